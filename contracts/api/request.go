@@ -1,0 +1,71 @@
+package api
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// RequestKind says what a person is asked for.
+type RequestKind string
+
+const (
+	// KindApproval asks whether a call may run.
+	KindApproval RequestKind = "approval"
+	// KindOutcome asks what became of a call that may have had its effect.
+	KindOutcome RequestKind = "outcome"
+)
+
+// RequestStatus is open, or says how the request closed.
+type RequestStatus string
+
+// A request is Withdrawn when its task is cancelled or a late result answers it.
+const (
+	Open      RequestStatus = "open"
+	Approved  RequestStatus = "approved"
+	Rejected  RequestStatus = "rejected"
+	Settled   RequestStatus = "settled"
+	Withdrawn RequestStatus = "withdrawn"
+)
+
+// Request is something that waits for a person. What it asks never changes.
+type Request struct {
+	ID        string          `json:"id"`
+	Kind      RequestKind     `json:"kind"`
+	Status    RequestStatus   `json:"status"`
+	Task      string          `json:"task"`
+	Call      string          `json:"call"`
+	Tool      string          `json:"tool"`
+	Arguments json.RawMessage `json:"arguments"`
+	Summary   string          `json:"summary"`
+	Reason    string          `json:"reason,omitempty" doc:"Why a person is asked, where that is not the ordinary policy."`
+	Votes     []Vote          `json:"votes,omitempty"`
+	CreatedAt time.Time       `json:"created_at"`
+	ClosedAt  time.Time       `json:"closed_at,omitzero"`
+}
+
+// Choice is what a person decides.
+type Choice string
+
+// An approval takes Approve or Reject; an outcome takes one of the others.
+const (
+	Approve         Choice = "approve"
+	Reject          Choice = "reject"
+	SettleSucceeded Choice = "succeeded"
+	SettleFailed    Choice = "failed"
+	SettleRetry     Choice = "retry"
+)
+
+// Decision answers a request.
+type Decision struct {
+	Decision Choice `json:"decision" enum:"approve,reject,succeeded,failed,retry"`
+	Comment  string `json:"comment,omitempty" maxLength:"4096" doc:"The model reads the comment of reject and failed."`
+	Result   Value  `json:"result,omitempty" doc:"The call's result, with succeeded."`
+}
+
+// Vote is a recorded decision.
+type Vote struct {
+	By       string    `json:"by"`
+	Decision Choice    `json:"decision"`
+	Comment  string    `json:"comment,omitempty"`
+	Time     time.Time `json:"time"`
+}

@@ -1,0 +1,116 @@
+// Package api holds the types of Callyard's HTTP API.
+package api
+
+import (
+	"encoding/json"
+	"time"
+
+	"callyard.dev/callyard/contracts"
+)
+
+// Status is where a task stands with its latest message.
+type Status string
+
+// A task is Waiting only for a person. One that waits for a worker is Running.
+const (
+	Running   Status = "running"
+	Waiting   Status = "waiting"
+	Completed Status = "completed"
+	Failed    Status = "failed"
+	Cancelled Status = "cancelled"
+)
+
+// Ended reports whether the task will do nothing more until it gets a message.
+func (s Status) Ended() bool { return s != Running && s != Waiting }
+
+// Task is one conversation with one agent, or one call with no model.
+type Task struct {
+	ID         string           `json:"id"`
+	Agent      string           `json:"agent,omitempty" doc:"Absent for a call with no model."`
+	User       string           `json:"user,omitempty"`
+	Submitter  string           `json:"submitter"`
+	Context    json.RawMessage  `json:"context,omitempty"`
+	Status     Status           `json:"status" enum:"running,waiting,completed,failed,cancelled"`
+	Output     Value            `json:"output" doc:"The answer, or the result of a call with no model. Null until the task is completed."`
+	Error      *contracts.Error `json:"error,omitempty"`
+	WaitingFor []Wait           `json:"waiting_for"`
+	Usage      Usage            `json:"usage"`
+	LastEvent  int64            `json:"last_event" doc:"The seq of the newest event."`
+	CreatedAt  time.Time        `json:"created_at"`
+	UpdatedAt  time.Time        `json:"updated_at"`
+}
+
+// WaitKind is a [RequestKind], or one of the constants below.
+type WaitKind string
+
+// What a running task waits for.
+const (
+	WaitModel  WaitKind = "model"
+	WaitWorker WaitKind = "worker"
+	WaitResult WaitKind = "result"
+	WaitRetry  WaitKind = "retry"
+)
+
+// Wait names one thing that a task waits for.
+type Wait struct {
+	Kind    WaitKind  `json:"kind" doc:"model, worker, result, retry, or the kind of a request."`
+	Tool    string    `json:"tool,omitempty"`
+	Call    string    `json:"call,omitempty"`
+	Request string    `json:"request,omitempty"`
+	Summary string    `json:"summary"`
+	Until   time.Time `json:"until,omitzero" doc:"When the wait ends by itself."`
+}
+
+// Usage counts tokens as the provider reported them.
+type Usage struct {
+	InputTokens  int64 `json:"input_tokens"`
+	OutputTokens int64 `json:"output_tokens"`
+}
+
+// NewTask starts a conversation.
+type NewTask struct {
+	Agent string `json:"agent" minLength:"1" maxLength:"256"`
+	NewMessage
+	Origin
+}
+
+// NewMessage continues a conversation.
+type NewMessage struct {
+	Input string `json:"input" minLength:"1"`
+}
+
+// NewCall runs one call with no model.
+type NewCall struct {
+	Tool      string          `json:"tool" minLength:"1" maxLength:"256"`
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+	Origin
+}
+
+// Origin says on whose behalf a task runs.
+type Origin struct {
+	User    string          `json:"user,omitempty" maxLength:"256" doc:"The end user."`
+	Context json.RawMessage `json:"context,omitempty" doc:"An object of facts that the backend vouches for. It never changes."`
+}
+
+// Tool is a registered tool and its load.
+type Tool struct {
+	contracts.Tool
+	Version int `json:"version"`
+	Workers int `json:"workers"`
+	Queued  int `json:"queued"`
+	Running int `json:"running"`
+}
+
+// List is one page. Next is the cursor of the following page, if there is one.
+type List[T any] struct {
+	Items []T    `json:"items"`
+	Next  string `json:"next,omitempty"`
+}
+
+// Agent is an agent that tasks can be given to.
+type Agent struct {
+	Name    string   `json:"name"`
+	Version int      `json:"version"`
+	Model   string   `json:"model"`
+	Tools   []string `json:"tools" doc:"Names and globs."`
+}

@@ -1,0 +1,65 @@
+package contracts
+
+import "fmt"
+
+// Code names a cause. Codes are stable: programs may branch on them, and
+// errors.Is(err, code) holds for an [Error] on either side of the wire.
+type Code string
+
+func (c Code) Error() string { return string(c) }
+
+// Why a request to Callyard was refused.
+const (
+	Invalid             Code = "invalid"
+	InvalidArguments    Code = "invalid_arguments"
+	UnknownAgent        Code = "unknown_agent"
+	UnknownTool         Code = "unknown_tool"
+	NotFound            Code = "not_found"
+	Conflict            Code = "conflict"
+	RequestClosed       Code = "request_closed"
+	StillRunning        Code = "still_running"
+	IdempotencyMismatch Code = "idempotency_mismatch"
+	TooLarge            Code = "too_large"
+	Overloaded          Code = "overloaded"
+	Unauthenticated     Code = "unauthenticated"
+	Forbidden           Code = "forbidden"
+	Unavailable         Code = "unavailable"
+)
+
+// Why an attempt or a call ended without a result.
+const (
+	Denied       Code = "denied"
+	Rejected     Code = "rejected"
+	ToolError    Code = "tool_error"
+	Timeout      Code = "timeout"
+	Panic        Code = "panic"
+	WorkerLost   Code = "worker_lost"
+	QueueTimeout Code = "queue_timeout"
+	Cancelled    Code = "cancelled"
+	// OutcomeUnknown means that the call may have had its effect.
+	OutcomeUnknown Code = "outcome_unknown"
+)
+
+// Why a task failed.
+const (
+	MaxRounds        Code = "max_rounds"
+	TooManyCalls     Code = "too_many_calls"
+	ModelUnavailable Code = "model_unavailable"
+	ModelRefused     Code = "model_refused"
+)
+
+// Error is a cause with an explanation for whoever reads it.
+type Error struct {
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+}
+
+// Errorf returns an [Error] with a formatted message.
+func Errorf(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Unwrap returns the code.
+func (e *Error) Unwrap() error { return e.Code }

@@ -1,0 +1,64 @@
+package contracts
+
+import (
+	"encoding/json"
+	"regexp"
+	"time"
+)
+
+// Effect says what running a tool does to the world, and so what Callyard may repeat.
+type Effect string
+
+const (
+	// Read changes nothing.
+	Read Effect = "read"
+	// Idempotent changes something, and is safe to repeat with the same call id.
+	Idempotent Effect = "idempotent"
+	// Write is not safe to repeat. It is the default.
+	Write Effect = "write"
+)
+
+// Limits that the orchestrator and the workers share.
+const (
+	MaxArgumentBytes = 512 << 10
+	MaxSchemaBytes   = 512 << 10
+	// MaxResultBytes counts the content of a string, and the JSON text of any other value.
+	MaxResultBytes = 16 << 20
+	// MaxDepth bounds the nesting of arguments.
+	MaxDepth = 64
+)
+
+// Tool is the definition that a worker registers. Zero fields take their defaults.
+type Tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Parameters  json.RawMessage `json:"parameters" doc:"JSON Schema of the arguments."`
+	Effect      Effect          `json:"effect" enum:"read,idempotent,write"`
+	// Summary is what an approver reads; {name} stands for an argument.
+	Summary        string  `json:"summary,omitempty"`
+	Timeout        Millis  `json:"timeout_ms,omitempty" doc:"How long one attempt may run."`
+	QueueTimeout   Millis  `json:"queue_timeout_ms,omitempty" doc:"How long an attempt may wait for a worker."`
+	Attempts       int     `json:"attempts,omitempty"`
+	Backoff        Millis  `json:"backoff_ms,omitempty" doc:"The wait before the second attempt. It doubles each time."`
+	MaxConcurrent  int     `json:"max_concurrent,omitempty" doc:"Calls at once, across all workers."`
+	CallsPerSecond float64 `json:"calls_per_second,omitempty" doc:"Starts a second, across all workers."`
+}
+
+var toolName = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_-]{0,62}$`)
+
+// ValidToolName reports whether name suits NATS subjects and every provider.
+func ValidToolName(name string) bool { return toolName.MatchString(name) }
+
+// Millis is a duration on the wire.
+type Millis int64
+
+// ToMillis converts d, rounding up so that a short duration does not become none.
+func ToMillis(d time.Duration) Millis {
+	if d < 0 {
+		return -ToMillis(-d)
+	}
+	return Millis((d + time.Millisecond - 1) / time.Millisecond)
+}
+
+// Duration converts m.
+func (m Millis) Duration() time.Duration { return time.Duration(m) * time.Millisecond }

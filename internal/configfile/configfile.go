@@ -1,0 +1,132 @@
+// Package configfile reads the YAML and JSON files that people write. It is
+// strict, and every fault names its line.
+package configfile
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"callyard.dev/callyard/internal/jsonx"
+)
+
+const (
+	maxBytes  = 16 << 20
+	maxDepth  = 256
+	maxMerges = 100_000
+	maxFaults = 50
+)
+
+// File is a decoded file, kept to place the faults that its reader finds.
+type File struct {
+	name    string
+	root    ast.Node
+	aliases map[*ast.AliasNode]ast.Node
+	faults  []error
+
+	merges   int
+	tooLarge bool
+}
+
+// Load decodes the file into v, whose fields have json tags. ${NAME} and
+// ${NAME:-fallback} in a value are read from the environment; $${NAME} is the text ${NAME}.
+func Load(name string, v any) (*File, error) {
+	f, err := parse(name)
+	if err != nil {
+		return nil, err
+	}
+	ast.Walk(linker{f, map[string]ast.Node{}}, f.root)
+	c := converter{File: f}
+	if c.value(f.root, reflect.TypeOf(v)); f.tooLarge {
+		return nil, fmt.Errorf("%s nests deeper than %d levels, or its aliases expand to more than %d bytes", name, maxDepth, maxBytes)
+	}
+	if err := f.Err(); err != nil {
+		return nil, err
+	}
+	if err := jsonx.Unmarshal(c.out, v); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return f, nil
+}
+
+func parse(name string) (*File, error) {
+	if info, err := os.Stat(name); err == nil && info.Size() > maxBytes {
+		return nil, fmt.Errorf("%s has %d bytes, and the limit is %d", name, info.Size(), maxBytes)
+	}
+	raw, err := os.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	source, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(raw))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	f := &File{name: name, aliases: map[*ast.AliasNode]ast.Node{}}
+	if before, _, found := strings.Cut(source, "\uFFFD"); found {
+		return nil, f.at(strings.Count(before, "\n")+1, "this is not UTF-8; save the file as UTF-8")
+	}
+	tree, err := parser.ParseBytes([]byte(strings.ReplaceAll(source, "\r\n", "\n")), 0)
+	if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
+		return nil, f.at(located.GetToken().Position.Line, located.GetMessage())
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	for _, doc := range tree.Docs {
+		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
+			continue
+		}
+		if f.root != nil {
+			return nil, f.at(line(doc.Body), "a second document starts here; a file holds one")
+		}
+		f.root = doc.Body
+	}
+	if f.root == nil {
+		return nil, fmt.Errorf("%s is empty", name)
+	}
+	return f, nil
+}
+
+// Path leads to a value by keys and indexes.
+type Path []any
+
+// To returns the path of something below p.
+func (p Path) To(steps ...any) Path { return append(p[:len(p):len(p)], steps...) }
+
+// Faultf notes a fault in the value at path. If the file has no such value, the line is its parent's.
+func (f *File) Faultf(path Path, format string, args ...any) {
+	node, at, name := f.root, line(f.root), ""
+	for _, step := range path {
+		if index, ok := step.(int); ok {
+			name += "[" + strconv.Itoa(index) + "]"
+		} else {
+			name += "." + fmt.Sprint(step)
+		}
+		var start ast.Node
+		if start, node = f.descend(node, step); start != nil {
+			at = line(start)
+		}
+	}
+	f.faults = append(f.faults, f.at(at, strings.TrimPrefix(name, ".")+": "+fmt.Sprintf(format, args...)))
+}
+
+// Err returns the faults noted so far, or nil.
+func (f *File) Err() error { return errors.Join(f.faults[:min(len(f.faults), maxFaults)]...) }
+
+func (f *File) fault(node ast.Node, format string, args ...any) {
+	f.faults = append(f.faults, f.at(line(node), fmt.Sprintf(format, args...)))
+}
+
+func line(node ast.Node) int { return node.GetToken().Position.Line }
+
+func (f *File) at(line int, message string) error {
+	return fmt.Errorf("%s:%d: %s", f.name, line, message)
+}

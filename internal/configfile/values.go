@@ -1,0 +1,48 @@
+package configfile
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// Duration is a length of time with its unit, such as 30s or 24h.
+type Duration time.Duration
+
+// UnmarshalText refuses a bare number, whose unit would be a guess.
+func (d *Duration) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(string(text))
+	if err != nil || parsed < 0 {
+		return fmt.Errorf("%q is not a duration such as 500ms, 30s, 15m or 24h", text)
+	}
+	*d = Duration(parsed)
+	return nil
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(time.Duration(d).String()), nil }
+
+var variable = regexp.MustCompile(`\$?\$\{[A-Za-z_][A-Za-z0-9_]*(:-[^}]*)?\}`)
+
+// expand fills in variables. It runs after parsing, so a value cannot change the file's structure.
+func expand(text string) (expanded string, err error) {
+	return variable.ReplaceAllStringFunc(text, func(reference string) string {
+		if strings.HasPrefix(reference, "$$") {
+			return reference[1:]
+		}
+		name, fallback, hasFallback := strings.Cut(reference[len("${"):len(reference)-1], ":-")
+		value, set := os.LookupEnv(name)
+		if !set && !hasFallback {
+			err = fmt.Errorf("the environment variable %s is not set", name)
+		}
+		return cmp.Or(value, fallback)
+	}), err
+}
+
+func isNumber(text string) bool {
+	return text != "" && strings.ContainsRune("-0123456789", rune(text[0])) && json.Valid([]byte(text))
+}

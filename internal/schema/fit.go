@@ -1,0 +1,97 @@
+package schema
+
+import (
+	"encoding/json"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
+)
+
+// fitter walks a value beside its schema, and closes the gaps between what a
+// validator accepts and what a typed decoder then makes of it.
+type fitter struct{ faults Faults }
+
+func (f *fitter) value(value any, schemas []*jsonschema.Schema, path string) any {
+	schemas = withBranches(schemas)
+	switch value := value.(type) {
+	case map[string]any:
+		for key, member := range value {
+			value[key] = f.value(member, f.memberSchemas(schemas, key, path), child(path, key))
+		}
+	case []any:
+		for i, item := range value {
+			value[i] = f.value(item, itemSchemas(schemas, i), child(path, strconv.Itoa(i)))
+		}
+	case json.Number:
+		// 7.0 is a valid integer that will not decode into an int.
+		if strings.ContainsAny(value.String(), ".eE") && allows(schemas, "integer") {
+			if exact, ok := new(big.Rat).SetString(value.String()); ok && exact.IsInt() {
+				return json.Number(exact.Num().String())
+			}
+		}
+	}
+	return value
+}
+
+// memberSchemas also refuses a key that differs from a declared one only in
+// case: it would escape that one's rules, and Go's decoder would take it for it.
+func (f *fitter) memberSchemas(schemas []*jsonschema.Schema, key, path string) []*jsonschema.Schema {
+	var declared, additional []*jsonschema.Schema
+	for _, s := range schemas {
+		if member, ok := s.Properties[key]; ok {
+			declared = append(declared, member)
+		} else if member, ok := s.AdditionalProperties.(*jsonschema.Schema); ok {
+			additional = append(additional, member)
+		}
+	}
+	if len(declared) > 0 {
+		return declared
+	}
+	for _, s := range schemas {
+		for name := range s.Properties {
+			if strings.EqualFold(name, key) {
+				f.faults = append(f.faults, fault(child(path, key), "must be spelt %q", name)...)
+			}
+		}
+	}
+	return additional
+}
+
+func itemSchemas(schemas []*jsonschema.Schema, index int) []*jsonschema.Schema {
+	var items []*jsonschema.Schema
+	for _, s := range schemas {
+		tuple, _ := s.Items.([]*jsonschema.Schema)
+		every, _ := s.Items.(*jsonschema.Schema)
+		switch {
+		case index < len(s.PrefixItems):
+			items = append(items, s.PrefixItems[index])
+		case index < len(tuple):
+			items = append(items, tuple[index])
+		default:
+			items = append(items, every, s.Items2020)
+		}
+	}
+	return items
+}
+
+// withBranches returns every schema that may apply at the same place as the given ones.
+func withBranches(pending []*jsonschema.Schema) []*jsonschema.Schema {
+	var all []*jsonschema.Schema
+	for i := 0; i < len(pending); i++ {
+		s := pending[i]
+		if s == nil || slices.Contains(all, s) {
+			continue
+		}
+		all = append(all, s)
+		pending = slices.Concat(pending, s.AllOf, s.AnyOf, s.OneOf,
+			[]*jsonschema.Schema{s.Ref, s.RecursiveRef, s.DynamicRef, s.Then, s.Else})
+	}
+	return all
+}
+
+func allows(schemas []*jsonschema.Schema, jsonType string) bool {
+	return slices.ContainsFunc(schemas, func(s *jsonschema.Schema) bool { return slices.Contains(s.Types, jsonType) })
+}

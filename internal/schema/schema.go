@@ -1,0 +1,89 @@
+// Package schema checks tool definitions, and arguments against their JSON Schema.
+package schema
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/jsonx"
+)
+
+// A schema takes two or more levels to describe one level of a value.
+const maxSchemaDepth = 4 * contracts.MaxDepth
+
+// Schema is a compiled JSON Schema. It is safe for concurrent use.
+type Schema struct{ root *jsonschema.Schema }
+
+// Compile prepares a schema. Formats are asserted, and nothing outside the schema is ever loaded.
+func Compile(source json.RawMessage) (_ *Schema, err error) {
+	if len(source) > contracts.MaxSchemaBytes {
+		return nil, fmt.Errorf("the schema has %d bytes, and the limit is %d", len(source), contracts.MaxSchemaBytes)
+	}
+	if _, err := parse(source, maxSchemaDepth); err != nil {
+		return nil, err
+	}
+	defer recoverAs(&err)
+	compiler := jsonschema.NewCompiler()
+	compiler.AssertFormat = true
+	compiler.LoadURL = func(url string) (io.ReadCloser, error) {
+		return nil, fmt.Errorf("a schema may not refer to anything outside itself, and this one refers to %s", url)
+	}
+	const name = "callyard:///schema"
+	if err := compiler.AddResource(name, bytes.NewReader(source)); err != nil {
+		return nil, err
+	}
+	root, err := compiler.Compile(name)
+	if invalid, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
+		return nil, leaves(invalid).sorted()
+	}
+	if failed, ok := errors.AsType[*jsonschema.SchemaError](err); ok {
+		return nil, failed.Err
+	}
+	return &Schema{root}, err
+}
+
+// Check validates arguments, and returns the bytes that are to run: the value
+// that passed, encoded anew, so that no reader can take it for another.
+func (s *Schema) Check(arguments []byte) (_ json.RawMessage, err error) {
+	value, err := parseArguments(arguments)
+	if err != nil {
+		return nil, err
+	}
+	defer recoverAs(&err)
+	var fit fitter
+	value = fit.value(value, []*jsonschema.Schema{s.root}, "")
+	if err := s.root.Validate(value); err != nil {
+		invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
+		if !ok {
+			return nil, err
+		}
+		fit.faults = append(fit.faults, leaves(invalid)...)
+	}
+	if len(fit.faults) > 0 {
+		return nil, fit.faults.sorted()
+	}
+	final, err := jsonx.Marshal(value)
+	if len(final) > contracts.MaxArgumentBytes {
+		return nil, fault("", "%d bytes, and the limit is %d", len(final), contracts.MaxArgumentBytes)
+	}
+	return final, err
+}
+
+// CheckObject holds an object that has no schema to the limits of arguments.
+func CheckObject(text []byte) error {
+	_, err := parseArguments(text)
+	return err
+}
+
+// recoverAs turns a panic of the validator, which odd schemas can cause, into an error.
+func recoverAs(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("the schema cannot be used: %v", cause)
+	}
+}
