@@ -1,0 +1,115 @@
+// Package call is the life of a call as one pure function, [Step].
+//
+//	proposed ─► approval ─► queued ─► running ─► ended
+//	                         ▲  ▲      │   │      ▲
+//	                         │ backoff ◄┘   ▼      │
+//	                         └────────── unknown ──┘
+package call
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"callyard.dev/callyard/contracts"
+)
+
+// State is where a call stands.
+type State string
+
+// Approval and Unknown wait for a person.
+const (
+	Proposed State = "proposed"
+	Approval State = "approval"
+	Queued   State = "queued"
+	Running  State = "running"
+	Backoff  State = "backoff"
+	Unknown  State = "unknown"
+	Ended    State = "ended"
+)
+
+// Call is one use of a tool.
+type Call struct {
+	ID          string          `json:"id"`
+	Task        string          `json:"task"`
+	Parent      string          `json:"parent,omitempty"`
+	Tool        string          `json:"tool"`
+	ToolVersion int             `json:"tool_version,omitempty"`
+	Arguments   json.RawMessage `json:"-"`
+	Trace       string          `json:"trace,omitempty"`
+	Terms
+
+	State State `json:"state"`
+	// Since is when the call entered its state, and Due is when the state ends by itself.
+	Since time.Time `json:"since"`
+	Due   time.Time `json:"due,omitzero"`
+	// Lease is how long the latest attempt counts as alive. It can outlast the state Running.
+	Lease    time.Time `json:"lease,omitzero"`
+	Attempts []Attempt `json:"attempts,omitempty"`
+	// Forgiven is the number of attempts before a person last ordered a retry.
+	Forgiven int `json:"forgiven,omitempty"`
+	// Request is the open request. Whoever carries out an [Ask] sets it.
+	Request string `json:"request,omitempty"`
+	// Reported says that the transcript has the call's result.
+	Reported  bool `json:"reported,omitempty"`
+	Cancelled bool `json:"cancelled,omitempty"`
+}
+
+// Terms are copied from the tool at admission, so that a deploy does not change a call under way.
+type Terms struct {
+	Effect       contracts.Effect `json:"effect,omitempty"`
+	Timeout      contracts.Millis `json:"timeout_ms,omitempty"`
+	QueueTimeout contracts.Millis `json:"queue_timeout_ms,omitempty"`
+	MaxAttempts  int              `json:"max_attempts,omitempty"`
+	Backoff      contracts.Millis `json:"backoff_ms,omitempty"`
+}
+
+// TermsOf returns the terms under which a tool runs.
+func TermsOf(tool contracts.Tool) Terms {
+	return Terms{tool.Effect, tool.Timeout, tool.QueueTimeout, tool.Attempts, tool.Backoff}
+}
+
+// Attempt is one start of a call.
+type Attempt struct {
+	Token string `json:"token"`
+	// Outcome is empty while the attempt runs.
+	Outcome contracts.Outcome `json:"outcome,omitempty"`
+	// Finished says that the worker has reported; an attempt can be given up before that.
+	Finished bool `json:"finished,omitempty"`
+}
+
+// NextAttempt is the number of the attempt that is queued, or would be.
+func (c Call) NextAttempt() int { return len(c.Attempts) + 1 }
+
+// Awaits reports whether the claim is for the attempt that waits for a worker.
+func (c Call) Awaits(claim contracts.Claim) bool {
+	return c.State == Queued && claim.Attempt == c.NextAttempt()
+}
+
+// Grants reports whether the claim's holder has leave to begin.
+func (c Call) Grants(claim contracts.Claim) bool { return c.State == Running && c.isLatest(claim) }
+
+// Wants reports whether a handler that has begun should go on. One that was
+// only given up for lost should: its result may yet settle the call.
+func (c Call) Wants(claim contracts.Claim) bool {
+	return c.isLatest(claim) && c.State != Ended && !c.Cancelled
+}
+
+// Unfinished reports whether the claim was granted, and its holder has yet to report.
+func (c Call) Unfinished(claim contracts.Claim) bool {
+	return c.knows(claim) && !c.Attempts[claim.Attempt-1].Finished
+}
+
+func (c Call) knows(claim contracts.Claim) bool {
+	return claim.Attempt >= 1 && claim.Attempt <= len(c.Attempts) && c.Attempts[claim.Attempt-1].Token == claim.Token
+}
+
+func (c Call) isLatest(claim contracts.Claim) bool {
+	return c.knows(claim) && claim.Attempt == len(c.Attempts)
+}
+
+// inDoubt reports whether the call may have changed something without saying so.
+func (c Call) inDoubt() bool {
+	return c.Effect != contracts.Read &&
+		slices.ContainsFunc(c.Attempts, func(a Attempt) bool { return a.Outcome == contracts.Unknown })
+}

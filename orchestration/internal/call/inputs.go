@@ -1,0 +1,151 @@
+package call
+
+import (
+	"time"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/jsonx"
+)
+
+// Admit is the verdict on a proposed call. With no field set, the call may run.
+type Admit struct {
+	Refusal       *contracts.Error
+	NeedsApproval bool
+	Reason        string
+}
+
+func (in Admit) apply(m *machine) error {
+	if m.State != Proposed {
+		return nil
+	}
+	m.do(Record{&api.CallProposed{Tool: m.Tool, ToolVersion: m.ToolVersion, Effect: m.Effect, Arguments: m.Arguments}})
+	switch {
+	case in.Refusal != nil:
+		m.fail(in.Refusal)
+	case in.NeedsApproval:
+		m.enter(Approval, 0)
+		m.do(Ask{api.KindApproval, in.Reason})
+	default:
+		m.queue()
+	}
+	return nil
+}
+
+// Decide is the decision that closes the open request.
+type Decide api.Decision
+
+func (in Decide) apply(m *machine) error {
+	if in.Result != nil && in.Decision != api.SettleSucceeded {
+		return contracts.Errorf(contracts.Invalid, "a result goes with the decision succeeded only")
+	}
+	switch m.State {
+	case Approval:
+		return in.approval(m)
+	case Unknown:
+		return in.outcome(m)
+	default:
+		return contracts.Errorf(contracts.RequestClosed, "the call waits for no decision")
+	}
+}
+
+func (in Decide) approval(m *machine) error {
+	switch in.Decision {
+	case api.Approve:
+		m.closeAs = api.Approved
+		m.queue()
+	case api.Reject:
+		m.closeAs = api.Rejected
+		m.fail(in.because(contracts.Rejected, "A person rejected this call, so it did not run. Do not try it again unless the user asks."))
+	default:
+		return contracts.Errorf(contracts.Invalid, "an approval takes approve or reject")
+	}
+	return nil
+}
+
+func (in Decide) outcome(m *machine) error {
+	m.closeAs = api.Settled
+	switch in.Decision {
+	case api.SettleSucceeded:
+		if in.Result == nil {
+			in.Result = jsonx.Must("A person confirmed that the call succeeded.")
+		}
+		m.succeed(in.Result)
+	case api.SettleFailed:
+		m.fail(in.because(contracts.ToolError, "A person confirmed that the call failed."))
+	case api.SettleRetry:
+		if m.Cancelled {
+			return contracts.Errorf(contracts.Conflict, "the call was cancelled and will not start again; settle it as succeeded or failed")
+		}
+		if !m.Lease.IsZero() {
+			return contracts.Errorf(contracts.StillRunning, "a worker is still running this call; wait for its result, or stop that worker")
+		}
+		m.Forgiven = len(m.Attempts)
+		m.queue()
+	default:
+		return contracts.Errorf(contracts.Invalid, "an outcome takes succeeded, failed or retry")
+	}
+	return nil
+}
+
+func (in Decide) because(code contracts.Code, message string) *contracts.Error {
+	if in.Comment != "" {
+		message += " Their comment: " + in.Comment
+	}
+	return &contracts.Error{Code: code, Message: message}
+}
+
+// Tick tells the call the time.
+type Tick struct {
+	// WellSince is since when workers could reach the record without a break.
+	// It is zero during an outage.
+	WellSince time.Time
+}
+
+func (in Tick) apply(m *machine) error {
+	if in.lapsed(m.Lease.Add(-contracts.Lease), m.Lease, m.now) {
+		m.Lease = time.Time{}
+		if m.State == Running {
+			m.abandon(contracts.Errorf(contracts.WorkerLost, "The worker stopped answering while it ran the call."))
+		}
+	}
+	switch {
+	case m.State == Backoff && !m.now.Before(m.Due):
+		m.queue()
+	case m.State == Running && in.lapsed(m.Since, m.Due, m.now):
+		m.abandon(contracts.Errorf(contracts.Timeout, "The call timed out after %s.", m.Timeout.Duration()))
+	case m.State == Queued && in.lapsed(m.Since, m.Due, m.now):
+		m.giveUp(contracts.Errorf(contracts.QueueTimeout,
+			"No worker took attempt %d within %s, so it was not run.", m.NextAttempt(), m.QueueTimeout.Duration()))
+	}
+	return nil
+}
+
+// lapsed reports whether a period in which a worker had to speak is over. If
+// an outage fell into it, the worker first gets a whole lease to be heard.
+func (in Tick) lapsed(start, end, now time.Time) bool {
+	if end.IsZero() || now.Before(end) || in.WellSince.IsZero() {
+		return false
+	}
+	return !start.Before(in.WellSince) || now.Sub(in.WellSince) >= contracts.Lease
+}
+
+// Cancel is the cancellation of the call's task.
+type Cancel struct{}
+
+func (Cancel) apply(m *machine) error {
+	if m.State == Ended || m.Cancelled {
+		return nil
+	}
+	m.Cancelled = true
+	if m.State == Running {
+		m.abandon(contracts.Errorf(contracts.Cancelled, "The task was cancelled while the call ran."))
+	} else {
+		m.giveUp(contracts.Errorf(contracts.Cancelled, "The task was cancelled, and the call was not run."))
+	}
+	if m.State == Unknown {
+		m.report(Report{Error: contracts.Errorf(contracts.OutcomeUnknown,
+			"The task was cancelled after this call had started. It may have taken effect, and a person will check. Do not repeat it.")})
+	}
+	return nil
+}

@@ -1,0 +1,86 @@
+package record
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// Kind is a sort of versioned definition.
+type Kind string
+
+// The kinds.
+const (
+	KindTool   Kind = "tool"
+	KindAgent  Kind = "agent"
+	KindPolicy Kind = "policy"
+)
+
+// Ref names one version of a definition. What it names never changes.
+type Ref struct {
+	Kind    Kind
+	Name    string
+	Version int
+}
+
+// Definition returns the JSON that ref names.
+func (r Reader) Definition(ctx context.Context, ref Ref) (json.RawMessage, error) {
+	return one(ctx, r, string(ref.Kind), func(d *json.RawMessage) []any { return []any{raw{d}} },
+		"SELECT doc FROM definitions WHERE kind = $1 AND version = $2 AND name = $3", string(ref.Kind), ref.Version, ref.Name)
+}
+
+const selectCurrent = "SELECT kind, name, version FROM current_definitions WHERE kind = $1"
+
+func refFields(ref *Ref) []any { return []any{&ref.Kind, &ref.Name, &ref.Version} }
+
+// Current returns the version of a definition that is in force.
+func (r Reader) Current(ctx context.Context, kind Kind, name string) (Ref, error) {
+	return one(ctx, r, string(kind), refFields, selectCurrent+" AND name = $2", string(kind), name)
+}
+
+// AllCurrent returns the versions in force of one kind, in no order.
+func (r Reader) AllCurrent(ctx context.Context, kind Kind) ([]Ref, error) {
+	return all(ctx, r, refFields, selectCurrent, string(kind))
+}
+
+// Define makes the given definitions, by kind and name, the only ones in force of their kinds.
+func (s *Store) Define(ctx context.Context, definitions map[Kind]map[string]any) error {
+	return s.transact(ctx, func(t *txn) error {
+		if _, err := t.lockGate("definitions"); err != nil {
+			return err
+		}
+		for kind, named := range definitions {
+			t.exec("DELETE FROM current_definitions WHERE kind = $1", string(kind))
+			for name, body := range named {
+				ref, err := t.storeVersion(kind, name, body)
+				if err != nil {
+					return err
+				}
+				t.setCurrent(ref)
+			}
+		}
+		return nil
+	})
+}
+
+// storeVersion returns the version that has this content, adding one if there is none.
+func (t *txn) storeVersion(kind Kind, name string, body any) (Ref, error) {
+	encoded := encode(body)
+	versions, err := all(t.ctx, t.Reader, column[int],
+		"SELECT version FROM definitions WHERE kind = $1 AND name = $2 AND digest = $3", string(kind), name, digest(encoded))
+	if err != nil {
+		return Ref{}, err
+	}
+	if len(versions) == 1 {
+		return Ref{kind, name, versions[0]}, nil
+	}
+	next, err := one(t.ctx, t.Reader, "version", column[int],
+		"SELECT coalesce(max(version), 0) + 1 FROM definitions WHERE kind = $1 AND name = $2", string(kind), name)
+	t.exec("INSERT INTO definitions (kind, name, version, digest, created_at, doc) VALUES ($1, $2, $3, $4, $5, $6)",
+		string(kind), name, next, digest(encoded), micros(t.Now), encoded)
+	return Ref{kind, name, next}, err
+}
+
+func (t *txn) setCurrent(ref Ref) {
+	t.exec(`INSERT INTO current_definitions (kind, name, version) VALUES ($1, $2, $3)
+		ON CONFLICT (kind, name) DO UPDATE SET version = excluded.version`, string(ref.Kind), ref.Name, ref.Version)
+}

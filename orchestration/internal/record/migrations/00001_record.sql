@@ -1,0 +1,124 @@
+-- One schema serves SQLite and PostgreSQL. Times are microseconds since 1970.
+-- A row's "doc" is its Go value as JSON; other columns exist to be searched,
+-- or because they are large and written once.
+
+-- +goose Up
+CREATE TABLE tasks (
+    id         TEXT PRIMARY KEY,
+    agent      TEXT NOT NULL,
+    end_user   TEXT NOT NULL,
+    submitter  TEXT NOT NULL,
+    context    TEXT NOT NULL,
+    status     TEXT NOT NULL,
+    driven     BOOLEAN NOT NULL,
+    attend_at  BIGINT,
+    idle_since BIGINT,
+    doc        TEXT NOT NULL
+);
+CREATE INDEX tasks_by_status ON tasks (status, id);
+CREATE INDEX tasks_by_agent ON tasks (agent, id);
+CREATE INDEX tasks_by_user ON tasks (end_user, id);
+CREATE INDEX tasks_by_submitter ON tasks (submitter, id);
+CREATE INDEX tasks_driven ON tasks (id) WHERE driven;
+CREATE INDEX tasks_by_attend_at ON tasks (attend_at) WHERE attend_at IS NOT NULL;
+CREATE INDEX tasks_by_idle_since ON tasks (idle_since) WHERE idle_since IS NOT NULL;
+
+CREATE TABLE events (
+    task   TEXT NOT NULL REFERENCES tasks ON DELETE CASCADE,
+    seq    BIGINT NOT NULL,
+    type   TEXT NOT NULL,
+    parent TEXT NOT NULL,
+    once   TEXT,
+    doc    TEXT NOT NULL,
+    PRIMARY KEY (task, seq)
+);
+-- One reply for each round, and one result for each call.
+CREATE UNIQUE INDEX events_once ON events (task, once) WHERE once IS NOT NULL;
+
+CREATE TABLE calls (
+    id         TEXT PRIMARY KEY,
+    task       TEXT NOT NULL REFERENCES tasks ON DELETE CASCADE,
+    tool       TEXT NOT NULL,
+    arguments  TEXT NOT NULL,
+    state      TEXT NOT NULL,
+    changed_at BIGINT NOT NULL, -- the task's last event when the state last changed
+    queued_at  BIGINT,
+    lease      BIGINT,
+    doc        TEXT NOT NULL
+);
+CREATE INDEX calls_by_task ON calls (task, changed_at);
+CREATE INDEX calls_open ON calls (task, id) WHERE state <> 'ended';
+CREATE INDEX calls_queued ON calls (tool, queued_at) WHERE queued_at IS NOT NULL;
+CREATE INDEX calls_leased ON calls (tool, lease) WHERE lease IS NOT NULL;
+
+-- The whole of each result whose event holds an excerpt.
+CREATE TABLE results (
+    call_id TEXT PRIMARY KEY REFERENCES calls ON DELETE CASCADE,
+    result  BYTEA NOT NULL
+);
+
+-- Parts of results on their way in. Any replica may receive any of them.
+CREATE TABLE chunks (
+    call_id  TEXT NOT NULL REFERENCES calls ON DELETE CASCADE,
+    attempt  INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    data     BYTEA NOT NULL,
+    PRIMARY KEY (call_id, attempt, position)
+);
+
+CREATE TABLE requests (
+    id     TEXT PRIMARY KEY,
+    task   TEXT NOT NULL REFERENCES tasks ON DELETE CASCADE,
+    kind   TEXT NOT NULL,
+    status TEXT NOT NULL,
+    doc    TEXT NOT NULL
+);
+CREATE INDEX requests_by_status ON requests (status, id);
+CREATE INDEX requests_by_kind ON requests (kind, status, id);
+CREATE INDEX requests_by_task ON requests (task, id);
+
+CREATE TABLE idempotency_keys (
+    key_digest  TEXT PRIMARY KEY,
+    body_digest TEXT NOT NULL,
+    task        TEXT NOT NULL REFERENCES tasks ON DELETE CASCADE
+);
+CREATE INDEX idempotency_keys_by_task ON idempotency_keys (task);
+
+CREATE TABLE outbox (
+    id  TEXT PRIMARY KEY,
+    due BIGINT NOT NULL,
+    doc TEXT NOT NULL
+);
+CREATE INDEX outbox_by_due ON outbox (due);
+
+CREATE TABLE definitions (
+    kind       TEXT NOT NULL,
+    name       TEXT NOT NULL,
+    version    INTEGER NOT NULL,
+    digest     TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    doc        TEXT NOT NULL,
+    PRIMARY KEY (kind, name, version),
+    UNIQUE (kind, name, digest)
+);
+
+CREATE TABLE current_definitions (
+    kind    TEXT NOT NULL,
+    name    TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    PRIMARY KEY (kind, name)
+);
+
+CREATE TABLE workers (
+    tool    TEXT NOT NULL,
+    worker  TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    seen_at BIGINT NOT NULL,
+    PRIMARY KEY (tool, worker)
+);
+
+-- Rows to lock, for what is not one task's. A tool's row also holds its rate limit's clock.
+CREATE TABLE gates (
+    name     TEXT PRIMARY KEY,
+    opens_at BIGINT
+);

@@ -1,0 +1,34 @@
+package record
+
+import (
+	"context"
+
+	"callyard.dev/callyard/contracts/api"
+)
+
+// SaveRequest stores a request, or its votes and status.
+func (tx *Tx) SaveRequest(request api.Request) {
+	tx.exec(`INSERT INTO requests (id, task, kind, status, doc) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (id) DO UPDATE SET status = excluded.status, doc = excluded.doc`,
+		request.ID, request.Task, string(request.Kind), string(request.Status), encode(request))
+}
+
+// Request returns one request.
+func (r Reader) Request(ctx context.Context, id string) (api.Request, error) {
+	return one(ctx, r, "request", docColumn[api.Request], "SELECT doc FROM requests WHERE id = $1", id)
+}
+
+// RequestFilter selects requests. An empty field selects all.
+type RequestFilter struct{ Status, Kind, Task, Submitter string }
+
+// Requests lists requests, oldest first.
+func (r Reader) Requests(ctx context.Context, by RequestFilter, page Page) (api.List[api.Request], error) {
+	var f filter
+	f.add("status =", by.Status)
+	f.add("kind =", by.Kind)
+	f.add("task =", by.Task)
+	f.add("(SELECT submitter FROM tasks WHERE tasks.id = requests.task) =", by.Submitter)
+	f.add("id >", page.Cursor)
+	requests, err := all(ctx, r, docColumn[api.Request], "SELECT doc FROM requests"+f.clause("id", page), f.args...)
+	return paged(requests, page, func(r api.Request) string { return r.ID }), err
+}

@@ -1,0 +1,149 @@
+package record
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/internal/text"
+)
+
+// Reader holds the queries, which read the same inside a transaction and outside.
+type Reader struct {
+	db interface {
+		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	}
+}
+
+// NewID mints an id that sorts by time, such as call_019b…
+func NewID(prefix string) string {
+	id := uuid.Must(uuid.NewV7())
+	return prefix + "_" + hex.EncodeToString(id[:])
+}
+
+// all runs a query. fields says where in a T each column goes.
+func all[T any](ctx context.Context, r Reader, fields func(*T) []any, query string, args ...any) ([]T, error) {
+	for _, arg := range args {
+		// PostgreSQL would answer with an error, but no row can match.
+		if s, ok := arg.(string); ok && !Storable(s) {
+			return nil, nil
+		}
+	}
+	rows, err := r.db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []T
+	for rows.Next() {
+		var item T
+		if err := rows.Scan(fields(&item)...); err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	return items, rows.Err()
+}
+
+// Storable reports whether s can be the value of a searchable column.
+func Storable(s string) bool { return !strings.Contains(s, "\x00") && strings.ToValidUTF8(s, "") == s }
+
+// one is all for a row that must exist. Its last argument names the row.
+func one[T any](ctx context.Context, r Reader, what string, fields func(*T) []any, query string, args ...any) (item T, err error) {
+	items, err := all(ctx, r, fields, query, args...)
+	if err != nil {
+		return item, err
+	}
+	if len(items) == 0 {
+		return item, contracts.Errorf(contracts.NotFound, "there is no %s %q", what, text.Clip(fmt.Sprint(args[len(args)-1]), 100))
+	}
+	return items[0], nil
+}
+
+func column[T any](v *T) []any { return []any{v} }
+
+func docColumn[T any](v *T) []any { return []any{doc{v}} }
+
+// doc scans a JSON column into a value.
+type doc struct{ into any }
+
+func (d doc) Scan(src any) error {
+	var source []byte
+	if err := (raw{(*json.RawMessage)(&source)}).Scan(src); err != nil {
+		return err
+	}
+	return json.Unmarshal(source, d.into)
+}
+
+// raw scans a JSON column as it is. An empty column is no value.
+type raw struct{ into *json.RawMessage }
+
+func (r raw) Scan(src any) error {
+	var column sql.NullString
+	err := column.Scan(src)
+	if column.String != "" {
+		*r.into = json.RawMessage(column.String)
+	}
+	return err
+}
+
+func encode(v any) string { return string(jsonx.Must(v)) }
+
+func digest(content string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(content))) }
+
+// micros is a time column. The zero time is NULL.
+func micros(t time.Time) sql.NullInt64 {
+	return sql.NullInt64{Int64: t.UnixMicro(), Valid: !t.IsZero()}
+}
+
+// Page asks for the items that follow a cursor.
+type Page struct {
+	Cursor string
+	Limit  int
+}
+
+// filter builds a WHERE clause.
+type filter struct {
+	terms []string
+	args  []any
+}
+
+// add requires that "comparison value" holds, unless the value is empty.
+func (f *filter) add(comparison, value string) {
+	if value != "" {
+		f.args = append(f.args, value)
+		f.terms = append(f.terms, fmt.Sprintf("%s $%d", comparison, len(f.args)))
+	}
+}
+
+// clause asks for one row more than the page holds, to learn whether another page follows.
+func (f *filter) clause(order string, page Page) string {
+	return fmt.Sprintf(" WHERE %s ORDER BY %s LIMIT %d", strings.Join(append(f.terms, "TRUE"), " AND "), order, page.Limit+1)
+}
+
+func paged[T any](items []T, page Page, cursor func(T) string) api.List[T] {
+	if len(items) <= page.Limit {
+		return api.List[T]{Items: append([]T{}, items...)}
+	}
+	return api.List[T]{Items: items[:page.Limit], Next: cursor(items[page.Limit-1])}
+}
+
+// placeholders appends values to args, and returns their places for an IN list.
+func placeholders(args []any, values []string) (string, []any) {
+	places := make([]string, len(values))
+	for i, value := range values {
+		args = append(args, value)
+		places[i] = fmt.Sprintf("$%d", len(args))
+	}
+	return strings.Join(places, ", "), args
+}

@@ -1,0 +1,83 @@
+// Package transcript turns a task's events into the conversation that a model reads.
+package transcript
+
+import (
+	"fmt"
+
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/jsonx"
+)
+
+// Entry is a message to the model, or one reply together with its results.
+// Providers refuse a transcript in which anything stands between those.
+type Entry struct {
+	Seq int64
+	// Text is the user's message or, if Note is set, Callyard's.
+	Text string
+	Note bool
+
+	Reply *api.ModelReply
+	// Results has one element for each of the reply's calls.
+	Results []string
+}
+
+// EventTypes are the types of the events that [Build] reads.
+var EventTypes = []api.EventData{&api.Message{}, &api.ModelReply{}, &api.CallResult{}, &api.CallSettled{}}
+
+// Build orders the events as the model met them: a message that came while
+// the model was answering, or while calls ran, follows that round.
+func Build(events []api.Event) []Entry {
+	var entries, unread []Entry
+	results := map[string]*string{}
+	for _, event := range events {
+		switch data := event.Data.(type) {
+		case *api.Message:
+			unread = append(unread, Entry{Seq: event.Seq, Text: data.Text})
+		case *api.CallSettled:
+			text := fmt.Sprintf("The outcome of the earlier call to %s is now known: %s",
+				data.Tool, render(event.Call, (*api.CallResult)(data)))
+			unread = append(unread, Entry{Seq: event.Seq, Text: text, Note: true})
+		case *api.ModelReply:
+			for len(unread) > 0 && unread[0].Seq <= data.Through {
+				entries, unread = append(entries, unread[0]), unread[1:]
+			}
+			round := Entry{Seq: event.Seq, Reply: data, Results: make([]string, len(data.Calls))}
+			for i, call := range data.Calls {
+				results[call.ID] = &round.Results[i]
+			}
+			entries = append(entries, round)
+		case *api.CallResult:
+			if result, ok := results[event.Call]; ok {
+				*result = render(event.Call, data)
+			}
+		}
+	}
+	return append(entries, unread...)
+}
+
+// render never returns empty text, which providers refuse.
+func render(call string, result *api.CallResult) string {
+	text := api.Text(result.Result)
+	switch {
+	case result.Error != nil:
+		return string(jsonx.Must(map[string]any{"error": result.Error}))
+	case result.Size > 0:
+		return Excerpt(call, text, 0, result.Size)
+	case text == "":
+		return "(The call succeeded and returned nothing.)"
+	}
+	return text
+}
+
+// ReadResult is the built-in tool with which the model reads past an excerpt.
+const ReadResult = "read_result"
+
+// Excerpt marks part, which starts at offset in a result of the given size, and says how to read on.
+func Excerpt(call, part string, offset, size int) string {
+	end := offset + len(part)
+	if end >= size {
+		return fmt.Sprintf("%s\n[Excerpt: bytes %d to %d of %d. This is the end.]", part, offset, end, size)
+	}
+	return fmt.Sprintf("%s\n[Excerpt, truncated: bytes %d to %d of %d. To read on, call %s with {\"call\":%q,\"offset\":%d}.]",
+		part, offset, end, size, ReadResult, call, end)
+}
