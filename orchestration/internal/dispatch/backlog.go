@@ -1,0 +1,140 @@
+// Package dispatch is the orchestrator's use of NATS: the backlog, the worker
+// protocol and the notices. Nothing here is the truth; the record is.
+package dispatch
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"go.opentelemetry.io/otel/trace"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/internal/tracing"
+	"callyard.dev/callyard/orchestration/internal/record"
+)
+
+const (
+	maxTools          = 10_000
+	maxWorkersPerTool = 10_000
+	// ackWait covers only the request to start. The lease covers the run.
+	ackWait = 5 * time.Second
+	// overtaking is how much later than a queued call the oldest offer may be
+	// before that call's offer counts as lost.
+	overtaking = record.RedeliverAfter + time.Second
+)
+
+// Backlog is the JetStream stream that holds the offers, with a consumer for each tool.
+type Backlog struct {
+	js       jetstream.JetStream
+	replicas int
+}
+
+// NewBacklog creates the stream if it is missing.
+func NewBacklog(ctx context.Context, conn *nats.Conn, replicas int) (*Backlog, error) {
+	js, err := jetstream.New(conn)
+	if err != nil {
+		return nil, err
+	}
+	backlog := &Backlog{js, replicas}
+	if _, err := backlog.stream(ctx); err != nil {
+		return nil, fmt.Errorf("creating the JetStream stream %s: %w", contracts.Stream, err)
+	}
+	return backlog, nil
+}
+
+func (b *Backlog) stream(ctx context.Context) (jetstream.Stream, error) {
+	stream, err := b.js.Stream(ctx, contracts.Stream)
+	if !errors.Is(err, jetstream.ErrStreamNotFound) {
+		return stream, err
+	}
+	return b.js.CreateStream(ctx, jetstream.StreamConfig{
+		Name: contracts.Stream, Subjects: []string{contracts.VerbCall.Subject("*")},
+		Retention: jetstream.WorkQueuePolicy, Discard: jetstream.DiscardNew,
+		MaxConsumers: maxTools, Replicas: b.replicas,
+	})
+}
+
+// AddTool creates the tool's consumer if it is missing.
+func (b *Backlog) AddTool(ctx context.Context, tool string) error {
+	_, err := b.js.CreateOrUpdateConsumer(ctx, contracts.Stream, jetstream.ConsumerConfig{
+		Durable: tool, FilterSubject: contracts.VerbCall.Subject(tool),
+		AckPolicy: jetstream.AckExplicitPolicy, AckWait: ackWait,
+		MaxDeliver: -1, MaxAckPending: -1, MaxWaiting: maxWorkersPerTool,
+	})
+	return err
+}
+
+// Publish puts an offer on its tool's subject.
+func (b *Backlog) Publish(ctx context.Context, offer record.Offer) error {
+	message := nats.NewMsg(contracts.VerbCall.Subject(offer.Tool))
+	ctx, span := tracing.Start(tracing.Resume(ctx, offer.Trace), "send "+message.Subject, trace.SpanKindProducer,
+		tracing.System.String("nats"), tracing.Destination.String(message.Subject),
+		tracing.Call.String(offer.Call), tracing.Attempt.Int(offer.Attempt))
+	defer span.End()
+	message.Data = jsonx.Must(offer.Offer)
+	message.Header.Set(tracing.Header, tracing.Parent(ctx))
+	_, err := b.js.PublishMsg(ctx, message)
+	if err != nil {
+		tracing.Fail(span, contracts.Unavailable)
+	}
+	return err
+}
+
+// Restore rebuilds from the record whatever NATS has lost, be it everything or
+// the last messages before a power cut. It returns the offers to publish again.
+func (b *Backlog) Restore(ctx context.Context, store *record.Store) ([]record.Delivery, error) {
+	stream, err := b.stream(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tools, err := store.AllCurrent(ctx, record.KindTool)
+	if err != nil {
+		return nil, err
+	}
+	if stream.CachedInfo().State.Consumers < len(tools) {
+		for _, tool := range tools {
+			if err := b.AddTool(ctx, tool.Name); err != nil {
+				return nil, err
+			}
+		}
+	}
+	backlogged, err := store.Backlogged(ctx, time.Now().Add(-overtaking))
+	var again []record.Delivery
+	for _, tool := range backlogged {
+		oldest, err := oldestOffer(ctx, stream, tool)
+		if err != nil {
+			return again, err
+		}
+		// Offers leave in order, so a call that was queued before the oldest one has none.
+		lost, err := store.Requeue(ctx, tool, oldest.Add(-overtaking))
+		if err != nil {
+			return again, err
+		}
+		if len(lost) > 0 {
+			slog.WarnContext(ctx, "NATS lacks queued calls; publishing them again", "tool", tool, "calls", len(lost))
+		}
+		again = append(again, lost...)
+	}
+	return again, err
+}
+
+// oldestOffer returns when the first offer in a tool's backlog was queued, or now if there is none.
+func oldestOffer(ctx context.Context, stream jetstream.Stream, tool string) (time.Time, error) {
+	asked := time.Now()
+	message, err := stream.GetMsg(ctx, 1, jetstream.WithGetMsgSubject(contracts.VerbCall.Subject(tool)))
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
+		return asked, nil
+	} else if err != nil {
+		return asked, err
+	}
+	var offer contracts.Offer
+	err = json.Unmarshal(message.Data, &offer)
+	return offer.QueuedAt, err
+}

@@ -1,0 +1,113 @@
+package dispatch
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/jsonx"
+)
+
+const (
+	queueGroup     = "orchestrators"
+	requestTimeout = 10 * time.Second
+	// atOnce is for each verb, so that a flood of starts cannot hold up the renewals.
+	atOnce = 32
+)
+
+// Work is the orchestrator's side of the worker protocol.
+type Work interface {
+	Register(ctx context.Context, tool string, in contracts.Register) (_ contracts.Registered, arrived bool, err error)
+	Start(ctx context.Context, tool string, in contracts.Start) (contracts.Started, error)
+	Renew(ctx context.Context, tool string, in contracts.Claim) (contracts.Renewed, error)
+	Chunk(ctx context.Context, tool string, in contracts.Chunk) (contracts.Confirmed, error)
+	Finish(ctx context.Context, tool string, in contracts.Finish) (contracts.Confirmed, error)
+}
+
+// Serve answers workers until stop is called, which waits for the requests in hand.
+func Serve(conn *nats.Conn, backlog *Backlog, work Work) (stop func(), err error) {
+	register := func(ctx context.Context, tool string, in contracts.Register) (contracts.Registered, error) {
+		registered, arrived, err := work.Register(ctx, tool, in)
+		if err == nil && arrived {
+			slog.InfoContext(ctx, "a worker has arrived", "tool", tool, "version", registered.Version, "worker", in.Worker)
+			err = backlog.AddTool(ctx, tool)
+		}
+		return registered, err
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	var handlers sync.WaitGroup
+	var subscriptions []*nats.Subscription
+	stop = func() {
+		for _, subscription := range subscriptions {
+			_ = subscription.Unsubscribe()
+		}
+		cancel()
+		handlers.Wait()
+	}
+	for verb, handle := range map[contracts.Verb]func(*nats.Msg){
+		contracts.VerbRegister: handler(register),
+		contracts.VerbStart:    handler(work.Start),
+		contracts.VerbRenew:    handler(work.Renew),
+		contracts.VerbChunk:    handler(work.Chunk),
+		contracts.VerbFinish:   handler(work.Finish),
+	} {
+		requests := make(chan *nats.Msg)
+		subscription, err := conn.QueueSubscribe(verb.Subject("*"), queueGroup, func(request *nats.Msg) {
+			select {
+			case requests <- request:
+			case <-ctx.Done():
+			}
+		})
+		if err != nil {
+			stop()
+			return nil, err
+		}
+		subscriptions = append(subscriptions, subscription)
+		for range atOnce {
+			handlers.Go(func() { handleAll(ctx, requests, handle) })
+		}
+	}
+	return stop, conn.Flush()
+}
+
+func handleAll(ctx context.Context, requests <-chan *nats.Msg, handle func(*nats.Msg)) {
+	for {
+		select {
+		case request := <-requests:
+			handle(request)
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func handler[In, Out any](act func(context.Context, string, In) (Out, error)) func(*nats.Msg) {
+	return func(request *nats.Msg) {
+		// Otherwise a worker could have the orchestrator publish where it may not itself.
+		if !strings.HasPrefix(request.Reply, nats.InboxPrefix) {
+			return
+		}
+		ctx, cancel := context.WithTimeout(context.Background(), requestTimeout)
+		defer cancel()
+		var reply contracts.Reply[Out]
+		var in In
+		tool := request.Subject[strings.LastIndex(request.Subject, ".")+1:]
+		if err := json.Unmarshal(request.Data, &in); err != nil {
+			reply.Error = contracts.Errorf(contracts.Invalid, "the request is malformed: %v", err)
+		} else if out, err := act(ctx, tool, in); err == nil {
+			reply.OK = &out
+		} else if !errors.As(err, &reply.Error) {
+			slog.WarnContext(ctx, "a worker's request failed", "subject", request.Subject, "error", err)
+			reply.Error = contracts.Errorf(contracts.Unavailable, "the orchestrator cannot do this now")
+		}
+		// If the answer is lost, the worker asks again.
+		_ = request.Respond(jsonx.Must(reply))
+	}
+}

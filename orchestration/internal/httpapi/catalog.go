@@ -1,0 +1,22 @@
+package httpapi
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/orchestration/internal/access"
+)
+
+func (s *server) catalogRoutes() {
+	route(s, access.ReadCatalog, huma.Operation{OperationID: "list-tools", Method: http.MethodGet, Path: "/v1/tools",
+		Summary: "List the tools, with their workers and backlog"},
+		func(ctx context.Context, in *Paging) (api.List[api.Tool], error) {
+			return s.Tasks.Tools(ctx, in.page())
+		})
+	route(s, access.ReadCatalog, huma.Operation{OperationID: "list-agents", Method: http.MethodGet, Path: "/v1/agents",
+		Summary: "List the agents"},
+		func(ctx context.Context, _ *struct{}) (api.List[api.Agent], error) { return s.Tasks.Agents(ctx) })
+}

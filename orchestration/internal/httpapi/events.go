@@ -1,0 +1,108 @@
+package httpapi
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/task"
+)
+
+const (
+	eventStream    = "text/event-stream"
+	keepAliveEvery = 10 * time.Second
+	// slowReader is how long a stream's reader may take nothing before it is dropped.
+	slowReader = 30 * time.Second
+)
+
+type eventsInput struct {
+	TaskID
+	Cursor      int64  `query:"cursor" minimum:"0" doc:"Only events after this seq."`
+	Limit       int    `query:"limit" default:"1000" minimum:"1" maximum:"1000"`
+	View        string `query:"view" enum:"all,chat" doc:"chat gives only what an end user may see."`
+	Accept      string `header:"Accept"`
+	LastEventID int64  `header:"Last-Event-ID" minimum:"0"`
+}
+
+func (s *server) eventRoutes() {
+	schemas := s.api.OpenAPI().Components.Schemas
+	list := schemas.Schema(reflect.TypeFor[api.List[api.Event]](), true, "")
+	describeEvents(schemas)
+	register(s, access.ReadTasks, huma.Operation{
+		OperationID: "list-events", Method: http.MethodGet, Path: "/v1/tasks/{id}/events",
+		Summary: "List a task's events, or follow them with Accept: text/event-stream",
+		Responses: map[string]*huma.Response{
+			"200": {Description: "The events.", Content: map[string]*huma.MediaType{
+				"application/json": {Schema: list}, eventStream: {Schema: &huma.Schema{Type: huma.TypeString}},
+			}},
+			"default": {Description: "Error", Content: map[string]*huma.MediaType{
+				problemType: {Schema: schemas.Schema(reflect.TypeFor[problem](), true, "")},
+			}},
+		},
+	}, s.events)
+}
+
+// describeEvents ties each type of event to the schema of its data.
+func describeEvents(schemas huma.Registry) {
+	event := schemas.Schema(reflect.TypeFor[api.Event](), false, "")
+	for _, data := range api.EventTypes() {
+		event.OneOf = append(event.OneOf, &huma.Schema{Title: data.EventType(), Properties: map[string]*huma.Schema{
+			"type": {Type: huma.TypeString, Enum: []any{data.EventType()}},
+			"data": schemas.Schema(reflect.TypeOf(data), true, ""),
+		}})
+	}
+}
+
+func (s *server) events(ctx context.Context, in *eventsInput) (*huma.StreamResponse, error) {
+	if err := s.reachable(ctx, in.ID); err != nil {
+		return nil, err
+	}
+	query := task.EventQuery{Task: in.ID, After: max(in.Cursor, in.LastEventID), Chat: in.View == "chat"}
+	if strings.Contains(in.Accept, eventStream) {
+		return &huma.StreamResponse{Body: func(c huma.Context) { s.stream(c, query) }}, nil
+	}
+	list, err := s.Tasks.Events(ctx, query, in.Limit)
+	return &huma.StreamResponse{Body: func(c huma.Context) {
+		c.SetHeader("Content-Type", "application/json")
+		c.SetStatus(http.StatusOK)
+		_ = writeJSON(c.BodyWriter(), list)
+	}}, err
+}
+
+// stream stays open after the task has ended, since a later message continues it.
+func (s *server) stream(c huma.Context, query task.EventQuery) {
+	c.SetHeader("Content-Type", eventStream)
+	c.SetHeader("Cache-Control", "no-store")
+	c.SetHeader("X-Accel-Buffering", "no")
+	c.SetStatus(http.StatusOK)
+	_, w := humago.Unwrap(c)
+	control := http.NewResponseController(w)
+	lastWrite := time.Now()
+	// However the stream ends, the client resumes it with Last-Event-ID.
+	_ = s.Tasks.Follow(c.Context(), query, func(events []api.Event) error {
+		var frames strings.Builder
+		for _, event := range events {
+			fmt.Fprintf(&frames, "id: %d\nevent: %s\ndata: %s\n\n", event.Seq, event.Type, jsonx.Must(event))
+		}
+		if time.Since(lastWrite) > keepAliveEvery {
+			frames.WriteString(": still here\n\n")
+		}
+		if frames.Len() > 0 {
+			lastWrite = time.Now()
+		}
+		_ = control.SetWriteDeadline(time.Now().Add(slowReader))
+		if _, err := w.Write([]byte(frames.String())); err != nil {
+			return err
+		}
+		return control.Flush()
+	})
+}

@@ -1,0 +1,59 @@
+package httpapi
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/record"
+)
+
+// RequestID is the request that a route is about.
+type RequestID struct {
+	ID string `path:"id"`
+}
+
+func (s *server) requestRoutes() {
+	route(s, access.ReadRequests, huma.Operation{OperationID: "list-requests", Method: http.MethodGet, Path: "/v1/requests",
+		Summary: "List what waits for a person, oldest first"}, s.listRequests)
+	route(s, access.ReadRequests, huma.Operation{OperationID: "get-request", Method: http.MethodGet, Path: "/v1/requests/{id}",
+		Summary: "Get a request"}, s.getRequest)
+	route(s, access.Decide, huma.Operation{OperationID: "decide-request", Method: http.MethodPost, Path: "/v1/requests/{id}",
+		Summary: "Approve, reject or settle", MaxBodyBytes: contracts.MaxResultBytes}, s.decide)
+}
+
+func (s *server) listRequests(ctx context.Context, in *struct {
+	Paging
+	Status string `query:"status" default:"open" enum:"open,approved,rejected,settled,withdrawn,all"`
+	Kind   string `query:"kind" enum:"approval,outcome"`
+	Task   string `query:"task"`
+}) (api.List[api.Request], error) {
+	filter := record.RequestFilter{Status: in.Status, Kind: in.Kind, Task: in.Task, Submitter: callerOf(ctx).onlySubmitter()}
+	if in.Status == "all" {
+		filter.Status = ""
+	}
+	return s.Tasks.Record.Requests(ctx, filter, in.page())
+}
+
+func (s *server) getRequest(ctx context.Context, in *RequestID) (api.Request, error) {
+	request, err := s.Tasks.Record.Request(ctx, in.ID)
+	if err == nil {
+		err = s.reachable(ctx, request.Task)
+	}
+	if errors.Is(err, contracts.NotFound) {
+		err = contracts.Errorf(contracts.NotFound, "there is no request %q", in.ID)
+	}
+	return request, err
+}
+
+func (s *server) decide(ctx context.Context, in *struct {
+	RequestID
+	Body api.Decision
+}) (api.Request, error) {
+	return s.Tasks.Decide(ctx, in.ID, callerOf(ctx).Name, in.Body)
+}

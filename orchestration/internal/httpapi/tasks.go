@@ -1,0 +1,159 @@
+package httpapi
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/record"
+	"callyard.dev/callyard/orchestration/internal/task"
+)
+
+const maxWait = 10 * time.Minute
+
+// Waiting is the parameter of every route that answers a task.
+type Waiting struct {
+	Wait string `query:"wait" example:"30s" doc:"Answer once the status is not running, or after this long. At most 10m."`
+
+	wait time.Duration
+}
+
+// Resolve refuses a bad wait before anything has been changed.
+func (w *Waiting) Resolve(huma.Context) []error {
+	if w.Wait == "" {
+		return nil
+	}
+	var err error
+	if w.wait, err = time.ParseDuration(w.Wait); err != nil || w.wait < 0 || w.wait > maxWait {
+		return []error{&huma.ErrorDetail{Location: "query.wait", Message: strconv.Quote(w.Wait) + " is not a duration such as 30s, of at most 10m"}}
+	}
+	return nil
+}
+
+// Starting are the parameters of every route that starts something.
+type Starting struct {
+	Waiting
+	IdempotencyKey string `header:"Idempotency-Key" maxLength:"256" doc:"A repeat with the same key and body joins the first request's task."`
+}
+
+func (s Starting) caller(ctx context.Context) task.Caller {
+	return task.Caller{Name: callerOf(ctx).Name, IdempotencyKey: s.IdempotencyKey}
+}
+
+// TaskID is the task that a route is about.
+type TaskID struct {
+	ID string `path:"id"`
+}
+
+func (s *server) taskRoutes() {
+	route(s, access.Submit, huma.Operation{OperationID: "create-task", Method: http.MethodPost, Path: "/v1/tasks",
+		Summary: "Start a conversation", DefaultStatus: http.StatusCreated}, s.createTask)
+	route(s, access.Submit, huma.Operation{OperationID: "create-call", Method: http.MethodPost, Path: "/v1/calls",
+		Summary: "Run one call with no model", DefaultStatus: http.StatusCreated}, s.createCall)
+	route(s, access.Submit, huma.Operation{OperationID: "send-message", Method: http.MethodPost, Path: "/v1/tasks/{id}/messages",
+		Summary: "Continue a conversation"}, s.sendMessage)
+	route(s, access.Submit, huma.Operation{OperationID: "cancel-task", Method: http.MethodPost, Path: "/v1/tasks/{id}/cancel",
+		Summary: "Stop work on the latest message"}, s.cancelTask)
+	route(s, access.ReadTasks, huma.Operation{OperationID: "get-task", Method: http.MethodGet, Path: "/v1/tasks/{id}",
+		Summary: "Get a task"}, s.getTask)
+	route(s, access.ReadTasks, huma.Operation{OperationID: "list-tasks", Method: http.MethodGet, Path: "/v1/tasks",
+		Summary: "List tasks, newest first"}, s.listTasks)
+	route(s, access.ReadTasks, huma.Operation{OperationID: "get-prompt", Method: http.MethodGet, Path: "/v1/tasks/{id}/prompts/{seq}",
+		Summary: "Rebuild the body that was sent for a model.request event"}, s.getPrompt)
+	route(s, access.ReadTasks, huma.Operation{OperationID: "get-result", Method: http.MethodGet, Path: "/v1/tasks/{id}/calls/{call}/result",
+		Summary: "Get the whole result of a call"}, s.getResult)
+}
+
+func (s *server) createTask(ctx context.Context, in *struct {
+	Starting
+	Body api.NewTask
+}) (api.Task, error) {
+	id, err := s.Tasks.Submit(ctx, in.caller(ctx), in.Body)
+	if err != nil {
+		return api.Task{}, err
+	}
+	return s.Tasks.Await(ctx, id, in.wait)
+}
+
+func (s *server) createCall(ctx context.Context, in *struct {
+	Starting
+	Body api.NewCall
+}) (api.Task, error) {
+	id, err := s.Tasks.Call(ctx, in.caller(ctx), in.Body)
+	if err != nil {
+		return api.Task{}, err
+	}
+	return s.Tasks.Await(ctx, id, in.wait)
+}
+
+func (s *server) sendMessage(ctx context.Context, in *struct {
+	TaskID
+	Starting
+	Body api.NewMessage
+}) (api.Task, error) {
+	if err := s.reachable(ctx, in.ID); err != nil {
+		return api.Task{}, err
+	}
+	if err := s.Tasks.Send(ctx, in.caller(ctx), in.ID, in.Body); err != nil {
+		return api.Task{}, err
+	}
+	return s.Tasks.Await(ctx, in.ID, in.wait)
+}
+
+type taskInput struct {
+	TaskID
+	Waiting
+}
+
+func (s *server) cancelTask(ctx context.Context, in *taskInput) (api.Task, error) {
+	if err := s.reachable(ctx, in.ID); err != nil {
+		return api.Task{}, err
+	}
+	if err := s.Tasks.Cancel(ctx, in.ID, callerOf(ctx).Name); err != nil {
+		return api.Task{}, err
+	}
+	return s.Tasks.Await(ctx, in.ID, in.wait)
+}
+
+func (s *server) getTask(ctx context.Context, in *taskInput) (api.Task, error) {
+	if err := s.reachable(ctx, in.ID); err != nil {
+		return api.Task{}, err
+	}
+	return s.Tasks.Await(ctx, in.ID, in.wait)
+}
+
+func (s *server) listTasks(ctx context.Context, in *struct {
+	Paging
+	Status string `query:"status" enum:"running,waiting,completed,failed,cancelled"`
+	Agent  string `query:"agent"`
+	User   string `query:"user"`
+}) (api.List[api.Task], error) {
+	filter := record.TaskFilter{Status: in.Status, Agent: in.Agent, User: in.User, Submitter: callerOf(ctx).onlySubmitter()}
+	return s.Tasks.Tasks(ctx, filter, in.page())
+}
+
+func (s *server) getPrompt(ctx context.Context, in *struct {
+	TaskID
+	Seq int64 `path:"seq"`
+}) (json.RawMessage, error) {
+	if err := s.reachable(ctx, in.ID); err != nil {
+		return nil, err
+	}
+	return s.Tasks.Prompt(ctx, in.ID, in.Seq)
+}
+
+func (s *server) getResult(ctx context.Context, in *struct {
+	TaskID
+	Call string `path:"call"`
+}) (api.Value, error) {
+	if err := s.reachable(ctx, in.ID); err != nil {
+		return nil, err
+	}
+	return s.Tasks.Record.Result(ctx, in.ID, in.Call)
+}

@@ -1,0 +1,156 @@
+// Package relay sends what was committed to follow a commit, and runs the
+// sweeps that find what a crash left behind.
+package relay
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"callyard.dev/callyard/orchestration/internal/record"
+)
+
+const (
+	sweepEvery   = time.Second
+	sweepTimeout = 10 * time.Second
+	senders      = 16
+	// A delivery that finds the queue full is not lost: it falls due in the outbox.
+	queueLength = 4096
+)
+
+// Senders carry deliveries to the outside.
+type Senders struct {
+	Publish func(context.Context, record.Offer) error
+	Signal  func(context.Context, record.Signal) error
+}
+
+// Sweep is a chore that every replica repeats.
+type Sweep struct {
+	Name string
+	Run  func(context.Context) error
+}
+
+// Relay sends each delivery at least once.
+type Relay struct {
+	store   *record.Store
+	senders Senders
+	// Two queues, so that an outage of Temporal does not hold up NATS, nor the reverse.
+	offers, signals chan record.Delivery
+
+	mu   sync.Mutex
+	held map[string]bool
+	sent []string
+}
+
+// New returns a relay. It sends nothing until [Relay.Run] is called.
+func New(store *record.Store, to Senders) *Relay {
+	return &Relay{
+		store: store, senders: to, held: map[string]bool{},
+		offers: make(chan record.Delivery, queueLength), signals: make(chan record.Delivery, queueLength),
+	}
+}
+
+// Send takes deliveries that have been committed. It never blocks.
+func (r *Relay) Send(deliveries []record.Delivery) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, delivery := range deliveries {
+		queue := r.signals
+		if delivery.Offer != nil {
+			queue = r.offers
+		}
+		if !r.held[delivery.ID] && len(queue) < cap(queue) {
+			r.held[delivery.ID] = true
+			queue <- delivery
+		}
+	}
+}
+
+// Run sends and sweeps until ctx ends.
+func (r *Relay) Run(ctx context.Context, sweeps ...Sweep) {
+	var loops sync.WaitGroup
+	for range senders {
+		loops.Go(func() { r.sendAll(ctx, r.offers) })
+		loops.Go(func() { r.sendAll(ctx, r.signals) })
+	}
+	for _, sweep := range append(sweeps, Sweep{"outbox", r.sweepOutbox}) {
+		loops.Go(func() { repeat(ctx, sweep) })
+	}
+	loops.Wait()
+	if err := r.forgetSent(context.WithoutCancel(ctx)); err != nil {
+		slog.WarnContext(ctx, "some deliveries will be sent again", "error", err)
+	}
+}
+
+func (r *Relay) sendAll(ctx context.Context, queue <-chan record.Delivery) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case delivery := <-queue:
+			err := r.send(ctx, delivery)
+			if err != nil {
+				slog.DebugContext(ctx, "a delivery failed, and will be retried", "error", err)
+			}
+			r.mu.Lock()
+			delete(r.held, delivery.ID)
+			if err == nil {
+				r.sent = append(r.sent, delivery.ID)
+			}
+			r.mu.Unlock()
+		}
+	}
+}
+
+func (r *Relay) send(ctx context.Context, delivery record.Delivery) error {
+	ctx, cancel := context.WithTimeout(ctx, record.RedeliverAfter)
+	defer cancel()
+	switch {
+	case delivery.Offer != nil:
+		return r.senders.Publish(ctx, *delivery.Offer)
+	case delivery.Signal != nil:
+		return r.senders.Signal(ctx, *delivery.Signal)
+	}
+	return errors.New("the delivery is for a newer replica to send")
+}
+
+// sweepOutbox forgets what was sent in one commit, rather than in one for each, and takes over what is overdue.
+func (r *Relay) sweepOutbox(ctx context.Context) error {
+	if err := r.forgetSent(ctx); err != nil {
+		return err
+	}
+	overdue, err := r.store.ClaimOverdue(ctx)
+	r.Send(overdue)
+	return err
+}
+
+func (r *Relay) forgetSent(ctx context.Context) error {
+	r.mu.Lock()
+	sent := r.sent
+	r.sent = nil
+	r.mu.Unlock()
+	if len(sent) == 0 {
+		return nil
+	}
+	return r.store.Delivered(ctx, sent)
+}
+
+// repeat logs only the first failure in a row, since an outage would fill the log.
+func repeat(ctx context.Context, sweep Sweep) {
+	for failing := false; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(sweepEvery):
+		}
+		sweeping, cancel := context.WithTimeout(ctx, sweepTimeout)
+		err := sweep.Run(sweeping)
+		cancel()
+		if err != nil && !failing && ctx.Err() == nil {
+			slog.WarnContext(ctx, "a sweep is failing", "sweep", sweep.Name, "error", err)
+		}
+		failing = err != nil
+	}
+}

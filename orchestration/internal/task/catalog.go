@@ -1,0 +1,126 @@
+package task
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/schema"
+	"callyard.dev/callyard/orchestration/internal/policy"
+	"callyard.dev/callyard/orchestration/internal/record"
+)
+
+// Agent is a model, its instructions, the tools it may use, and its limits.
+type Agent struct {
+	Model        string          `json:"model"`
+	Instructions string          `json:"instructions,omitempty"`
+	Tools        policy.Patterns `json:"tools,omitempty"`
+	MaxRounds    int             `json:"max_rounds,omitempty"`
+}
+
+// policyName names the one list of rules. Their order matters, so they are versioned together.
+const policyName = "policies"
+
+// Define puts the given agents and policies in force, in place of the earlier ones.
+func (s *Service) Define(ctx context.Context, agents map[string]Agent, rules []policy.Rule) error {
+	named := map[string]any{}
+	for name, agent := range agents {
+		named[name] = agent
+	}
+	return s.Record.Define(ctx, map[record.Kind]map[string]any{
+		record.KindAgent:  named,
+		record.KindPolicy: {policyName: rules},
+	})
+}
+
+// catalog reads definitions from the record, and keeps them: a version never changes.
+type catalog struct{ versions sync.Map }
+
+// definition decodes a version as Stored, and prepares it once.
+func definition[Stored, Ready any](ctx context.Context, c *catalog, r record.Reader, ref record.Ref,
+	prepare func(Stored) (Ready, error),
+) (ready Ready, err error) {
+	if known, ok := c.versions.Load(ref); ok {
+		return known.(Ready), nil
+	}
+	source, err := r.Definition(ctx, ref)
+	if err != nil {
+		return ready, err
+	}
+	var stored Stored
+	if err := json.Unmarshal(source, &stored); err != nil {
+		return ready, err
+	}
+	if ready, err = prepare(stored); err == nil {
+		c.versions.Store(ref, ready)
+	}
+	return ready, err
+}
+
+func asStored[T any](v T) (T, error) { return v, nil }
+
+// tool is one version of a tool.
+type tool struct {
+	schema.Tool
+	version int
+}
+
+// toolbox is the tools that a caller may use, by name.
+type toolbox map[string]tool
+
+func (t toolbox) names() []string { return slices.Sorted(maps.Keys(t)) }
+
+func (c *catalog) tool(ctx context.Context, r record.Reader, name string, version int) (tool, error) {
+	if own, ok := builtIns[name]; ok {
+		return tool{Tool: own.Tool}, nil
+	}
+	compiled, err := definition(ctx, c, r, record.Ref{Kind: record.KindTool, Name: name, Version: version}, schema.NewTool)
+	return tool{compiled, version}, err
+}
+
+func (c *catalog) currentTool(ctx context.Context, r record.Reader, name string) (tool, error) {
+	ref, err := r.Current(ctx, record.KindTool, name)
+	if errors.Is(err, contracts.NotFound) {
+		return tool{}, contracts.Errorf(contracts.UnknownTool, "%v: no worker has registered it", err)
+	} else if err != nil {
+		return tool{}, err
+	}
+	return c.tool(ctx, r, name, ref.Version)
+}
+
+func (c *catalog) agent(ctx context.Context, r record.Reader, name string, version int) (Agent, error) {
+	return definition(ctx, c, r, record.Ref{Kind: record.KindAgent, Name: name, Version: version}, asStored[Agent])
+}
+
+func (c *catalog) currentAgent(ctx context.Context, r record.Reader, name string) (agent Agent, version int, err error) {
+	ref, err := r.Current(ctx, record.KindAgent, name)
+	if errors.Is(err, contracts.NotFound) {
+		others, _ := r.AllCurrent(ctx, record.KindAgent)
+		return agent, 0, contracts.Errorf(contracts.UnknownAgent, "%v; the agents are %q", err, sortedNames(others))
+	} else if err != nil {
+		return agent, 0, err
+	}
+	agent, err = c.agent(ctx, r, name, ref.Version)
+	return agent, ref.Version, err
+}
+
+func (c *catalog) rules(ctx context.Context, r record.Reader) ([]policy.Rule, error) {
+	ref, err := r.Current(ctx, record.KindPolicy, policyName)
+	if err != nil {
+		return nil, err
+	}
+	return definition(ctx, c, r, ref, asStored[[]policy.Rule])
+}
+
+func sortedNames(refs []record.Ref) []string {
+	names := make([]string, len(refs))
+	for i, ref := range refs {
+		names[i] = ref.Name
+	}
+	slices.Sort(names)
+	return names
+}

@@ -1,0 +1,88 @@
+package task
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+)
+
+// EventQuery selects the events of a task that follow a seq.
+type EventQuery struct {
+	Task  string
+	After int64
+	// Chat keeps only what an end user may see.
+	Chat bool
+}
+
+// Events returns one page of events. In the chat view a page may be short and still have a successor.
+func (s *Service) Events(ctx context.Context, query EventQuery, limit int) (api.List[api.Event], error) {
+	stored, err := s.Record.Events(ctx, query.Task, query.After, limit+1)
+	list := api.List[api.Event]{}
+	if len(stored) > limit {
+		stored = stored[:limit]
+		list.Next = strconv.FormatInt(stored[limit-1].Seq, 10)
+	}
+	list.Items = query.view(stored)
+	return list, err
+}
+
+// Follow hands the task's events to deliver as they are committed, until ctx
+// ends or deliver fails. It also calls deliver with none now and then, as a sign of life.
+func (s *Service) Follow(ctx context.Context, query EventQuery, deliver func([]api.Event) error) error {
+	const batch = 100
+	changed, stop := s.Notices.Watch(query.Task)
+	defer stop()
+	for ctx.Err() == nil {
+		stored, err := s.Record.Events(ctx, query.Task, query.After, batch)
+		if err != nil {
+			return err
+		}
+		if err := deliver(query.view(stored)); err != nil {
+			return err
+		}
+		if len(stored) > 0 {
+			query.After = stored[len(stored)-1].Seq
+		}
+		if len(stored) < batch {
+			await(ctx, changed, time.Now().Add(lookEvery))
+		}
+	}
+	return ctx.Err()
+}
+
+func (q EventQuery) view(stored []api.Event) []api.Event {
+	events := make([]api.Event, 0, len(stored))
+	for _, event := range stored {
+		if !q.Chat {
+			events = append(events, event)
+		} else if data := forChat(event.Data); data != nil && event.Parent == "" {
+			events = append(events, api.Event{Seq: event.Seq, Type: event.Type, Time: event.Time, Data: data})
+		}
+	}
+	return events
+}
+
+// forChat copies what a customer may see. It lists what is let through, so a
+// new event or field stays private until someone adds it here.
+func forChat(data api.EventData) api.EventData {
+	switch data := data.(type) {
+	case *api.Message:
+		return &api.Message{Text: data.Text}
+	case *api.Answer:
+		return &api.Answer{Output: data.Output}
+	case *api.RequestOpened:
+		return &api.RequestOpened{Request: data.Request, Kind: data.Kind}
+	case *api.RequestClosed:
+		return &api.RequestClosed{Request: data.Request, Status: data.Status}
+	case *api.TaskCompleted:
+		return &api.TaskCompleted{}
+	case *api.TaskFailed:
+		return &api.TaskFailed{Error: contracts.Error{Code: data.Error.Code, Message: "The request could not be completed."}}
+	case *api.TaskCancelled:
+		return &api.TaskCancelled{}
+	}
+	return nil
+}

@@ -1,0 +1,83 @@
+// Package task holds Callyard's use cases. Each one is a transaction on the
+// record that feeds inputs to calls, and commits what must follow.
+package task
+
+import (
+	"context"
+	"time"
+
+	"callyard.dev/callyard/orchestration/internal/model"
+	"callyard.dev/callyard/orchestration/internal/record"
+)
+
+// Deps are the parts that the use cases work with.
+type Deps struct {
+	Record  *record.Store
+	Models  map[string]model.Model
+	Relay   Relay
+	Notices Notices
+	// WellSince says since when SQL and NATS have worked without a break. It is zero during an outage.
+	WellSince func() time.Time
+	// MaxActive is how many tasks may need attention at once before new work is refused.
+	MaxActive int
+}
+
+// Relay sends committed deliveries. It does not block, and it does not give up.
+type Relay interface {
+	Send(deliveries []record.Delivery)
+}
+
+// Notices tell every replica that a task has changed. One may be lost, so a watcher also looks now and then.
+type Notices interface {
+	Notify(task string)
+	Watch(task string) (changed <-chan struct{}, stop func())
+}
+
+// Service runs the use cases.
+type Service struct {
+	Deps
+	catalog catalog
+	load    load
+}
+
+// New returns a service.
+func New(deps Deps) *Service { return &Service{Deps: deps} }
+
+// change is one transaction on one task.
+type change struct {
+	*record.Tx
+	service *Service
+	// signal, if set, wakes a parked task even when nothing else is due.
+	signal record.Signal
+}
+
+// update runs work under the task's lock, brings the task's status up to date, and sends what was committed.
+func (s *Service) update(ctx context.Context, id string, work func(*change) error) (record.Task, error) {
+	return s.committed(s.Record.Update(ctx, id, s.inChange(work)))
+}
+
+// create is update for a new task.
+func (s *Service) create(ctx context.Context, task record.Task, work func(*change) error) (record.Task, error) {
+	return s.committed(s.Record.Create(ctx, task, s.inChange(work)))
+}
+
+func (s *Service) inChange(work func(*change) error) func(*record.Tx) error {
+	return func(tx *record.Tx) error {
+		c := &change{Tx: tx, service: s}
+		if err := work(c); err != nil || !tx.HasEvents() {
+			return err
+		}
+		return c.conclude()
+	}
+}
+
+func (s *Service) committed(commit record.Commit, err error) (record.Task, error) {
+	if err != nil {
+		return record.Task{}, err
+	}
+	s.Relay.Send(commit.Deliveries)
+	if commit.HasEvents {
+		s.Notices.Notify(commit.Task.ID)
+	}
+	return commit.Task, nil
+}

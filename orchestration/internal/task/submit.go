@@ -1,0 +1,130 @@
+package task
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/internal/schema"
+	"callyard.dev/callyard/internal/text"
+	"callyard.dev/callyard/internal/tracing"
+	"callyard.dev/callyard/orchestration/internal/record"
+)
+
+// Caller is who starts something.
+type Caller struct {
+	Name string
+	// IdempotencyKey, if set, makes a repeat of the request join the task of the first.
+	IdempotencyKey string
+}
+
+// Submit starts a conversation, and returns the task's id.
+func (s *Service) Submit(ctx context.Context, caller Caller, in api.NewTask) (string, error) {
+	task, err := newTask(caller, in.Origin)
+	if err != nil {
+		return "", err
+	}
+	task.Agent = text.Line(in.Agent)
+	return idOrEarlier(s.create(ctx, task, func(c *change) error {
+		if err := c.accept(caller, in); err != nil {
+			return err
+		}
+		return c.hear(caller, in.NewMessage)
+	}))
+}
+
+// Send adds a message to a task. If the task is under way, the model reads it in its next round.
+func (s *Service) Send(ctx context.Context, caller Caller, id string, in api.NewMessage) error {
+	_, err := idOrEarlier(s.update(ctx, id, func(c *change) error {
+		if c.Task.Agent == "" {
+			return contracts.Errorf(contracts.Conflict, "this task is a call with no model, so it takes no messages")
+		}
+		if err := c.accept(caller, []any{id, in}); err != nil {
+			return err
+		}
+		return c.hear(caller, in)
+	}))
+	return err
+}
+
+// Call starts a task that is one call with no model, and returns the task's id.
+func (s *Service) Call(ctx context.Context, caller Caller, in api.NewCall) (string, error) {
+	task, err := newTask(caller, in.Origin)
+	if err != nil {
+		return "", err
+	}
+	task.Turn = record.Turn{Status: api.Running, Trace: tracing.Parent(ctx)}
+	return idOrEarlier(s.create(ctx, task, func(c *change) error {
+		if err := c.accept(caller, in); err != nil {
+			return err
+		}
+		called, err := s.catalog.currentTool(c.Context(), c.Reader, in.Tool)
+		if err != nil {
+			return err
+		}
+		c.signal.Name = record.SignalMessage
+		refusal, err := c.admit(proposal{id: record.NewID("call"), tool: in.Tool, arguments: in.Arguments, allowed: toolbox{in.Tool: called}})
+		// Bad input leaves no task behind. A denial does, for the audit.
+		if refusal != nil && refusal.Code != contracts.Denied {
+			return refusal
+		}
+		return err
+	}))
+}
+
+func newTask(caller Caller, origin api.Origin) (record.Task, error) {
+	if !record.Storable(origin.User) {
+		return record.Task{}, contracts.Errorf(contracts.Invalid, "user must not hold a NUL character")
+	}
+	if string(origin.Context) == "null" {
+		origin.Context = nil
+	}
+	if err := schema.CheckObject(origin.Context); err != nil {
+		return record.Task{}, contracts.Errorf(contracts.Invalid, "context: %v", err)
+	}
+	return record.Task{ID: record.NewID("task"), User: origin.User, Context: origin.Context, Submitter: caller.Name}, nil
+}
+
+func (c *change) hear(caller Caller, in api.NewMessage) error {
+	if strings.TrimSpace(in.Input) == "" {
+		return contracts.Errorf(contracts.Invalid, "input is blank")
+	}
+	if _, _, err := c.service.catalog.currentAgent(c.Context(), c.Reader, c.Task.Agent); err != nil {
+		return err
+	}
+	seq := c.record(&api.Message{Text: in.Input, By: caller.Name})
+	c.Task.Turn = record.Turn{Status: api.Running, Message: seq, Trace: tracing.Parent(c.Context())}
+	c.signal.Name = record.SignalMessage
+	return nil
+}
+
+// repeatedError rolls back a request that has been carried out before.
+type repeatedError struct{ task string }
+
+func (repeatedError) Error() string { return "the request was repeated" }
+
+// accept lets a request in, unless it is a repeat or the orchestrators have too much to do.
+func (c *change) accept(caller Caller, request any) error {
+	if caller.IdempotencyKey != "" {
+		earlier, err := c.Claim(record.Idempotency{
+			Key: caller.Name + "\x00" + caller.IdempotencyKey, Body: string(jsonx.Canonical(request)),
+		})
+		if err != nil {
+			return err
+		}
+		if earlier != "" {
+			return repeatedError{earlier}
+		}
+	}
+	return c.service.load.admit(c, c.service.MaxActive)
+}
+
+func idOrEarlier(task record.Task, err error) (string, error) {
+	if repeated, ok := errors.AsType[repeatedError](err); ok {
+		return repeated.task, nil
+	}
+	return task.ID, err
+}

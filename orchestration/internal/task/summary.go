@@ -1,0 +1,41 @@
+package task
+
+import (
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/text"
+)
+
+const (
+	summaryValueBytes = 200
+	summaryBytes      = 1000
+)
+
+var placeholder = regexp.MustCompile(`\{[^{}]+\}`)
+
+// summarize says in one line what a call would do: by the tool's template, or else by its arguments.
+func summarize(tool contracts.Tool, arguments json.RawMessage) string {
+	var values map[string]json.RawMessage
+	_ = json.Unmarshal(arguments, &values) // admitted arguments are an object
+	summary := placeholder.ReplaceAllStringFunc(tool.Summary, func(name string) string {
+		value, given := values[strings.Trim(name, "{}")]
+		if !given {
+			return "(none)"
+		}
+		return text.Clip(api.Text(value), summaryValueBytes)
+	})
+	if summary == "" {
+		var pairs []string
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			pairs = append(pairs, name+": "+text.Clip(string(values[name]), summaryValueBytes))
+		}
+		summary = tool.Name + "(" + strings.Join(pairs, ", ") + ")"
+	}
+	return text.Clip(text.Line(summary), summaryBytes)
+}

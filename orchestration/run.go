@@ -1,0 +1,160 @@
+package orchestration
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"callyard.dev/callyard/internal/natsconn"
+	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/config"
+	"callyard.dev/callyard/orchestration/internal/dispatch"
+	"callyard.dev/callyard/orchestration/internal/health"
+	"callyard.dev/callyard/orchestration/internal/httpapi"
+	"callyard.dev/callyard/orchestration/internal/record"
+	"callyard.dev/callyard/orchestration/internal/relay"
+	"callyard.dev/callyard/orchestration/internal/task"
+	"callyard.dev/callyard/orchestration/internal/workflow"
+)
+
+const (
+	headerTimeout   = 10 * time.Second
+	idleTimeout     = 2 * time.Minute
+	shutdownTimeout = 5 * time.Second
+)
+
+// setup is all that dev and serve differ in.
+type setup struct {
+	file         config.File
+	listener     net.Listener
+	database     string
+	nats         natsconn.Config
+	natsReplicas int
+	temporal     workflow.Config
+}
+
+// run is one replica. It stops in the reverse of the order below: first the
+// API, then the tasks, then the answers to workers, the relay and the connections.
+func run(ctx context.Context, s setup) error {
+	store, err := record.Open(ctx, s.database)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	conn, err := s.nats.Connect("callyard-orchestrator")
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	backlog, err := dispatch.NewBacklog(ctx, conn, s.natsReplicas)
+	if err != nil {
+		return err
+	}
+	temporal, err := workflow.Dial(ctx, s.temporal)
+	if err != nil {
+		return err
+	}
+	defer temporal.Close()
+
+	monitor := health.New(func(ctx context.Context) error { return canHearWorkers(ctx, store, conn) })
+	outbox := relay.New(store, relay.Senders{Publish: backlog.Publish, Signal: temporal.Signal})
+	tasks := task.New(task.Deps{
+		Record: store, Models: s.file.Endpoints(), Relay: outbox, Notices: dispatch.Notices{Conn: conn},
+		WellSince: monitor.WellSince, MaxActive: s.file.Limits.ActiveTasks,
+	})
+	if err := tasks.Define(ctx, s.file.Agents, s.file.Policies); err != nil {
+		return err
+	}
+	defer inBackground(ctx, monitor.Run, func(ctx context.Context) { outbox.Run(ctx, sweeps(s.file, tasks, backlog)...) })()
+
+	stopAnswering, err := dispatch.Serve(conn, backlog, tasks)
+	if err != nil {
+		return err
+	}
+	defer stopAnswering()
+	stopDriving, err := temporal.Drive(tasks, s.file.Limits.ActiveTasks)
+	if err != nil {
+		return err
+	}
+	defer stopDriving()
+
+	return serveHTTP(ctx, s.listener, httpapi.New(httpapi.Config{
+		Tasks: tasks, Keys: access.NewKeys(s.file.Auth.Keys),
+		Ready: func(ctx context.Context) error {
+			return errors.Join(canHearWorkers(ctx, store, conn), named("Temporal", temporal.Ping(ctx)))
+		},
+	}))
+}
+
+func sweeps(file config.File, tasks *task.Service, backlog *dispatch.Backlog) []relay.Sweep {
+	all := []relay.Sweep{
+		{Name: "leases", Run: tasks.ReportLapsedLeases},
+		{Name: "workers", Run: tasks.ForgetSilentWorkers},
+		{Name: "workflows", Run: tasks.WakeUnattended},
+		{Name: "backlog", Run: func(ctx context.Context) error {
+			lost, err := backlog.Restore(ctx, tasks.Record)
+			tasks.Relay.Send(lost)
+			return err
+		}},
+	}
+	if file.Retention > 0 {
+		all = append(all, relay.Sweep{Name: "retention", Run: func(ctx context.Context) error {
+			return tasks.Record.DeleteIdle(ctx, time.Now().Add(-time.Duration(file.Retention)))
+		}})
+	}
+	return all
+}
+
+func canHearWorkers(ctx context.Context, store *record.Store, conn *nats.Conn) error {
+	return errors.Join(named("the database", store.Ping(ctx)), named("NATS", conn.FlushWithContext(ctx)))
+}
+
+// named leaves out the error's text: /readyz needs no key, and the text names hosts and users.
+func named(part string, err error) error {
+	if err != nil {
+		return errors.New(part + " does not answer")
+	}
+	return nil
+}
+
+// inBackground runs loops until stop is called, which waits for them.
+func inBackground(ctx context.Context, loops ...func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	for _, loop := range loops {
+		running.Go(func() { loop(ctx) })
+	}
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
+
+// serveHTTP hands ctx to every request, so that waits and streams end with it.
+func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler) error {
+	server := &http.Server{
+		Handler: handler, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
+		BaseContext: func(net.Listener) context.Context { return ctx },
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	slog.Info("ready", "api", "http://"+listener.Addr().String())
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	slog.Info("stopping")
+	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
+	defer cancel()
+	if server.Shutdown(stopping) != nil {
+		return server.Close()
+	}
+	return nil
+}
