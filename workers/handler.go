@@ -1,0 +1,36 @@
+package workers
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/workers/internal/engine"
+)
+
+// Call is what a handler knows of the call that it runs.
+type Call struct {
+	// ID is the same in every attempt: use it as the idempotency key.
+	ID string
+	// Attempt counts from 1.
+	Attempt int
+	Task    string
+	// User is the task's end user, if it has one.
+	User string
+}
+
+// CallOf returns the call that a handler's context belongs to.
+func CallOf(ctx context.Context) Call { return Call(engine.CallOf(ctx)) }
+
+// Fail ends the call and tells the model why. It is not tried again.
+func Fail(format string, args ...any) error {
+	return &engine.Verdict{Outcome: contracts.Failed, Message: fmt.Sprintf(format, args...)}
+}
+
+// Retry says that the attempt had no effect, so that even a Write may be tried
+// again, after the back-off or the given time, whichever is longer. If no
+// attempts are left, the model is told the reason.
+func Retry(after time.Duration, format string, args ...any) error {
+	return &engine.Verdict{Outcome: contracts.NoEffect, RetryAfter: after, Message: fmt.Sprintf(format, args...)}
+}

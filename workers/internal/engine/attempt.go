@@ -1,0 +1,149 @@
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"go.opentelemetry.io/otel/trace"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/tracing"
+)
+
+// startGrace is how long a draining worker still waits for the answer to a start that it has sent.
+const startGrace = 3 * time.Second
+
+// takeOffer pulls one offer and asks to start it. It reports whether an attempt now holds the slot.
+// An acknowledgement that is lost only brings a redelivery, which start answers with skip.
+func (s *station) takeOffer(ctx context.Context) bool {
+	message := s.pull(ctx)
+	if message == nil {
+		return false
+	}
+	var offer contracts.Offer
+	if err := json.Unmarshal(message.Data, &offer); err != nil {
+		slog.Error("dropping a malformed offer", "tool", s.tool, "error", err)
+		_ = message.Term()
+		return false
+	}
+	claim := contracts.Claim{Call: offer.Call, Attempt: offer.Attempt, Token: rand.Text()}
+	asked := time.Now()
+	started, err := s.start(ctx, claim)
+	if err == nil && started.Action == contracts.Run {
+		_ = message.Ack()
+		s.running.Go(func() {
+			s.run(tracing.Resume(context.WithoutCancel(ctx), message.Header.Get(tracing.Header)), claim, started)
+		})
+		return true
+	}
+	if err == nil && time.Since(asked) >= resendAfter {
+		// An earlier copy may have been granted, and its answer lost. Say that nothing ran.
+		s.running.Go(func() { s.disown(ctx, claim) })
+	}
+	s.decline(ctx, message, started)
+	return false
+}
+
+// start returns Run only while most of the lease is left: a worker that was
+// frozen after the answer must not begin what has since been given up.
+func (s *station) start(ctx context.Context, claim contracts.Claim) (contracts.Started, error) {
+	asking, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(startGrace, cancel) })()
+	for {
+		asked := time.Now().Round(0) // the wall clock, which also counts a machine's sleep
+		started, err := ask[contracts.Started](asking, s.wire, contracts.VerbStart,
+			contracts.Start{Claim: claim, Worker: s.worker, Version: int(s.version.Load())})
+		if err != nil || started.Action != contracts.Run || time.Since(asked) < started.Lease.Duration()/2 {
+			return started, err
+		}
+	}
+}
+
+func (s *station) disown(ctx context.Context, claim contracts.Claim) {
+	_, _ = ask[contracts.Confirmed](ctx, s.wire, contracts.VerbFinish, contracts.Finish{
+		Claim: claim, Outcome: contracts.NoEffect, Error: contracts.Errorf(contracts.ToolError, "The worker did not begin the attempt."),
+	})
+}
+
+func (s *station) decline(ctx context.Context, message *nats.Msg, started contracts.Started) {
+	switch {
+	case started.Action == contracts.Skip:
+		_ = message.Ack()
+	case started.Busy:
+		// The offer keeps its place at the head of the queue, and this worker rests instead.
+		_ = message.Nak()
+		select {
+		case <-time.After(started.Delay.Duration()):
+		case <-s.freed:
+		case <-ctx.Done():
+		}
+	default:
+		_ = message.NakWithDelay(max(started.Delay.Duration(), retryPause))
+	}
+}
+
+// run holds a slot and the lease until the orchestrator has confirmed the outcome.
+func (s *station) run(ctx context.Context, claim contracts.Claim, started contracts.Started) {
+	defer s.freeSlot()
+	ctx, span := tracing.Start(ctx, "execute_tool "+s.tool, trace.SpanKindConsumer,
+		tracing.Operation.String("execute_tool"), tracing.Tool.String(s.tool), tracing.Task.String(started.Task),
+		tracing.Call.String(claim.Call), tracing.Attempt.Int(claim.Attempt))
+	handling, stopHandler := context.WithCancel(ctx)
+	defer stopHandler()
+	renewing, stopRenewing := context.WithCancel(ctx)
+	defer stopRenewing()
+	go s.renew(renewing, claim, stopHandler)
+
+	call := Call{ID: claim.Call, Attempt: claim.Attempt, Task: started.Task, User: started.User}
+	finish := s.Attempt(handling, call, started.Arguments, started.Timeout.Duration())
+	finish.Claim = claim
+	log := slog.With("tool", s.tool, "task", started.Task, "call", claim.Call, "attempt", claim.Attempt, "trace", span.SpanContext().TraceID())
+	if finish.Error != nil {
+		tracing.Fail(span, finish.Error.Code)
+	}
+	if finish.Outcome == contracts.Unknown {
+		log.Warn("an attempt ended without a definite outcome", "code", string(finish.Error.Code), "detail", finish.Detail)
+	}
+	span.End()
+	if err := s.report(ctx, finish); err != nil {
+		log.Error("the outcome could not be reported", "error", err)
+	}
+}
+
+func (s *station) freeSlot() {
+	<-s.slots
+	select {
+	case s.freed <- struct{}{}:
+	default:
+	}
+}
+
+// renew goes on through an outage, and so does the handler.
+func (s *station) renew(ctx context.Context, claim contracts.Claim, stopHandler func()) {
+	for pause(ctx, contracts.RenewEvery) {
+		if renewed, _ := ask[contracts.Renewed](ctx, s.wire, contracts.VerbRenew, claim); renewed.Stop {
+			stopHandler()
+		}
+	}
+}
+
+func (s *station) report(ctx context.Context, finish contracts.Finish) error {
+	if len(finish.Result) > contracts.ChunkBytes {
+		for part := range slices.Chunk(finish.Result, contracts.ChunkBytes) {
+			chunk := contracts.Chunk{Claim: finish.Claim, Index: finish.Chunks, Data: part}
+			if _, err := ask[contracts.Confirmed](ctx, s.wire, contracts.VerbChunk, chunk); err != nil {
+				return err
+			}
+			finish.Chunks++
+		}
+		finish.Result = nil
+	}
+	_, err := ask[contracts.Confirmed](ctx, s.wire, contracts.VerbFinish, finish)
+	return err
+}

@@ -1,0 +1,84 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"golang.org/x/sync/errgroup"
+
+	"callyard.dev/callyard/internal/natsconn"
+)
+
+const defaultConcurrency = 8
+
+// Options say where a worker connects, and how much it takes on.
+type Options struct {
+	NATS        natsconn.Config `embed:""`
+	Concurrency int             `placeholder:"N" default:"8" help:"Calls at once, for each tool (${default})."`
+}
+
+// Serve runs the tools until ctx ends, and then until the calls in hand have been reported.
+func Serve(ctx context.Context, options Options, tools []Tool) error {
+	if err := check(tools); err != nil {
+		return err
+	}
+	if options.Concurrency < 0 {
+		return errors.New("concurrency must be positive")
+	}
+	host, _ := os.Hostname()
+	name := fmt.Sprintf("%s-%d-%s", host, os.Getpid(), strings.ToLower(rand.Text()[:4]))
+	conn, err := connect(ctx, options.NATS, name)
+	if conn == nil {
+		return err
+	}
+	defer conn.Close()
+
+	stations, ctx := errgroup.WithContext(ctx)
+	defer context.AfterFunc(ctx, func() { slog.Info("draining: no new calls; finishing those in hand") })()
+	for _, tool := range tools {
+		s := newStation(wire{conn, tool.definition.Name}, tool, name, cmp.Or(options.Concurrency, defaultConcurrency))
+		stations.Go(func() error { return s.serve(ctx) })
+	}
+	return stations.Wait()
+}
+
+func check(tools []Tool) error {
+	if len(tools) == 0 {
+		return errors.New("there are no tools to serve")
+	}
+	var faults []error
+	seen := map[string]bool{}
+	for _, tool := range tools {
+		definition, err := tool.Definition()
+		if err == nil && seen[definition.Name] {
+			err = fmt.Errorf("two tools are named %q", definition.Name)
+		}
+		seen[definition.Name] = true
+		faults = append(faults, err)
+	}
+	return errors.Join(faults...)
+}
+
+// connect waits for NATS to come up, since a worker often starts beside it. It returns no connection if ctx ends first.
+func connect(ctx context.Context, config natsconn.Config, name string) (*nats.Conn, error) {
+	for tries := 0; ; tries++ {
+		conn, err := config.Connect(name)
+		if !errors.Is(err, nats.ErrNoServers) {
+			return conn, err
+		}
+		if tries%30 == 0 {
+			slog.Warn("waiting for NATS", "error", err)
+		}
+		if !pause(ctx, time.Second) {
+			return nil, nil
+		}
+	}
+}

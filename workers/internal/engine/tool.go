@@ -1,0 +1,133 @@
+// Package engine is a worker: it speaks the protocol and runs handlers. The
+// SDK, its test harness and the worker program are its three faces.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/schema"
+	"callyard.dev/callyard/internal/text"
+)
+
+const maxMessageBytes = 16 << 10
+
+// Handler runs one attempt on arguments that have passed the tool's schema.
+type Handler func(ctx context.Context, arguments json.RawMessage) (json.RawMessage, error)
+
+// Tool is a definition and its handler, or the reason why there is none.
+type Tool struct {
+	definition schema.Tool
+	handler    Handler
+	err        error
+}
+
+// NewTool checks the definition. A fault shows in [Tool.Definition].
+func NewTool(definition contracts.Tool, handler Handler) Tool {
+	checked, err := schema.NewTool(definition)
+	return Tool{checked, handler, err}
+}
+
+// BrokenTool stands for a tool that could not be made, so that a worker fails at start and says why.
+func BrokenTool(err error) Tool { return Tool{err: err} }
+
+// Definition returns the tool with its defaults filled in.
+func (t Tool) Definition() (schema.Tool, error) {
+	if t.handler == nil && t.err == nil {
+		return t.definition, errors.New("a tool has no handler")
+	}
+	return t.definition, t.err
+}
+
+// Call is what a handler may know of its call.
+type Call struct {
+	ID      string
+	Attempt int
+	Task    string
+	User    string
+}
+
+type callKey struct{}
+
+// CallOf returns the call that a handler's context belongs to.
+func CallOf(ctx context.Context) Call {
+	call, _ := ctx.Value(callKey{}).(Call)
+	return call
+}
+
+// Verdict is an error with which a handler says what became of its attempt.
+type Verdict struct {
+	Outcome    contracts.Outcome
+	Code       contracts.Code
+	Message    string
+	RetryAfter time.Duration
+	// DroppedBytes, with Succeeded, is the size of a result that was too large to read.
+	DroppedBytes int
+}
+
+func (v *Verdict) Error() string { return v.Message }
+
+// Attempt runs the handler under a time-out, and says what is known of the outcome.
+func (t Tool) Attempt(ctx context.Context, call Call, arguments json.RawMessage, timeout time.Duration) contracts.Finish {
+	ctx, cancel := context.WithTimeout(context.WithValue(ctx, callKey{}, call), timeout)
+	defer cancel()
+	// A goroutine of its own, so that not even runtime.Goexit can skip the report.
+	finished := make(chan contracts.Finish)
+	go func() {
+		finish := unknown(contracts.Panic, "The tool crashed.")
+		defer func() {
+			if cause := recover(); cause != nil {
+				finish.Detail = fmt.Sprintf("panic: %v\n\n%s", cause, debug.Stack())
+			}
+			finish.Detail = text.Clip(finish.Detail, maxMessageBytes)
+			finished <- finish
+		}()
+		if result, err := t.handler(ctx, arguments); err != nil {
+			finish = failure(ctx, err, timeout)
+		} else {
+			finish = success(result)
+		}
+	}()
+	return <-finished
+}
+
+func success(result json.RawMessage) contracts.Finish {
+	if size := len(api.Text(result)); size > contracts.MaxResultBytes {
+		return contracts.Finish{Outcome: contracts.Succeeded, DroppedBytes: size}
+	}
+	return contracts.Finish{Outcome: contracts.Succeeded, Result: result}
+}
+
+func failure(ctx context.Context, err error, timeout time.Duration) (finish contracts.Finish) {
+	verdict, given := errors.AsType[*Verdict](err)
+	switch {
+	case given && verdict.Outcome == contracts.Succeeded:
+		return contracts.Finish{Outcome: contracts.Succeeded, DroppedBytes: verdict.DroppedBytes}
+	case given && (verdict.Outcome != contracts.Unknown || ctx.Err() == nil):
+		finish = contracts.Finish{
+			Outcome: verdict.Outcome, RetryAfter: contracts.ToMillis(verdict.RetryAfter),
+			Error: &contracts.Error{Code: cmp.Or(verdict.Code, contracts.ToolError), Message: text.Clip(verdict.Message, maxMessageBytes)},
+		}
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		finish = unknown(contracts.Timeout, fmt.Sprintf("The call timed out after %s.", timeout))
+	case ctx.Err() != nil:
+		finish = unknown(contracts.Cancelled, "The attempt was stopped.")
+	default:
+		finish = unknown(contracts.ToolError, "The tool ran into an internal error.")
+	}
+	if err.Error() != finish.Error.Message {
+		finish.Detail = err.Error()
+	}
+	return finish
+}
+
+func unknown(code contracts.Code, message string) contracts.Finish {
+	return contracts.Finish{Outcome: contracts.Unknown, Error: &contracts.Error{Code: code, Message: message}}
+}

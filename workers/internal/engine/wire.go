@@ -1,0 +1,103 @@
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/jsonx"
+)
+
+const (
+	// resendAfter is short enough for several renewals to be lost within one lease.
+	resendAfter = time.Second
+	retryPause  = 250 * time.Millisecond
+	pullFor     = 4 * time.Second
+)
+
+// wire is one tool's line to the orchestrators. It uses that tool's subjects only.
+type wire struct {
+	conn *nats.Conn
+	tool string
+}
+
+func (w wire) inbox() (*nats.Subscription, error) {
+	return w.conn.SubscribeSync(contracts.InboxPrefix(w.tool) + rand.Text())
+}
+
+// ask repeats a request until it is answered or refused, or ctx ends. All its
+// copies share one inbox, so a slow answer to the first still counts.
+func ask[Out any](ctx context.Context, w wire, verb contracts.Verb, request any) (out Out, err error) {
+	inbox, err := w.inbox()
+	if err != nil {
+		return out, err
+	}
+	defer func() { _ = inbox.Unsubscribe() }()
+	data := jsonx.Must(request)
+	for patience := resendAfter; ctx.Err() == nil; {
+		var reply contracts.Reply[Out]
+		message, err := w.exchange(ctx, inbox, verb.Subject(w.tool), data, patience)
+		if err == nil {
+			err = json.Unmarshal(message.Data, &reply)
+		}
+		switch {
+		case reply.OK != nil:
+			return *reply.OK, nil
+		case reply.Error != nil && reply.Error.Code != contracts.Unavailable:
+			return out, reply.Error
+		case errors.Is(err, nats.ErrMaxPayload) || errors.Is(err, nats.ErrConnectionClosed):
+			return out, err
+		case !errors.Is(err, context.DeadlineExceeded):
+			pause(ctx, retryPause)
+		case verb != contracts.VerbRenew:
+			// The orchestrator may be merely busy, which more copies would make worse.
+			patience = min(2*patience, contracts.RenewEvery)
+		}
+	}
+	return out, ctx.Err()
+}
+
+func (w wire) exchange(ctx context.Context, inbox *nats.Subscription, subject string, data []byte, patience time.Duration) (*nats.Msg, error) {
+	if err := w.conn.PublishRequest(subject, inbox.Subject, data); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return inbox.NextMsgWithContext(ctx)
+}
+
+// pull waits a while for one offer, and returns nil if none came. It never
+// takes more: an offer held here is one that a free worker cannot have.
+func (w wire) pull(ctx context.Context) *nats.Msg {
+	inbox, err := w.inbox()
+	if err == nil {
+		defer func() { _ = inbox.Unsubscribe() }()
+		request := fmt.Appendf(nil, `{"batch":1,"expires":%d}`, pullFor)
+		message, err := w.exchange(ctx, inbox, contracts.PullSubject(w.tool), request, pullFor+resendAfter)
+		if err == nil && len(message.Data) > 0 {
+			return message
+		}
+		const expired = "408"
+		if err == nil && message.Header.Get("Status") == expired {
+			return nil
+		}
+	}
+	pause(ctx, retryPause)
+	return nil
+}
+
+// pause reports whether the whole time passed before ctx ended.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

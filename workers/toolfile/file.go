@@ -1,0 +1,93 @@
+package toolfile
+
+import (
+	"encoding/json"
+	"time"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/configfile"
+	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/workers/internal/engine"
+	"callyard.dev/callyard/workers/internal/httptool"
+)
+
+type file struct {
+	Tools []entry `json:"tools"`
+}
+
+type entry struct {
+	Name         string              `json:"name"`
+	Description  string              `json:"description"`
+	Parameters   json.RawMessage     `json:"parameters"`
+	Effect       contracts.Effect    `json:"effect"`
+	Summary      string              `json:"summary"`
+	Timeout      configfile.Duration `json:"timeout"`
+	QueueTimeout configfile.Duration `json:"queue_timeout"`
+	Retry        struct {
+		Attempts int                 `json:"attempts"`
+		Backoff  configfile.Duration `json:"backoff"`
+	} `json:"retry"`
+	MaxConcurrent  int     `json:"max_concurrent"`
+	CallsPerSecond float64 `json:"calls_per_second"`
+
+	HTTP *httptool.Config `json:"http"`
+}
+
+func load(name string) ([]engine.Tool, error) {
+	var f file
+	source, err := configfile.Load(name, &f)
+	if err != nil {
+		return nil, err
+	}
+	var tools []engine.Tool
+	named := map[string]bool{}
+	for i, e := range f.Tools {
+		at := configfile.Path{"tools", i}
+		if named[e.Name] {
+			source.Faultf(at.To("name"), "an earlier tool is named %q too", e.Name)
+		}
+		named[e.Name] = true
+		handler := e.handler(source, at)
+		if handler == nil {
+			continue
+		}
+		tool := engine.NewTool(e.definition(), handler)
+		if _, err := tool.Definition(); err != nil {
+			source.Faultf(at, "%v", err)
+		}
+		tools = append(tools, tool)
+	}
+	return tools, source.Err()
+}
+
+func (e entry) definition() contracts.Tool {
+	millis := func(d configfile.Duration) contracts.Millis { return contracts.ToMillis(time.Duration(d)) }
+	return contracts.Tool{
+		Name: e.Name, Description: e.Description, Parameters: e.Parameters, Effect: e.Effect, Summary: e.Summary,
+		Timeout: millis(e.Timeout), QueueTimeout: millis(e.QueueTimeout), Attempts: e.Retry.Attempts, Backoff: millis(e.Retry.Backoff),
+		MaxConcurrent: e.MaxConcurrent, CallsPerSecond: e.CallsPerSecond,
+	}
+}
+
+// handler returns nil after it has noted a fault.
+func (e entry) handler(source *configfile.File, at configfile.Path) engine.Handler {
+	if e.HTTP == nil {
+		source.Faultf(at, "needs http, which says how the tool runs")
+		return nil
+	}
+	var declared struct {
+		Properties map[string]any `json:"properties"`
+	}
+	if jsonx.Unmarshal(e.Parameters, &declared) == nil && declared.Properties != nil {
+		for _, name := range e.HTTP.Placeholders() {
+			if _, ok := declared.Properties[name]; !ok {
+				source.Faultf(at.To("http", "url"), "{%s} is not one of the tool's parameters", name)
+			}
+		}
+	}
+	handler, err := e.HTTP.Handler(e.Effect)
+	if err != nil {
+		source.Faultf(at.To("http"), "%v", err)
+	}
+	return handler
+}
