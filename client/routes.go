@@ -1,0 +1,89 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"iter"
+	"net/http"
+	"strconv"
+
+	"callyard.dev/callyard/contracts/api"
+)
+
+// Submit starts a conversation.
+func (c *Client) Submit(ctx context.Context, task api.NewTask, options ...Option) (api.Task, error) {
+	return do[api.Task](ctx, c, http.MethodPost, route("tasks"), task, options...)
+}
+
+// Call runs one call with no model. The task's output is the result.
+func (c *Client) Call(ctx context.Context, call api.NewCall, options ...Option) (api.Task, error) {
+	return do[api.Task](ctx, c, http.MethodPost, route("calls"), call, options...)
+}
+
+// Send continues a conversation.
+func (c *Client) Send(ctx context.Context, task string, message api.NewMessage, options ...Option) (api.Task, error) {
+	return do[api.Task](ctx, c, http.MethodPost, route("tasks", task, "messages"), message, options...)
+}
+
+// Cancel stops work on a task's latest message.
+func (c *Client) Cancel(ctx context.Context, task string) (api.Task, error) {
+	return do[api.Task](ctx, c, http.MethodPost, route("tasks", task, "cancel"), nil)
+}
+
+// Task returns one task.
+func (c *Client) Task(ctx context.Context, id string, options ...Option) (api.Task, error) {
+	return do[api.Task](ctx, c, http.MethodGet, route("tasks", id), nil, options...)
+}
+
+// TaskFilter selects tasks. An empty field selects all.
+type TaskFilter struct {
+	Status      api.Status
+	Agent, User string
+}
+
+// Tasks yields tasks, newest first.
+func (c *Client) Tasks(ctx context.Context, by TaskFilter) iter.Seq2[api.Task, error] {
+	return pages[api.Task](ctx, c, route("tasks"), query("status", string(by.Status)), query("agent", by.Agent), query("user", by.User))
+}
+
+// Prompt returns the body that was sent to the model for a model.request event.
+func (c *Client) Prompt(ctx context.Context, task string, seq int64) (json.RawMessage, error) {
+	return do[json.RawMessage](ctx, c, http.MethodGet, route("tasks", task, "prompts", strconv.FormatInt(seq, 10)), nil)
+}
+
+// Result returns the whole result of a call, of which an event may hold only an excerpt.
+func (c *Client) Result(ctx context.Context, task, call string) (api.Value, error) {
+	return do[api.Value](ctx, c, http.MethodGet, route("tasks", task, "calls", call, "result"), nil)
+}
+
+// RequestFilter selects requests. With no Status it selects the open ones, and with "all" every one.
+type RequestFilter struct {
+	Status api.RequestStatus
+	Kind   api.RequestKind
+	Task   string
+}
+
+// Requests yields requests, oldest first.
+func (c *Client) Requests(ctx context.Context, by RequestFilter) iter.Seq2[api.Request, error] {
+	return pages[api.Request](ctx, c, route("requests"), query("status", string(by.Status)), query("kind", string(by.Kind)), query("task", by.Task))
+}
+
+// Request returns one request.
+func (c *Client) Request(ctx context.Context, id string) (api.Request, error) {
+	return do[api.Request](ctx, c, http.MethodGet, route("requests", id), nil)
+}
+
+// Decide approves, rejects or settles a request.
+func (c *Client) Decide(ctx context.Context, request string, decision api.Decision) (api.Request, error) {
+	return do[api.Request](ctx, c, http.MethodPost, route("requests", request), decision)
+}
+
+// Tools yields the registered tools by name.
+func (c *Client) Tools(ctx context.Context) iter.Seq2[api.Tool, error] {
+	return pages[api.Tool](ctx, c, route("tools"))
+}
+
+// Agents yields the agents by name.
+func (c *Client) Agents(ctx context.Context) iter.Seq2[api.Agent, error] {
+	return pages[api.Agent](ctx, c, route("agents"))
+}

@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"callyard.dev/callyard/client"
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+)
+
+// following is the flag of the commands that follow a task to its end.
+type following struct {
+	Detach bool `help:"Print the task's id, and do not wait."`
+}
+
+// follow shows the events after the given seq on steps, and ends as the task does.
+func (f following) follow(ctx context.Context, g *globals, steps io.Writer, task api.Task, after int64) error {
+	switch {
+	case f.Detach && g.JSON:
+		return printJSON(task)
+	case f.Detach:
+		say(os.Stdout, "%s", task.ID)
+		return nil
+	case g.JSON:
+		steps = os.Stderr
+	}
+	say(steps, "%s", task.ID)
+	w := watcher{client: g.client(), steps: steps, task: task.ID, offered: map[string]bool{}}
+	if term.IsTerminal(int(os.Stdin.Fd())) {
+		w.keyboard = bufio.NewReader(os.Stdin)
+	}
+	task, err := w.watch(ctx, task, after)
+	switch {
+	case ctx.Err() != nil:
+		return fmt.Errorf("stopped watching, but the task goes on; `callyard cancel %s` stops it", w.task)
+	case err != nil:
+		return err
+	case g.JSON:
+		err = printJSON(task)
+	case task.Agent == "" && task.Status == api.Completed:
+		say(os.Stdout, "%s", api.Text(task.Output))
+	}
+	return errors.Join(err, unlessCompleted(task))
+}
+
+func unlessCompleted(task api.Task) error {
+	switch task.Status {
+	case api.Failed:
+		return fmt.Errorf("the task failed (%s): %w", string(task.Error.Code), task.Error)
+	case api.Cancelled:
+		return errors.New("the task was cancelled")
+	}
+	return nil
+}
+
+type watcher struct {
+	client *client.Client
+	steps  io.Writer
+	task   string
+	// keyboard is nil when nobody can be asked.
+	keyboard *bufio.Reader
+	offered  map[string]bool
+}
+
+func (w watcher) watch(ctx context.Context, task api.Task, after int64) (api.Task, error) {
+	for event, err := range w.client.Follow(ctx, w.task, after) {
+		if err != nil {
+			return task, err
+		}
+		printStep(w.steps, event)
+		switch data := event.Data.(type) {
+		case *api.CallQueued:
+			w.warnIfUnserved(ctx, data.Tool)
+		case *api.RequestOpened:
+			err = w.offer(ctx, data.Request)
+		case *api.Message:
+			// The message waits behind whatever the task was waiting for.
+			for _, wait := range task.WaitingFor {
+				if wait.Request != "" && after > 0 {
+					say(w.steps, "  ? waits for %s: %s", wait.Kind, wait.Summary)
+					err = errors.Join(err, w.offer(ctx, wait.Request))
+				}
+			}
+		case *api.TaskCompleted, *api.TaskFailed, *api.TaskCancelled:
+			if task, err = w.client.Task(ctx, w.task); err == nil && task.Status.Ended() {
+				return task, nil
+			}
+		}
+		if err != nil {
+			return task, err
+		}
+	}
+	return task, nil
+}
+
+func (w watcher) warnIfUnserved(ctx context.Context, name string) {
+	for tool, err := range w.client.Tools(ctx) {
+		if err == nil && tool.Name == name && tool.Workers == 0 {
+			say(w.steps, "  … no worker serves %s; the call waits for one", name)
+		}
+	}
+}
+
+// offer asks for an approval in place, or says how to decide it from elsewhere.
+func (w watcher) offer(ctx context.Context, id string) error {
+	request, err := w.client.Request(ctx, id)
+	if err != nil || request.Status != api.Open || w.offered[id] {
+		return err
+	}
+	w.offered[id] = true
+	if request.Kind == api.KindOutcome {
+		say(w.steps, "    callyard settle %s succeeded|failed|retry", id)
+		return nil
+	}
+	if decision, decided := w.prompt(ctx); decided {
+		_, err := w.client.Decide(ctx, id, decision)
+		if !errors.Is(err, contracts.RequestClosed) && !errors.Is(err, contracts.Forbidden) {
+			return err
+		}
+		say(w.steps, "    %v", err)
+		return nil
+	}
+	say(w.steps, "    callyard approve|reject %s", id)
+	return nil
+}
+
+func (w watcher) prompt(ctx context.Context) (decision api.Decision, decided bool) {
+	for w.keyboard != nil {
+		answer, ok := w.readLine(ctx, "    Approve? [y/n] ")
+		switch strings.ToLower(answer) {
+		case "y", "yes":
+			return api.Decision{Decision: api.Approve}, true
+		case "n", "no":
+			comment, _ := w.readLine(ctx, "    Why? The model will read this: ")
+			return api.Decision{Decision: api.Reject, Comment: comment}, true
+		}
+		if !ok {
+			break
+		}
+	}
+	return decision, false
+}
+
+// readLine gives up when the input or ctx ends.
+func (w watcher) readLine(ctx context.Context, question string) (line string, ok bool) {
+	_, _ = io.WriteString(w.steps, question)
+	typed := make(chan string, 1)
+	go func() {
+		defer close(typed)
+		if line, err := w.keyboard.ReadString('\n'); err == nil {
+			typed <- strings.TrimSpace(line)
+		}
+	}()
+	select {
+	case line, ok = <-typed:
+	case <-ctx.Done():
+	}
+	return line, ok
+}

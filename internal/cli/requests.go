@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"callyard.dev/callyard/client"
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/jsonx"
+)
+
+type requestsCommand struct {
+	Status string `help:"open (the default), approved, rejected, settled, withdrawn or all."`
+	Kind   string `help:"approval or outcome."`
+	Task   string `help:"Only this task's requests."`
+}
+
+func (r *requestsCommand) Run(ctx context.Context, g *globals) error {
+	requests := g.client().Requests(ctx, client.RequestFilter{Status: api.RequestStatus(r.Status), Kind: api.RequestKind(r.Kind), Task: r.Task})
+	return printList(g, requests, 0, "ID\tKIND\tSTATUS\tTASK\tSUMMARY", func(request api.Request) []any {
+		return []any{request.ID, request.Kind, request.Status, request.Task, request.Summary}
+	})
+}
+
+// deciding is what every decision has.
+type deciding struct {
+	Request string `arg:"" help:"The request's id."`
+	Comment string `short:"m" help:"Why. It is recorded, and after a rejection or a failure the model reads it."`
+}
+
+func (d deciding) decide(ctx context.Context, g *globals, choice api.Choice, result api.Value) error {
+	request, err := g.client().Decide(ctx, d.Request, api.Decision{Decision: choice, Comment: d.Comment, Result: result})
+	if err != nil || g.JSON {
+		return printFetched(request, err)
+	}
+	say(os.Stdout, "%s: %s", request.Status, request.Summary)
+	return nil
+}
+
+type approveCommand struct {
+	deciding `embed:""`
+}
+
+func (a *approveCommand) Run(ctx context.Context, g *globals) error {
+	return a.decide(ctx, g, api.Approve, nil)
+}
+
+type rejectCommand struct {
+	deciding `embed:""`
+}
+
+func (r *rejectCommand) Run(ctx context.Context, g *globals) error {
+	return r.decide(ctx, g, api.Reject, nil)
+}
+
+type settleCommand struct {
+	deciding `embed:""`
+	Decision string `arg:"" enum:"succeeded,failed,retry" help:"succeeded, failed or retry."`
+	Result   string `placeholder:"JSON|TEXT" help:"The result that the model is given, with succeeded."`
+}
+
+func (settleCommand) Help() string {
+	return "Look in the system that the tool acts on first: the call's id is its idempotency key there.\n\n" +
+		`  callyard settle req_019b… succeeded --result '{"refund": 17}'`
+}
+
+func (s *settleCommand) Run(ctx context.Context, g *globals) error {
+	var result api.Value
+	if s.Result != "" {
+		result = jsonx.FromOutput([]byte(s.Result))
+	}
+	return s.decide(ctx, g, api.Choice(s.Decision), result)
+}

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"callyard.dev/callyard/client"
+	"callyard.dev/callyard/contracts/api"
+)
+
+// origin are the flags of the commands that start a task.
+type origin struct {
+	User    string `help:"The end user on whose behalf the task runs."`
+	Context string `placeholder:"JSON" help:"An object of facts that the backend vouches for."`
+}
+
+func (o origin) parse() (api.Origin, error) {
+	facts, err := jsonFlag("--context", o.Context)
+	return api.Origin{User: o.User, Context: facts}, err
+}
+
+func jsonFlag(name, value string) (raw json.RawMessage, err error) {
+	if value != "" {
+		if err = json.Unmarshal([]byte(value), &raw); err != nil {
+			err = fmt.Errorf("%s: not valid JSON: %w", name, err)
+		}
+	}
+	return raw, err
+}
+
+type runCommand struct {
+	Input     string `arg:"" help:"What the user says."`
+	Agent     string `help:"The agent. It may be left out if there is only one."`
+	origin    `embed:""`
+	following `embed:""`
+}
+
+func (runCommand) Help() string {
+	return "On a terminal, approvals are asked in place. Elsewhere the command waits until someone decides.\n\n" +
+		`  callyard run "Do you have the Trail Runner in size 42?"`
+}
+
+func (r *runCommand) Run(ctx context.Context, g *globals) error {
+	origin, err := r.parse()
+	if err != nil {
+		return err
+	}
+	if r.Agent == "" {
+		if r.Agent, err = onlyAgent(ctx, g.client()); err != nil {
+			return err
+		}
+	}
+	task, err := g.client().Submit(ctx, api.NewTask{Agent: r.Agent, NewMessage: api.NewMessage{Input: r.Input}, Origin: origin})
+	if err != nil {
+		return err
+	}
+	return r.follow(ctx, g, os.Stdout, task, 0)
+}
+
+func onlyAgent(ctx context.Context, c *client.Client) (string, error) {
+	agents, err := collect(c.Agents(ctx), 0)
+	switch {
+	case err != nil:
+		return "", err
+	case len(agents) == 0:
+		return "", errors.New("there are no agents; add one to the orchestrator's file")
+	case len(agents) == 1:
+		return agents[0].Name, nil
+	}
+	var names []string
+	for _, agent := range agents {
+		names = append(names, agent.Name)
+	}
+	return "", fmt.Errorf("choose one of %q with --agent", names)
+}
+
+type sendCommand struct {
+	Task      string `arg:"" help:"The task's id."`
+	Input     string `arg:"" help:"What the user says."`
+	following `embed:""`
+}
+
+func (s *sendCommand) Run(ctx context.Context, g *globals) error {
+	before, err := g.client().Task(ctx, s.Task)
+	if err != nil {
+		return err
+	}
+	task, err := g.client().Send(ctx, s.Task, api.NewMessage{Input: s.Input})
+	if err != nil {
+		return err
+	}
+	return s.follow(ctx, g, os.Stdout, task, before.LastEvent)
+}
+
+type callCommand struct {
+	Tool      string `arg:"" help:"The tool's name."`
+	Arguments string `arg:"" optional:"" help:"The arguments, as a JSON object."`
+	origin    `embed:""`
+	following `embed:""`
+}
+
+func (callCommand) Help() string {
+	return "The result goes to standard output, and the steps to standard error.\n\n" +
+		`  callyard call delivery_time '{"postcode": "10115"}'`
+}
+
+func (c *callCommand) Run(ctx context.Context, g *globals) error {
+	origin, originErr := c.parse()
+	arguments, argumentsErr := jsonFlag("the arguments", c.Arguments)
+	if err := errors.Join(originErr, argumentsErr); err != nil {
+		return err
+	}
+	task, err := g.client().Call(ctx, api.NewCall{Tool: c.Tool, Arguments: arguments, Origin: origin})
+	if err != nil {
+		return err
+	}
+	return c.follow(ctx, g, os.Stderr, task, 0)
+}

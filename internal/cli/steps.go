@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"io"
+	"strings"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/text"
+)
+
+const resultPreview = 200
+
+// printStep tells an event in a line, if a person following the task would care about it.
+func printStep(w io.Writer, event api.Event) {
+	switch data := event.Data.(type) {
+	case *api.Message:
+		say(w, "> %s", indent(data.Text))
+	case *api.ModelReply:
+		if len(data.Calls) > 0 && strings.TrimSpace(data.Text) != "" {
+			say(w, "%s", strings.TrimSpace(data.Text))
+		}
+	case *api.Answer:
+		say(w, "%s", api.Text(data.Output))
+	case *api.ModelError:
+		if !data.RetryAt.IsZero() {
+			say(w, "  ! %s; trying again", text.Line(data.Error.Message))
+		}
+	case *api.CallProposed:
+		say(w, "  → %s %s", data.Tool, data.Arguments)
+	case *api.AttemptEnded:
+		if data.Outcome == contracts.Unknown || data.Outcome == contracts.NoEffect {
+			say(w, "  ! %s, attempt %d: %s", data.Tool, data.Attempt, preview(data.Error.Message+" "+data.Detail))
+		}
+	case *api.CallResult:
+		printResult(w, data)
+	case *api.CallSettled:
+		printResult(w, (*api.CallResult)(data))
+	case *api.RequestOpened:
+		say(w, "  ? needs %s: %s", needs(data.Kind), data.Summary)
+		if data.Reason != "" {
+			say(w, "    %s", preview(data.Reason))
+		}
+	case *api.DecisionMade:
+		say(w, "  ✓ %s decided: %s", text.Line(data.By), strings.TrimSpace(string(data.Decision)+" "+text.Line(data.Comment)))
+	case *api.TaskCancelled:
+		say(w, "  ✗ cancelled by %s", text.Line(data.By))
+	}
+}
+
+func needs(kind api.RequestKind) string {
+	if kind == api.KindOutcome {
+		return "its unknown outcome settled"
+	}
+	return string(kind)
+}
+
+func printResult(w io.Writer, result *api.CallResult) {
+	if result.Error != nil {
+		say(w, "  ✗ %s: %s", result.Tool, indent(text.Clip(result.Error.Message, 5*resultPreview)))
+		return
+	}
+	say(w, "  ← %s %s", result.Tool, preview(api.Text(result.Result)))
+}
+
+func preview(s string) string {
+	return strings.Join(strings.Fields(text.Clip(s, resultPreview)), " ")
+}
+
+// indent keeps further lines from passing for steps of their own.
+func indent(s string) string { return strings.ReplaceAll(s, "\n", "\n      ") }

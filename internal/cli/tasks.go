@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"callyard.dev/callyard/client"
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/text"
+)
+
+type tasksCommand struct {
+	Status string `help:"running, waiting, completed, failed or cancelled."`
+	Agent  string `help:"Only this agent's tasks."`
+	User   string `help:"Only this end user's tasks."`
+	Limit  int    `default:"50" help:"How many to list; 0 lists all."`
+}
+
+func (t *tasksCommand) Run(ctx context.Context, g *globals) error {
+	tasks := g.client().Tasks(ctx, client.TaskFilter{Status: api.Status(t.Status), Agent: t.Agent, User: t.User})
+	return printList(g, tasks, t.Limit, "ID\tSTATUS\tAGENT\tUSER\tSTARTED\tNOW", func(task api.Task) []any {
+		now := api.Text(task.Output)
+		switch {
+		case len(task.WaitingFor) > 0:
+			now = describeWait(task.WaitingFor[0])
+		case task.Error != nil:
+			now = task.Error.Message
+		case task.Status != api.Completed:
+			now = ""
+		}
+		return []any{task.ID, task.Status, task.Agent, task.User, task.CreatedAt.Local().Format(time.DateTime), text.Clip(preview(now), 70)}
+	})
+}
+
+func describeWait(wait api.Wait) string {
+	if wait.Request != "" {
+		return "waits for " + string(wait.Kind) + ": " + wait.Summary
+	}
+	return "waits for " + wait.Summary
+}
+
+type showCommand struct {
+	Task   string `arg:"" help:"The task's id."`
+	Events bool   `xor:"part" help:"Print every event, as JSON."`
+	Prompt int64  `xor:"part" placeholder:"SEQ" help:"Print the body that was sent for this model.request event."`
+	Result string `xor:"part" placeholder:"CALL" help:"Print the whole result of this call."`
+}
+
+func (s *showCommand) Run(ctx context.Context, g *globals) error {
+	c := g.client()
+	switch {
+	case s.Events:
+		return printFetched(collect(c.Events(ctx, s.Task), 0))
+	case s.Prompt != 0:
+		return printFetched(c.Prompt(ctx, s.Task, s.Prompt))
+	case s.Result != "":
+		return printFetched(c.Result(ctx, s.Task, s.Result))
+	}
+	task, err := c.Task(ctx, s.Task)
+	if err != nil || g.JSON {
+		return printFetched(task, err)
+	}
+	say(os.Stdout, "%s  %s  %d tokens in, %d out", task.ID, task.Status, task.Usage.InputTokens, task.Usage.OutputTokens)
+	for event, err := range c.Events(ctx, s.Task) {
+		if err != nil {
+			return err
+		}
+		printStep(os.Stdout, event)
+	}
+	for _, wait := range task.WaitingFor {
+		say(os.Stdout, "  … %s %s", describeWait(wait), wait.Request)
+	}
+	if task.Error != nil {
+		say(os.Stdout, "  ✗ failed (%s): %s", task.Error.Code, indent(task.Error.Message))
+	}
+	return nil
+}
+
+func printFetched[T any](v T, err error) error {
+	if err != nil {
+		return err
+	}
+	return printJSON(v)
+}
+
+type cancelCommand struct {
+	Task string `arg:"" help:"The task's id."`
+}
+
+func (c *cancelCommand) Run(ctx context.Context, g *globals) error {
+	task, err := g.client().Cancel(ctx, c.Task)
+	if err != nil || g.JSON {
+		return printFetched(task, err)
+	}
+	say(os.Stdout, "%s is %s", task.ID, task.Status)
+	for _, wait := range task.WaitingFor {
+		say(os.Stdout, "  ? may have run: %s\n    callyard settle %s succeeded|failed", wait.Summary, wait.Request)
+	}
+	return nil
+}
