@@ -1,0 +1,68 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http/httptest"
+	"os"
+
+	openai "github.com/sashabaranov/go-openai"
+
+	"callyard.dev/callyard/internal/testbed/scripted"
+)
+
+// chooseModel returns the variables that point the shop's file at a model.
+func chooseModel(ctx context.Context) (env []string, stop func()) {
+	base, key, name := os.Getenv("OPENAI_BASE_URL"), os.Getenv("OPENAI_API_KEY"), os.Getenv("OPENAI_MODEL")
+	if base == "" && key == "" {
+		fmt.Println("Neither OPENAI_API_KEY nor OPENAI_BASE_URL is set, so the model is a SCRIPTED test double, served over HTTP.\n" +
+			"Its calls are fixed, and it builds its answer from the real results. Everything else is real.")
+		server := httptest.NewServer(scripted.Script(script))
+		return []string{"OPENAI_BASE_URL=" + server.URL, "OPENAI_MODEL=scripted"}, server.Close
+	}
+	if base != "" && name == "" {
+		config := openai.DefaultConfig(key)
+		config.BaseURL = base
+		// A local server usually has one model.
+		if list, _ := openai.NewClientWithConfig(config).ListModels(ctx); len(list.Models) == 1 {
+			name = list.Models[0].ID
+		}
+	}
+	fmt.Printf("Using %s at %s. OPENAI_MODEL chooses another.\n", cmp.Or(name, "the model in examples/shop/callyard.yaml"), cmp.Or(base, "OpenAI"))
+	return []string{"OPENAI_MODEL=" + name}, func() {}
+}
+
+// script reads three things at once, orders, and reports what the tools said.
+func script(request scripted.Request) scripted.Reply {
+	results := request.Said("tool")
+	var known struct {
+		Customer int     `json:"customer_id"`
+		Name     string  `json:"name"`
+		Pairs    int     `json:"pairs_in_stock"`
+		Days     int     `json:"working_days"`
+		Order    int     `json:"order_id"`
+		Total    float64 `json:"total_eur"`
+		Error    any     `json:"error"`
+	}
+	for _, result := range results {
+		if json.Unmarshal([]byte(result), &known) != nil || known.Error != nil {
+			return scripted.Reply{Text: "That did not work: " + result}
+		}
+	}
+	switch {
+	case len(results) == 0:
+		return scripted.Reply{Calls: []scripted.Call{
+			{Name: "find_customer", Arguments: `{"email":"anna@example.com"}`},
+			{Name: "check_stock", Arguments: `{"product":"Trail Runner","size":42}`},
+			{Name: "delivery_time", Arguments: `{"postcode":"10115"}`},
+		}}
+	case known.Order == 0:
+		return scripted.Reply{Calls: []scripted.Call{
+			{Name: "place_order", Arguments: fmt.Sprintf(`{"customer_id":%d,"product":"Trail Runner","size":42,"pairs":1}`, known.Customer)},
+		}}
+	}
+	return scripted.Reply{Text: fmt.Sprintf("%s, we had %d pairs, and one is now yours: order %d, %.2f EUR. Working days until delivery: %d.",
+		known.Name, known.Pairs, known.Order, known.Total, known.Days)}
+}
