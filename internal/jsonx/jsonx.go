@@ -52,3 +52,27 @@ func Canonical(v any) json.RawMessage {
 	}
 	return Must(generic)
 }
+
+// MaxDepth leaves a value room to be nested in others: encoding/json writes any depth, but reads only 10,000 levels.
+const MaxDepth = 512
+
+// Shallow returns the value, or a string that holds its text if it nests deeper than [MaxDepth].
+func Shallow(value json.RawMessage) json.RawMessage {
+	depth, inString := 0, false
+	for i := 0; i < len(value); i++ {
+		switch c := value[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case inString:
+		case c == '[' || c == '{':
+			if depth++; depth > MaxDepth {
+				return Must(string(value))
+			}
+		case c == ']' || c == '}':
+			depth--
+		}
+	}
+	return value
+}

@@ -19,6 +19,9 @@ const (
 	maxExponent     = 400
 )
 
+// maxPathBytes bounds the keys that lead to a value, which the validator copies for every item below them.
+const maxPathBytes = 2048
+
 // parse reads one JSON value. It refuses what two readers could understand
 // differently, and what is too large to validate quickly.
 func parse(text []byte, maxDepth int) (any, error) {
@@ -61,6 +64,9 @@ type parser struct {
 }
 
 func (p parser) value(path string, depth int) (any, error) {
+	if len(path) > maxPathBytes {
+		return nil, fault("", "the keys that lead to a value may have %d bytes together", maxPathBytes)
+	}
 	token, err := p.Token()
 	if err != nil {
 		return nil, err

@@ -43,13 +43,14 @@ func TestValidArgumentsArriveExactly(t *testing.T) {
 
 func TestBadArgumentsAreRefusedWithTheirCause(t *testing.T) {
 	for given, want := range map[string]string{
-		`{"id":1,"amount":1,"AMOUNT":999}`:   `/AMOUNT: must be spelt "amount"`,
-		`{"id":1,"lines":[{"Count":-5}]}`:    `/lines/0/Count: must be spelt "count"`,
-		`{"id":1,"amount":1,"amount":999}`:   "/amount: given twice",
-		`{"id":1,"amount":1e1000001}`:        "/amount: a number may have",
-		`{"id":1,"größe":"x"}`:               "/größe: expected integer",
-		`{"id":48`:                           "ends too early",
-		`{"id":1}{"id":2}`:                   "more text follows",
+		`{"id":1,"amount":1,"AMOUNT":999}`:         `/AMOUNT: must be spelt "amount"`,
+		`{"id":1,"lines":[{"Count":-5}]}`:          `/lines/0/Count: must be spelt "count"`,
+		`{"id":1,"amount":1,"amount":999}`:         "/amount: given twice",
+		`{"id":1,"amount":1e1000001}`:              "/amount: a number may have",
+		`{"id":1,"größe":"x"}`:                     "/größe: expected integer",
+		`{"id":48`:                                 "ends too early",
+		`{"id":1}{"id":2}`:                         "more text follows",
+		`{"` + strings.Repeat("k", 1e5) + `":[0]}`: "may have 2048 bytes",
 		`[1]`:                                "must be a JSON object",
 		``:                                   "missing properties: 'id'",
 		`{"env":` + strings.Repeat("[", 1e5): "nested deeper than the limit of 64",

@@ -23,6 +23,7 @@ import (
 const (
 	maxTools          = 10_000
 	maxWorkersPerTool = 10_000
+	electionTimeout   = 30 * time.Second
 	// ackWait covers only the request to start. The lease covers the run.
 	ackWait = 5 * time.Second
 	// overtaking is how much later than a queued call the oldest offer may be
@@ -43,10 +44,19 @@ func NewBacklog(ctx context.Context, conn *nats.Conn, replicas int) (*Backlog, e
 		return nil, err
 	}
 	backlog := &Backlog{js, replicas}
-	if _, err := backlog.stream(ctx); err != nil {
-		return nil, fmt.Errorf("creating the JetStream stream %s: %w", contracts.Stream, err)
+	// A cluster that has just started answers only once it has a leader.
+	for deadline := time.Now().Add(electionTimeout); ; {
+		trying, cancel := context.WithTimeout(ctx, time.Second)
+		if _, err = backlog.stream(trying); err == nil {
+			cancel()
+			return backlog, nil
+		}
+		<-trying.Done()
+		cancel()
+		if ctx.Err() != nil || time.Now().After(deadline) {
+			return nil, fmt.Errorf("creating the JetStream stream %s; is JetStream on? %w", contracts.Stream, err)
+		}
 	}
-	return backlog, nil
 }
 
 func (b *Backlog) stream(ctx context.Context) (jetstream.Stream, error) {
@@ -135,6 +145,8 @@ func oldestOffer(ctx context.Context, stream jetstream.Stream, tool string) (tim
 		return asked, err
 	}
 	var offer contracts.Offer
-	err = json.Unmarshal(message.Data, &offer)
-	return offer.QueuedAt, err
+	if json.Unmarshal(message.Data, &offer) != nil {
+		return message.Time, nil
+	}
+	return offer.QueuedAt, nil
 }

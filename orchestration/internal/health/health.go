@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	probeEvery = 500 * time.Millisecond
+	probeEvery = time.Second
 	// maxGap is the longest silence that is no outage. A gap also shows when
 	// this very process was frozen, which no failed probe would.
-	maxGap = 2500 * time.Millisecond
+	maxGap = 3 * time.Second
 )
 
 // Monitor turns probes into the start of the present period without an outage.

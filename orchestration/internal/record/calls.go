@@ -13,8 +13,8 @@ func callFields(c *call.Call) []any { return []any{doc{c}, raw{&c.Arguments}} }
 
 // InsertCall stores a proposed call. Its arguments are never written again.
 func (tx *Tx) InsertCall(c call.Call) {
-	tx.exec(`INSERT INTO calls (id, task, tool, arguments, state, changed_at, doc) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		c.ID, c.Task, c.Tool, string(c.Arguments), string(c.State), tx.Task.LastEvent, encode(c))
+	tx.exec(`INSERT INTO calls (id, task, tool, arguments, identity, state, changed_at, doc) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+		c.ID, c.Task, c.Tool, string(c.Arguments), digest(c.Identity()), string(c.State), tx.Task.LastEvent, encode(c))
 }
 
 // SaveCall stores a call's new state.
@@ -43,10 +43,9 @@ func (r Reader) OpenCalls(ctx context.Context, task string) ([]call.Call, error)
 	return all(ctx, r, callFields, selectCall+" WHERE task = $1 AND state <> 'ended' ORDER BY id", task)
 }
 
-// Twins returns the calls with c's tool and arguments whose state has changed since the given event.
+// Twins returns the calls with c's identity whose state has changed since the given event.
 func (r Reader) Twins(ctx context.Context, c call.Call, since int64) ([]call.Call, error) {
-	return all(ctx, r, callFields, selectCall+" WHERE task = $1 AND changed_at >= $2 AND tool = $3 AND arguments = $4",
-		c.Task, since, c.Tool, string(c.Arguments))
+	return all(ctx, r, callFields, selectCall+" WHERE task = $1 AND identity = $2 AND changed_at >= $3", c.Task, digest(c.Identity()), since)
 }
 
 // Lapsed returns calls whose lease has run out.

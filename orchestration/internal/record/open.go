@@ -135,9 +135,11 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect) error {
 	return err
 }
 
-// Ping checks the path that a write takes.
+// Ping commits a write, since a database that can only be read hears no worker either.
 func (s *Store) Ping(ctx context.Context) error {
-	return s.writers.QueryRowContext(ctx, "SELECT 1").Scan(new(int))
+	_, err := s.writers.ExecContext(ctx, `INSERT INTO gates (name, opens_at) VALUES ('ping', $1)
+		ON CONFLICT (name) DO UPDATE SET opens_at = excluded.opens_at`, micros(now()))
+	return err
 }
 
 // Close ends all connections.

@@ -8,7 +8,7 @@ import (
 	"callyard.dev/callyard/contracts/api"
 )
 
-// SaveResult keeps the whole of a result whose event holds an excerpt.
+// SaveResult keeps a result that its call.result event does not hold whole.
 func (tx *Tx) SaveResult(call string, result api.Value) {
 	tx.exec("INSERT INTO results (call_id, result) VALUES ($1, $2)", call, []byte(result))
 }

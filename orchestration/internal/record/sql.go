@@ -39,6 +39,8 @@ func all[T any](ctx context.Context, r Reader, fields func(*T) []any, query stri
 			return nil, nil
 		}
 	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
 	rows, err := r.db.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// txTimeout frees a transaction whose connection has gone silent.
-const txTimeout = 30 * time.Second
+// timeout ends a transaction or a query whose connection has gone silent.
+const timeout = 20 * time.Second
 
 // txn is a transaction. Its writes return no error: the first one that fails
 // stops the rest, and fails the commit.
@@ -25,7 +25,7 @@ type txn struct {
 // transact is not ended by its caller's context: a commit is quick, and it is
 // better finished than left in doubt.
 func (s *Store) transact(ctx context.Context, work func(*txn) error) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), txTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
 	tx, err := s.writers.BeginTx(ctx, nil)
 	if err != nil {

@@ -10,49 +10,50 @@ import (
 	"callyard.dev/callyard/orchestration/internal/policy"
 )
 
-// proposal is a call that a model or a direct caller would like to make.
+// proposal is a call that a model or a direct caller would like to make, and what validation found.
 type proposal struct {
-	id, parent string
-	tool       string
-	arguments  []byte
-	// allowed are the tools that the proposer may use.
-	allowed toolbox
-	byModel bool
+	call    call.Call
+	refusal *contracts.Error
+	// answers is the user's message that the model was answering. It is 0 if no model proposed the call.
+	answers int64
 }
 
-// admit is the one way into execution. It validates, applies policy and stores
-// the final bytes. A call that is refused gets its result at once, and admit returns the reason.
-func (c *change) admit(p proposal) (refusal *contracts.Error, err error) {
-	proposed := call.Call{ID: p.id, Task: c.Task.ID, Parent: p.parent, State: call.Proposed, Trace: c.Task.Turn.Trace}
-	verdict := call.Admit{Refusal: validate(&proposed, p)}
-	if verdict.Refusal == nil {
-		if verdict, err = c.judge(proposed, p.byModel); err != nil {
-			return nil, err
+// propose validates a call against the tools that its proposer may use. It
+// needs no transaction, so that large arguments hold up nobody else.
+func propose(id, name string, arguments []byte, allowed toolbox) proposal {
+	p := proposal{call: call.Call{ID: id, Tool: text.Clip(text.Line(name), 100), State: call.Proposed}}
+	tool, ok := allowed[name]
+	if !ok {
+		p.refusal = contracts.Errorf(contracts.UnknownTool, "There is no tool %q. The tools you may use are: [%s].",
+			p.call.Tool, strings.Join(allowed.names(), ", "))
+		return p
+	}
+	p.call.ToolVersion, p.call.Terms = tool.version, call.TermsOf(tool.Tool.Tool)
+	checked, err := tool.Schema.Check(arguments)
+	if err != nil {
+		p.refusal = contracts.Errorf(contracts.InvalidArguments, "The call was not run, because its arguments do not fit %s:\n%v", name, err)
+		return p
+	}
+	p.call.Arguments = checked
+	return p
+}
+
+// admit is the one way into execution. It applies policy and stores the final
+// bytes. A call that is refused gets its result at once.
+func (c *change) admit(p proposal) (err error) {
+	p.call.Task, p.call.Trace = c.Task.ID, c.Task.Turn.Trace
+	verdict := call.Admit{Refusal: p.refusal}
+	if p.refusal == nil {
+		if verdict, err = c.judge(p.call, p.answers); err != nil {
+			return err
 		}
 	}
-	c.InsertCall(proposed)
-	_, err = c.apply(proposed, verdict)
-	return verdict.Refusal, err
+	c.InsertCall(p.call)
+	_, err = c.apply(p.call, verdict)
+	return err
 }
 
-// validate fills in the call's tool and arguments, or says why it cannot.
-func validate(proposed *call.Call, p proposal) *contracts.Error {
-	proposed.Tool = text.Clip(text.Line(p.tool), 100)
-	tool, allowed := p.allowed[p.tool]
-	if !allowed {
-		return contracts.Errorf(contracts.UnknownTool, "There is no tool %q. The tools you may use are: [%s].",
-			proposed.Tool, strings.Join(p.allowed.names(), ", "))
-	}
-	proposed.ToolVersion, proposed.Terms = tool.version, call.TermsOf(tool.Tool.Tool)
-	arguments, err := tool.Schema.Check(p.arguments)
-	if err != nil {
-		return contracts.Errorf(contracts.InvalidArguments, "The call was not run, because its arguments do not fit %s:\n%v", tool.Name, err)
-	}
-	proposed.Arguments = arguments
-	return nil
-}
-
-func (c *change) judge(proposed call.Call, byModel bool) (call.Admit, error) {
+func (c *change) judge(proposed call.Call, answers int64) (call.Admit, error) {
 	if _, own := builtIns[proposed.Tool]; own {
 		return call.Admit{}, nil
 	}
@@ -65,15 +66,15 @@ func (c *change) judge(proposed call.Call, byModel bool) (call.Admit, error) {
 		return call.Admit{Refusal: contracts.Errorf(contracts.Denied, "Policy denies this call to %s, so it was not run.", proposed.Tool)}, nil
 	}
 	var repeats string
-	if byModel && proposed.Effect != contracts.Read {
-		repeats, err = c.repeats(proposed)
+	if answers > 0 && proposed.Effect != contracts.Read {
+		repeats, err = c.repeats(proposed, answers)
 	}
 	return call.Admit{NeedsApproval: action != policy.Allow || repeats != "", Reason: repeats}, err
 }
 
 // repeats says why a call may repeat an effect, if it may. The call id guards
 // against a repeat by Callyard, but a model can ask again under a new one.
-func (c *change) repeats(proposed call.Call) (reason string, err error) {
+func (c *change) repeats(proposed call.Call, since int64) (reason string, err error) {
 	open, err := c.OpenCalls(c.Context(), c.Task.ID)
 	if err != nil {
 		return "", err
@@ -81,7 +82,7 @@ func (c *change) repeats(proposed call.Call) (reason string, err error) {
 	if slices.ContainsFunc(open, func(o call.Call) bool { return o.Tool == proposed.Tool && o.State == call.Unknown }) {
 		return "An earlier call to this tool may have taken effect, and is not settled yet.", nil
 	}
-	twins, err := c.Twins(c.Context(), proposed, c.Task.Turn.Message)
+	twins, err := c.Twins(c.Context(), proposed, since)
 	if slices.ContainsFunc(twins, func(t call.Call) bool { return len(t.Attempts) > 0 || t.State != call.Ended }) {
 		return "The model has already made an identical call since the user's last message.", err
 	}

@@ -44,6 +44,7 @@ func (s *Service) Advance(ctx context.Context, id string) (Park, error) {
 	changed, stop := s.Notices.Watch(id)
 	defer stop()
 	endOfStint, lastNews := time.Now().Add(stint), time.Now()
+	var known past
 	for ctx.Err() == nil {
 		var next step
 		_, err := s.update(ctx, id, func(c *change) (err error) {
@@ -58,7 +59,7 @@ func (s *Service) Advance(ctx context.Context, id string) (Park, error) {
 		case next.park != nil:
 			return *next.park, nil
 		case next.question != nil:
-			if err := s.ask(ctx, *next.question, changed); err != nil {
+			if err := s.ask(ctx, *next.question, &known, changed); err != nil {
 				return Park{}, err
 			}
 			lastNews = time.Now()

@@ -73,8 +73,8 @@ func (c *change) toolsOf(agent Agent) (map[string]int, error) {
 
 // ask sends the question. The reply is committed with its calls, so none is
 // published before the reply is safe, and no recovery asks again.
-func (s *Service) ask(ctx context.Context, q question, changed <-chan struct{}) error {
-	prompt, offered, err := s.buildPrompt(ctx, q.task, q.request)
+func (s *Service) ask(ctx context.Context, q question, known *past, changed <-chan struct{}) error {
+	prompt, offered, err := s.buildPrompt(ctx, q.task, q.request, known)
 	if err != nil {
 		return err
 	}
@@ -84,6 +84,15 @@ func (s *Service) ask(ctx context.Context, q question, changed <-chan struct{}) 
 	if failure != nil && ctx.Err() != nil {
 		return ctx.Err() // our own shutdown is not the model's fault
 	}
+	var proposals []proposal
+	if failure == nil && len(reply.Calls) <= maxCallsPerReply {
+		for i, written := range reply.Calls {
+			reply.Calls[i].ID = record.NewID("call")
+			proposed := propose(reply.Calls[i].ID, written.Tool, []byte(written.Arguments), offered)
+			proposed.answers = q.task.Turn.Message
+			proposals = append(proposals, proposed)
+		}
+	}
 	_, err = s.update(ctx, q.task.ID, func(c *change) error {
 		switch {
 		case !q.wanted(*c.Task):
@@ -92,7 +101,7 @@ func (s *Service) ask(ctx context.Context, q question, changed <-chan struct{}) 
 			c.noReply(q, failure)
 			return nil
 		}
-		return c.takeReply(q, reply, offered)
+		return c.takeReply(q, reply, proposals)
 	})
 	return err
 }
@@ -150,7 +159,7 @@ func (c *change) noReply(q question, failure *model.Failure) {
 	c.record(event)
 }
 
-func (c *change) takeReply(q question, reply *api.ModelReply, offered toolbox) error {
+func (c *change) takeReply(q question, reply *api.ModelReply, proposals []proposal) error {
 	task := c.Task
 	task.Round = q.request.Round
 	task.Usage.InputTokens += reply.Usage.InputTokens
@@ -169,13 +178,9 @@ func (c *change) takeReply(q question, reply *api.ModelReply, offered toolbox) e
 	}
 
 	reply.Round, reply.Through = q.request.Round, q.request.Through
-	for i := range reply.Calls {
-		reply.Calls[i].ID = record.NewID("call")
-	}
 	c.record(reply)
-	for _, proposed := range reply.Calls {
-		_, err := c.admit(proposal{id: proposed.ID, tool: proposed.Tool, arguments: []byte(proposed.Arguments), allowed: offered, byModel: true})
-		if err != nil {
+	for _, proposed := range proposals {
+		if err := c.admit(proposed); err != nil {
 			return err
 		}
 	}

@@ -50,12 +50,15 @@ func (c *change) recordOf(subject *call.Call, data api.EventData) {
 }
 
 func (c *change) report(subject *call.Call, report call.Report) {
+	report.Result = jsonx.Shallow(report.Result)
 	result := api.CallResult{Tool: subject.Tool, Result: report.Result, Error: report.Error}
 	_, alreadyBounded := builtIns[subject.Tool]
 	if whole := api.Text(report.Result); len(whole) > excerptBytes && !alreadyBounded {
 		c.SaveResult(subject.ID, report.Result)
 		result.Result, result.Size = jsonx.Must(text.Head(whole, excerptBytes)), len(whole)
 		c.Task.HasExcerpt = true
+	} else if report.Late && report.Error == nil {
+		c.SaveResult(subject.ID, report.Result)
 	}
 	if report.Late {
 		c.recordOf(subject, (*api.CallSettled)(&result))

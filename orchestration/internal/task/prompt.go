@@ -24,12 +24,12 @@ func (s *Service) Prompt(ctx context.Context, id string, seq int64) (json.RawMes
 	if len(events) == 0 {
 		return nil, contracts.Errorf(contracts.NotFound, "event %d of this task is not a model.request", seq)
 	}
-	prompt, _, err := s.buildPrompt(ctx, task, events[0].Data.(*api.ModelRequest))
+	prompt, _, err := s.buildPrompt(ctx, task, events[0].Data.(*api.ModelRequest), &past{})
 	return prompt.Body(), err
 }
 
 // buildPrompt makes every prompt from its request event, so the event is known to suffice.
-func (s *Service) buildPrompt(ctx context.Context, task record.Task, request *api.ModelRequest) (model.Prompt, toolbox, error) {
+func (s *Service) buildPrompt(ctx context.Context, task record.Task, request *api.ModelRequest, known *past) (model.Prompt, toolbox, error) {
 	agent, err := s.catalog.agent(ctx, s.Record.Reader, task.Agent, request.AgentVersion)
 	if err != nil {
 		return model.Prompt{}, nil, err
@@ -40,10 +40,26 @@ func (s *Service) buildPrompt(ctx context.Context, task record.Task, request *ap
 			return model.Prompt{}, nil, err
 		}
 	}
-	events, err := s.Record.EventsOf(ctx, record.Span{Task: task.ID, Through: request.Through}, transcript.EventTypes...)
+	events, err := known.read(ctx, s.Record.Reader, record.Span{Task: task.ID, Through: request.Through})
 	prompt := model.Prompt{Settings: request.Model, Instructions: agent.Instructions, Entries: transcript.Build(events)}
 	for _, name := range offered.names() {
 		prompt.Tools = append(prompt.Tools, offered[name].Tool.Tool)
 	}
 	return prompt, offered, err
+}
+
+// past keeps the transcript's events between the rounds of one Advance, which then reads only the new ones.
+type past struct {
+	events  []api.Event
+	through int64
+}
+
+func (p *past) read(ctx context.Context, r record.Reader, span record.Span) ([]api.Event, error) {
+	span.From = p.through + 1
+	added, err := r.EventsOf(ctx, span, transcript.EventTypes...)
+	if err != nil {
+		return nil, err
+	}
+	p.events, p.through = append(p.events, added...), span.Through
+	return p.events, nil
 }

@@ -56,22 +56,22 @@ func (s *Service) Call(ctx context.Context, caller Caller, in api.NewCall) (stri
 	if err != nil {
 		return "", err
 	}
+	called, err := s.catalog.currentTool(ctx, s.Record.Reader, in.Tool)
+	if err != nil {
+		return "", err
+	}
+	// Bad input leaves no task behind. A denial by policy does, for the audit.
+	proposed := propose(record.NewID("call"), in.Tool, in.Arguments, toolbox{in.Tool: called})
+	if proposed.refusal != nil {
+		return "", proposed.refusal
+	}
 	task.Turn = record.Turn{Status: api.Running, Trace: tracing.Parent(ctx)}
 	return idOrEarlier(s.create(ctx, task, func(c *change) error {
 		if err := c.accept(caller, in); err != nil {
 			return err
 		}
-		called, err := s.catalog.currentTool(c.Context(), c.Reader, in.Tool)
-		if err != nil {
-			return err
-		}
 		c.signal.Name = record.SignalMessage
-		refusal, err := c.admit(proposal{id: record.NewID("call"), tool: in.Tool, arguments: in.Arguments, allowed: toolbox{in.Tool: called}})
-		// Bad input leaves no task behind. A denial does, for the audit.
-		if refusal != nil && refusal.Code != contracts.Denied {
-			return refusal
-		}
-		return err
+		return c.admit(proposed)
 	}))
 }
 

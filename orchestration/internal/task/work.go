@@ -23,9 +23,10 @@ import (
 const (
 	maxNameBytes    = 256
 	maxMessageBytes = 16 << 10
-	// How long an offer rests when the tool has no free place, or the worker has the wrong version.
-	busyDelay      = 100 * time.Millisecond
-	otherWorkDelay = 250 * time.Millisecond
+	// busyDelay is how soon a worker asks again when the tool has no free place.
+	busyDelay    = 100 * time.Millisecond
+	shortestRest = 250 * time.Millisecond
+	longestRest  = 5 * time.Second
 )
 
 // Register stores a worker's tool, and reports whether the worker is new to it.
@@ -81,10 +82,15 @@ func (s *Service) Start(ctx context.Context, tool string, in contracts.Start) (c
 
 // holdBack returns the answer "later" if this worker should not start the call now.
 func (c *change) holdBack(subject call.Call, workerVersion int) (*contracts.Started, error) {
+	// The longer an offer has found no taker, the less often it is tried.
+	rest := &contracts.Started{Action: contracts.Later, Delay: contracts.ToMillis(min(shortestRest+c.Now.Sub(subject.Since)/10, longestRest))}
+	if subject.Effect == contracts.Write && !subject.Lease.IsZero() {
+		return rest, nil // a retry was ordered, and then the first attempt turned out to be alive
+	}
 	if workerVersion != subject.ToolVersion {
 		theirs, err := c.service.catalog.tool(c.Context(), c.Reader, subject.Tool, workerVersion)
 		if errors.Is(err, contracts.NotFound) || err == nil && !canRun(theirs, subject) {
-			return &contracts.Started{Action: contracts.Later, Delay: contracts.ToMillis(otherWorkDelay)}, nil
+			return rest, nil
 		} else if err != nil {
 			return nil, err
 		}

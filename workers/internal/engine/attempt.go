@@ -15,8 +15,16 @@ import (
 	"callyard.dev/callyard/internal/tracing"
 )
 
-// startGrace is how long a draining worker still waits for the answer to a start that it has sent.
-const startGrace = 3 * time.Second
+// withGrace lets a draining worker wait a little longer for an answer about a start.
+func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
+	const grace = 2 * time.Second
+	graced, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
+	return graced, func() {
+		stop()
+		cancel()
+	}
+}
 
 // takeOffer pulls one offer and asks to start it. It reports whether an attempt now holds the slot.
 // An acknowledgement that is lost only brings a redelivery, which start answers with skip.
@@ -41,7 +49,7 @@ func (s *station) takeOffer(ctx context.Context) bool {
 		})
 		return true
 	}
-	if err == nil && time.Since(asked) >= resendAfter {
+	if err != nil || time.Since(asked) >= resendAfter {
 		// An earlier copy may have been granted, and its answer lost. Say that nothing ran.
 		s.running.Go(func() { s.disown(ctx, claim) })
 	}
@@ -52,9 +60,8 @@ func (s *station) takeOffer(ctx context.Context) bool {
 // start returns Run only while most of the lease is left: a worker that was
 // frozen after the answer must not begin what has since been given up.
 func (s *station) start(ctx context.Context, claim contracts.Claim) (contracts.Started, error) {
-	asking, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	asking, cancel := withGrace(ctx)
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(startGrace, cancel) })()
 	for {
 		asked := time.Now().Round(0) // the wall clock, which also counts a machine's sleep
 		started, err := ask[contracts.Started](asking, s.wire, contracts.VerbStart,
@@ -66,6 +73,8 @@ func (s *station) start(ctx context.Context, claim contracts.Claim) (contracts.S
 }
 
 func (s *station) disown(ctx context.Context, claim contracts.Claim) {
+	ctx, cancel := withGrace(ctx)
+	defer cancel()
 	_, _ = ask[contracts.Confirmed](ctx, s.wire, contracts.VerbFinish, contracts.Finish{
 		Claim: claim, Outcome: contracts.NoEffect, Error: contracts.Errorf(contracts.ToolError, "The worker did not begin the attempt."),
 	})

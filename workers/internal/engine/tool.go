@@ -13,6 +13,7 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/schema"
 	"callyard.dev/callyard/internal/text"
 )
@@ -102,7 +103,7 @@ func success(result json.RawMessage) contracts.Finish {
 	if size := len(api.Text(result)); size > contracts.MaxResultBytes {
 		return contracts.Finish{Outcome: contracts.Succeeded, DroppedBytes: size}
 	}
-	return contracts.Finish{Outcome: contracts.Succeeded, Result: result}
+	return contracts.Finish{Outcome: contracts.Succeeded, Result: jsonx.Shallow(result)}
 }
 
 func failure(ctx context.Context, err error, timeout time.Duration) (finish contracts.Finish) {

@@ -97,3 +97,9 @@ func TestNoRedirectLeavesTheHost(t *testing.T) {
 	finish := attempt(t, Config{Method: "GET", URL: serve(t, http.RedirectHandler(other, http.StatusFound).ServeHTTP)}, "{}")
 	assert.Contains(t, finish.Error.Message, "HTTP 302")
 }
+
+func TestAnErrorAfterARedirectDoesNotFailAWrite(t *testing.T) {
+	mux := http.NewServeMux()
+	mux.Handle("/orders", http.RedirectHandler("/orders/1", http.StatusSeeOther))
+	assert.Equal(t, contracts.Unknown, attempt(t, Config{URL: serve(t, mux.ServeHTTP) + "/orders"}, "{}").Outcome)
+}

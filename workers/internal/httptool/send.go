@@ -64,7 +64,7 @@ func Send(request *http.Request, effect contracts.Effect) (json.RawMessage, erro
 	if err != nil {
 		return nil, broken(ctx, err, true)
 	}
-	return outcome(response, body)
+	return outcome(response, body, effect)
 }
 
 func broken(ctx context.Context, err error, connected bool) error {
@@ -80,7 +80,7 @@ func broken(ctx context.Context, err error, connected bool) error {
 	return &engine.Verdict{Outcome: contracts.Unknown, Message: "The connection broke after the request was sent: " + err.Error()}
 }
 
-func outcome(response *http.Response, body []byte) (json.RawMessage, error) {
+func outcome(response *http.Response, body []byte, effect contracts.Effect) (json.RawMessage, error) {
 	status := response.StatusCode
 	if status/100 == 2 && len(body) > contracts.MaxResultBytes {
 		return nil, &engine.Verdict{Outcome: contracts.Succeeded, DroppedBytes: len(body)}
@@ -92,7 +92,9 @@ func outcome(response *http.Response, body []byte) (json.RawMessage, error) {
 		Outcome: contracts.Unknown, RetryAfter: retryafter.Of(response.Header),
 		Message: strings.TrimSpace(fmt.Sprintf("HTTP %d %s\n%s", status, http.StatusText(status), body)),
 	}
-	if status/100 == 4 && status != http.StatusTooManyRequests && status != http.StatusRequestTimeout {
+	// After a redirect, the status says nothing about what the first request did.
+	redirected := response.Request.Response != nil && effect != contracts.Read
+	if status/100 == 4 && !redirected && status != http.StatusTooManyRequests && status != http.StatusRequestTimeout {
 		verdict.Outcome = contracts.Failed
 	}
 	return nil, verdict

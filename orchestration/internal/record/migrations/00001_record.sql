@@ -40,18 +40,19 @@ CREATE TABLE calls (
     task       TEXT NOT NULL REFERENCES tasks ON DELETE CASCADE,
     tool       TEXT NOT NULL,
     arguments  TEXT NOT NULL,
+    identity   TEXT NOT NULL, -- a digest of the tool and the arguments
     state      TEXT NOT NULL,
     changed_at BIGINT NOT NULL, -- the task's last event when the state last changed
     queued_at  BIGINT,
     lease      BIGINT,
     doc        TEXT NOT NULL
 );
-CREATE INDEX calls_by_task ON calls (task, changed_at);
+CREATE INDEX calls_by_task ON calls (task, identity, changed_at);
 CREATE INDEX calls_open ON calls (task, id) WHERE state <> 'ended';
 CREATE INDEX calls_queued ON calls (tool, queued_at) WHERE queued_at IS NOT NULL;
 CREATE INDEX calls_leased ON calls (tool, lease) WHERE lease IS NOT NULL;
 
--- The whole of each result whose event holds an excerpt.
+-- Each result that its call.result event does not hold whole.
 CREATE TABLE results (
     call_id TEXT PRIMARY KEY REFERENCES calls ON DELETE CASCADE,
     result  BYTEA NOT NULL
