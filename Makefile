@@ -1,4 +1,4 @@
-.PHONY: build demo test lint
+.PHONY: build demo test chaos lint
 
 build:
 	@echo "Building. The first build takes minutes, because it compiles the Temporal server."
@@ -11,6 +11,10 @@ demo: build
 # End-to-end tests run the built programs, which go test's cache knows nothing of.
 test:
 	go test -count=1 -timeout 25m -parallel 4 ./...
+
+SEED ?= 1
+chaos:
+	CALLYARD_TEST_NEEDS_POSTGRES=1 go test -count=1 -timeout 30m -v ./e2e -run Chaos -chaos.tasks 1000 -chaos.rounds 3 -chaos.seed $(SEED)
 
 GOLANGCI_LINT_VERSION := v2.15.0
 TOOLS := $(HOME)/.cache/callyard/golangci-lint-$(GOLANGCI_LINT_VERSION)

@@ -2,54 +2,18 @@ package e2e
 
 import (
 	"encoding/json"
-	"log/slog"
 	"sync"
 	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	enums "go.temporal.io/api/enums/v1"
-	history "go.temporal.io/api/history/v1"
-	temporal "go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/log"
 
 	"callyard.dev/callyard/client"
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/testbed/scripted"
 )
-
-func (w *world) temporal() temporal.Client {
-	w.t.Helper()
-	connected, err := temporal.Dial(temporal.Options{HostPort: w.Temporal, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
-	require.NoError(w.t, err)
-	w.t.Cleanup(connected.Close)
-	return connected
-}
-
-// history waits for the end of the task's workflow, and returns the events of its last run.
-func (w *world) history(task string) (events []*history.HistoryEvent) {
-	w.t.Helper()
-	service := w.temporal()
-	w.eventually(func() bool { return service.GetWorkflow(w.ctx, task, "").Get(w.ctx, nil) == nil })
-	for it := service.GetWorkflowHistory(w.ctx, task, "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); it.HasNext(); {
-		event, err := it.Next()
-		require.NoError(w.t, err)
-		events = append(events, event)
-	}
-	return events
-}
-
-// parked waits until the task's workflow holds no activity.
-func (w *world) parked(task string) {
-	w.t.Helper()
-	service := w.temporal()
-	w.eventually(func() bool {
-		now, err := service.DescribeWorkflowExecution(w.ctx, task, "")
-		return err == nil && now.PendingWorkflowTask == nil && len(now.PendingActivities) == 0
-	})
-}
 
 func TestParallelApprovalsAreIndependent(t *testing.T) {
 	w := start(t, oneAgent, obedient)

@@ -25,14 +25,16 @@ import (
 	"callyard.dev/callyard/internal/testbed/scripted"
 )
 
-func TestMain(m *testing.M) { programs.Main(m, "cmd/...", "examples/...") }
+func TestMain(m *testing.M) {
+	programs.Main(m, "../cmd/...", "../examples/...", "../internal/testbed/temporal", "github.com/nats-io/nats-server/v2")
+}
 
 // patience only ends a test that is stuck. No test passes or fails by its speed.
 const patience = 4 * time.Minute
 
 // world is an orchestrator dev, a scripted model, and a backend for http tools.
 type world struct {
-	t   *testing.T
+	t   testing.TB
 	ctx context.Context
 	process.Dev
 	*client.Client
@@ -60,15 +62,25 @@ const (
 )
 
 // newWorld prepares a world whose file has the model "default" and the given rest.
-func newWorld(t *testing.T, rest string, script scripted.Script) *world {
+func newWorld(t testing.TB, rest string, script scripted.Script) *world {
 	t.Helper()
-	t.Parallel()
+	if test, ok := t.(*testing.T); ok {
+		test.Parallel()
+	}
+	return newLoneWorld(t, patience, rest, script)
+}
+
+// newLoneWorld is newWorld for a test that needs the machine to itself.
+func newLoneWorld(t testing.TB, patience time.Duration, rest string, script scripted.Script) *world {
+	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
 	w := &world{t: t, ctx: ctx, data: t.TempDir() + "/data ü#1", backend: http.NewServeMux()}
 	w.modelURL = w.serve(scripted.Script(func(request scripted.Request) scripted.Reply {
 		w.mu.Lock()
-		w.prompts = append(w.prompts, request)
+		if len(w.prompts) < 100 {
+			w.prompts = append(w.prompts, request)
+		}
 		w.mu.Unlock()
 		return script(request)
 	}))
@@ -87,7 +99,7 @@ func newWorld(t *testing.T, rest string, script scripted.Script) *world {
 	return w
 }
 
-func start(t *testing.T, rest string, script scripted.Script) *world {
+func start(t testing.TB, rest string, script scripted.Script) *world {
 	t.Helper()
 	w := newWorld(t, rest, script)
 	w.boot()
@@ -182,6 +194,7 @@ func (w *world) hitsOf(tool string) []hit {
 	return slices.DeleteFunc(slices.Clone(w.hits), func(h hit) bool { return h.tool != tool })
 }
 
+// asked returns the first hundred requests to the model.
 func (w *world) asked() []scripted.Request {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -16,7 +16,7 @@ import (
 
 var folder string
 
-// Main builds the given packages of the module, runs the tests and exits.
+// Main builds the given packages, runs the tests and exits.
 func Main(m *testing.M, packages ...string) {
 	var err error
 	if folder, err = os.MkdirTemp("", "callyard-programs-"); err != nil {
@@ -32,13 +32,10 @@ func Main(m *testing.M, packages ...string) {
 	os.Exit(code)
 }
 
-// Build compiles packages of the module to output.
+// Build compiles packages to output.
 func Build(output string, flags []string, packages ...string) error {
 	args := append([]string{"build", "-o", output}, flags...)
-	for _, name := range packages {
-		args = append(args, "callyard.dev/callyard/"+name)
-	}
-	if log, err := exec.Command("go", args...).CombinedOutput(); err != nil {
+	if log, err := exec.Command("go", append(args, packages...)...).CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, log)
 	}
 	return nil

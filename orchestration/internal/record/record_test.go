@@ -1,0 +1,281 @@
+package record
+
+import (
+	"bytes"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/testbed/postgres"
+	"callyard.dev/callyard/orchestration/internal/call"
+)
+
+// fixture is an empty record in one of the two databases.
+type fixture struct {
+	*testing.T
+	*Store
+	address string
+}
+
+func TestBothDatabases(t *testing.T) {
+	t.Run("SQLite", func(t *testing.T) {
+		suite(t, func(t *testing.T) string { return "sqlite:" + filepath.Join(t.TempDir(), "a b?.db") })
+	})
+	t.Run("PostgreSQL", func(t *testing.T) {
+		server := postgres.URL(postgres.Start(t).Address)
+		admin, err := sql.Open("pgx", server)
+		require.NoError(t, err)
+		defer admin.Close()
+		empty := func(t *testing.T) string {
+			name := NewID("db")
+			_, err := admin.Exec("CREATE DATABASE " + name)
+			require.NoError(t, err)
+			return strings.Replace(server, "/postgres?", "/"+name+"?", 1)
+		}
+		suite(t, empty)
+		t.Run("replicas that start together migrate once", func(t *testing.T) {
+			address := empty(t)
+			atOnce(4, func(int) {
+				if store, err := Open(t.Context(), address); assert.NoError(t, err) {
+					assert.NoError(t, store.Close())
+				}
+			})
+		})
+	})
+}
+
+func suite(t *testing.T, empty func(*testing.T) string) {
+	for name, test := range map[string]func(fixture){
+		"the lock orders changes":       lockOrdersChanges,
+		"a failure changes nothing":     failureChangesNothing,
+		"replies and results come once": repliesAndResultsComeOnce,
+		"content is kept exactly":       contentIsKeptExactly,
+		"lists are filtered and paged":  listsArePaged,
+		"a key joins one task":          keyJoinsOneTask,
+		"the outbox":                    outboxHandsOver,
+		"queued calls are requeued":     queuedCallsAreRequeued,
+		"the gate orders starts":        gateOrdersStarts,
+		"the registry does not flap":    registryDoesNotFlap,
+		"definitions are versioned":     definitionsAreVersioned,
+		"retention":                     retentionSparesWhatIsOpen,
+		"a newer database is refused":   newerDatabaseIsRefused,
+	} {
+		t.Run(name, func(t *testing.T) {
+			address := empty(t)
+			store, err := Open(t.Context(), address)
+			require.NoError(t, err)
+			defer store.Close()
+			test(fixture{t, store, address})
+		})
+	}
+}
+
+func atOnce(n int, work func(i int)) {
+	var all sync.WaitGroup
+	for i := range n {
+		all.Go(func() { work(i) })
+	}
+	all.Wait()
+}
+
+func (f fixture) create(task Task, work func(*Tx)) string {
+	task.ID = NewID("task")
+	_, err := f.Create(f.Context(), task, func(tx *Tx) error {
+		tx.Append(api.Event{Data: &api.Message{Text: "hello"}})
+		work(tx)
+		return nil
+	})
+	assert.NoError(f, err)
+	return task.ID
+}
+
+func nothing(*Tx) {}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func addCall(tx *Tx, c call.Call) call.Call {
+	c.ID, c.Task, c.Tool = NewID("call"), tx.Task.ID, "t"
+	tx.InsertCall(c)
+	tx.SaveCall(c)
+	return c
+}
+
+func lockOrdersChanges(f fixture) {
+	id := f.create(Task{}, nothing)
+	atOnce(30, func(int) {
+		must(f.Update(f.Context(), id, func(tx *Tx) error {
+			tx.Task.Round++
+			tx.Append(api.Event{Data: &api.ModelReply{Round: tx.Task.Round}})
+			return nil
+		}))
+	})
+	assert.Equal(f, 30, must(f.Task(f.Context(), id)).Round)
+	assert.Len(f, must(f.EventsOf(f.Context(), Span{Task: id, From: 3, Through: 100}, &api.ModelReply{})), 29)
+}
+
+func failureChangesNothing(f fixture) {
+	id, refusal := f.create(Task{}, nothing), errors.New("no")
+	_, err := f.Update(f.Context(), id, func(tx *Tx) error {
+		tx.Append(api.Event{Data: &api.TaskCancelled{}})
+		return refusal
+	})
+	assert.ErrorIs(f, err, refusal)
+	assert.Len(f, must(f.Events(f.Context(), id, 0, 10)), 1)
+}
+
+func repliesAndResultsComeOnce(f fixture) {
+	for _, event := range []api.Event{{Data: &api.ModelReply{Round: 1}}, {Call: "c", Data: &api.CallResult{}}} {
+		id := f.create(Task{}, func(tx *Tx) { tx.Append(event) })
+		_, err := f.Update(f.Context(), id, func(tx *Tx) error {
+			tx.Append(event)
+			return nil
+		})
+		assert.Error(f, err)
+	}
+}
+
+func contentIsKeptExactly(f fixture) {
+	exact := json.RawMessage(`{"z":12345678901234567890123,"a":"\u0000 <靴> 👟"}`)
+	large := append(append([]byte(`"`), bytes.Repeat([]byte("ü"), 1<<20)...), '"')
+	var c call.Call
+	id := f.create(Task{Context: exact}, func(tx *Tx) {
+		c = addCall(tx, call.Call{Arguments: exact, State: call.Running})
+		claim := contracts.Claim{Call: c.ID, Attempt: 1}
+		for _, index := range []int{1, 0, 1} { // split inside a character, out of order, and repeated
+			tx.SaveChunk(contracts.Chunk{Claim: claim, Index: index, Data: [][]byte{large[:2], large[2:]}[index]})
+		}
+		joined, count, err := tx.TakeChunks(claim)
+		assert.NoError(f, err)
+		assert.Equal(f, 2, count)
+		tx.SaveResult(c.ID, joined)
+	})
+	assert.Equal(f, exact, must(f.Task(f.Context(), id)).Context)
+	assert.Equal(f, exact, must(f.Call(f.Context(), c.ID)).Arguments)
+	assert.Len(f, must(f.Twins(f.Context(), c, 1)), 1)
+	assert.True(f, bytes.Equal(large, must(f.Result(f.Context(), id, c.ID))))
+	for _, other := range []string{"another", "nul\x00", "\xff"} {
+		_, err := f.Result(f.Context(), other, c.ID)
+		assert.ErrorIs(f, err, contracts.NotFound)
+	}
+}
+
+func listsArePaged(f fixture) {
+	var ids []string
+	for _, user := range []string{"a", "b' OR 1=1", "a", "a"} {
+		ids = append(ids, f.create(Task{User: user, Submitter: user}, func(tx *Tx) {
+			tx.SaveRequest(api.Request{ID: NewID("req"), Task: tx.Task.ID, Status: api.Open})
+		}))
+	}
+	first := must(f.Tasks(f.Context(), TaskFilter{User: "a"}, Page{Limit: 2}))
+	second := must(f.Tasks(f.Context(), TaskFilter{User: "a"}, Page{Limit: 2, Cursor: first.Next}))
+	assert.Equal(f, []string{ids[3], ids[2], ids[0], ""}, []string{first.Items[0].ID, first.Items[1].ID, second.Items[0].ID, second.Next})
+	requests := must(f.Requests(f.Context(), RequestFilter{Status: "open", Submitter: "b' OR 1=1"}, Page{Limit: 9}))
+	require.Len(f, requests.Items, 1)
+	assert.Equal(f, ids[1], requests.Items[0].Task)
+}
+
+func keyJoinsOneTask(f fixture) {
+	earlier := make([]string, 8)
+	atOnce(len(earlier), func(i int) {
+		f.create(Task{}, func(tx *Tx) { earlier[i] = must(tx.Claim(Idempotency{"key", "body"})) })
+	})
+	winners := 0
+	for _, task := range earlier {
+		if task == "" {
+			winners++
+		}
+	}
+	assert.Equal(f, 1, winners)
+}
+
+func outboxHandsOver(f fixture) {
+	f.create(Task{}, func(tx *Tx) {
+		tx.Deliver(Delivery{Signal: &Signal{Task: "fresh"}})
+		tx.Now = tx.Now.Add(-RedeliverAfter)
+		tx.Deliver(Delivery{Signal: &Signal{Task: "overdue"}})
+	})
+	claimed := must(f.ClaimOverdue(f.Context()))
+	require.Len(f, claimed, 1)
+	assert.Equal(f, "overdue", claimed[0].Signal.Task)
+	assert.Empty(f, must(f.ClaimOverdue(f.Context())))
+	require.NoError(f, f.Delivered(f.Context(), []string{claimed[0].ID}))
+	assert.Equal(f, 1, must(one(f.Context(), f.Reader, "count", column[int], "SELECT count(*) FROM outbox")))
+}
+
+func queuedCallsAreRequeued(f fixture) {
+	hourAgo, minuteAgo := time.Now().Add(-time.Hour), time.Now().Add(-time.Minute)
+	var old call.Call
+	f.create(Task{}, func(tx *Tx) {
+		old = addCall(tx, call.Call{State: call.Queued, Since: hourAgo})
+		addCall(tx, call.Call{State: call.Queued, Since: tx.Now})
+		addCall(tx, call.Call{State: call.Running, Since: hourAgo, Lease: minuteAgo})
+	})
+	assert.Equal(f, Load{Queued: 2, Running: 1}, must(f.Load(f.Context(), "t")))
+	assert.Len(f, must(f.Lapsed(f.Context())), 1)
+	again := must(f.Requeue(f.Context(), "t", minuteAgo))
+	require.Len(f, again, 1)
+	assert.Equal(f, old.ID, again[0].Offer.Call)
+	assert.Empty(f, must(f.Backlogged(f.Context(), minuteAgo)))
+}
+
+func gateOrdersStarts(f fixture) {
+	atOnce(12, func(int) {
+		f.create(Task{}, func(tx *Tx) {
+			if must(tx.LockGate("t")).Running < 3 {
+				addCall(tx, call.Call{State: call.Running, Lease: tx.Now})
+			}
+		})
+	})
+	assert.Equal(f, 3, must(f.Load(f.Context(), "t")).Running)
+}
+
+func registryDoesNotFlap(f fixture) {
+	var inForce []int
+	for _, step := range []string{"old", "new", "old", "new", "old", "new leaves", "old leaves"} {
+		worker, leaves := strings.CutSuffix(step, " leaves")
+		_, _, err := f.Register(f.Context(), contracts.Register{Worker: worker, Leaving: leaves, Tool: contracts.Tool{Name: "t", Description: worker}})
+		require.NoError(f, err)
+		inForce = append(inForce, must(f.Current(f.Context(), KindTool, "t")).Version)
+	}
+	assert.Equal(f, []int{1, 2, 2, 2, 2, 1, 1}, inForce)
+}
+
+func definitionsAreVersioned(f fixture) {
+	for _, agents := range []map[string]any{{"a": "one", "b": "one"}, {"a": "two"}, {"a": "two"}} {
+		atOnce(2, func(int) { assert.NoError(f, f.Define(f.Context(), map[Kind]map[string]any{KindAgent: agents})) })
+	}
+	assert.Equal(f, []Ref{{KindAgent, "a", 2}}, must(f.AllCurrent(f.Context(), KindAgent)))
+	assert.JSONEq(f, `"one"`, string(must(f.Definition(f.Context(), Ref{KindAgent, "b", 1}))))
+}
+
+func retentionSparesWhatIsOpen(f fixture) {
+	finished := f.create(Task{Turn: Turn{Status: api.Completed}}, func(tx *Tx) { tx.SaveResult(addCall(tx, call.Call{}).ID, api.Value("1")) })
+	f.create(Task{Turn: Turn{Status: api.Cancelled}, Drive: Drive{Open: true}}, nothing)
+	f.create(Task{Turn: Turn{Status: api.Waiting}}, nothing)
+	require.NoError(f, f.DeleteIdle(f.Context(), time.Now().Add(-time.Hour)))
+	assert.Len(f, must(f.Tasks(f.Context(), TaskFilter{}, Page{Limit: 9})).Items, 3)
+	require.NoError(f, f.DeleteIdle(f.Context(), time.Now().Add(time.Hour)))
+	assert.Len(f, must(f.Tasks(f.Context(), TaskFilter{}, Page{Limit: 9})).Items, 2)
+	assert.Empty(f, must(f.Events(f.Context(), finished, 0, 9)))
+}
+
+func newerDatabaseIsRefused(f fixture) {
+	require.NoError(f, f.write(f.Context(), "INSERT INTO migrations (version_id, is_applied) VALUES (9999, TRUE)"))
+	_, err := Open(f.Context(), f.address)
+	assert.ErrorContains(f, err, "newer than this program")
+}
