@@ -1,4 +1,4 @@
-.PHONY: build demo test chaos lint
+.PHONY: build demo test test-live chaos lint
 
 build:
 	@echo "Building. The first build takes minutes, because it compiles the Temporal server."
@@ -11,6 +11,9 @@ demo: build
 # End-to-end tests run the built programs, which go test's cache knows nothing of.
 test:
 	go test -count=1 -timeout 25m -parallel 4 ./...
+
+test-live:
+	go test -count=1 -timeout 35m -v ./e2e -run 'TestLive$$' -live
 
 SEED ?= 1
 chaos:

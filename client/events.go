@@ -27,15 +27,17 @@ func (c *Client) Events(ctx context.Context, task string, options ...Option) ite
 
 // Follow yields a task's events from the one after the given seq, and then new
 // ones as they happen. It resumes a broken stream without missing any, and goes
-// on until the loop is left, ctx ends or the server refuses.
+// on until the loop is left, ctx ends or the server refuses. Text that is being
+// generated comes as [api.TextDelta], each part once.
 func (c *Client) Follow(ctx context.Context, task string, after int64, options ...Option) iter.Seq2[api.Event, error] {
 	return func(yield func(api.Event, error) bool) {
+		at := position{after: after}
 		for connected := false; ; {
-			resume := []Option{header("Accept", "text/event-stream"), header("Last-Event-ID", strconv.FormatInt(after, 10))}
+			resume := []Option{header("Accept", "text/event-stream"), header("Last-Event-ID", strconv.FormatInt(at.after, 10))}
 			response, err := c.send(ctx, http.MethodGet, route("tasks", task, "events"), nil, append(resume, options...))
 			if err == nil {
 				connected = true
-				if !readStream(response, &after, yield) {
+				if !at.readStream(response, yield) {
 					return
 				}
 			} else if problem, refused := errors.AsType[*api.Problem](err); !connected || refused && problem.Code != contracts.Unavailable {
@@ -52,8 +54,30 @@ func (c *Client) Follow(ctx context.Context, task string, after int64, options .
 	}
 }
 
+// position is how far a follower has come: in the events, and in the text of a model request.
+type position struct {
+	after, request int64
+	heard          int
+}
+
+// advance reports whether the event is news. It cuts from a delta what an earlier connection has brought.
+func (at *position) advance(event api.Event) bool {
+	at.after = max(at.after, event.Seq)
+	delta, ok := event.Data.(*api.TextDelta)
+	if !ok {
+		return true
+	}
+	if delta.Request != at.request {
+		at.request, at.heard = delta.Request, 0
+	}
+	known := min(max(at.heard-delta.Offset, 0), len(delta.Text))
+	delta.Offset, delta.Text = delta.Offset+known, delta.Text[known:]
+	at.heard += len(delta.Text)
+	return delta.Text != ""
+}
+
 // readStream reports whether the reader wants more when the stream ends.
-func readStream(response *http.Response, after *int64, yield func(api.Event, error) bool) bool {
+func (at *position) readStream(response *http.Response, yield func(api.Event, error) bool) bool {
 	defer response.Body.Close()
 	for lines := bufio.NewReader(response.Body); ; {
 		line, err := lines.ReadBytes('\n')
@@ -66,7 +90,7 @@ func readStream(response *http.Response, after *int64, yield func(api.Event, err
 		}
 		var event api.Event
 		err = json.Unmarshal(data, &event)
-		if *after = max(*after, event.Seq); !yield(event, err) || err != nil {
+		if at.advance(event) && !yield(event, err) || err != nil {
 			return false
 		}
 	}

@@ -35,17 +35,32 @@ const (
 	Panic        Code = "panic"
 	WorkerLost   Code = "worker_lost"
 	QueueTimeout Code = "queue_timeout"
+	NoWorkers    Code = "no_workers"
 	Cancelled    Code = "cancelled"
 	// OutcomeUnknown means that the call may have had its effect.
 	OutcomeUnknown Code = "outcome_unknown"
 )
 
+// Why a model's reply, or one of its calls, was not accepted. The model is told, and asked again.
+const (
+	CutOff          Code = "cut_off"
+	CallAsText      Code = "call_as_text"
+	AgainstChoice   Code = "against_tool_choice"
+	UnprovenAnswer  Code = "unproven_answer"
+	MalformedAnswer Code = "malformed_answer"
+)
+
 // Why a task failed.
 const (
-	MaxRounds        Code = "max_rounds"
-	TooManyCalls     Code = "too_many_calls"
-	ModelUnavailable Code = "model_unavailable"
-	ModelRefused     Code = "model_refused"
+	MaxRounds         Code = "max_rounds"
+	BudgetExceeded    Code = "budget_exceeded"
+	RepeatedFailure   Code = "repeated_failure"
+	TooManyCalls      Code = "too_many_calls"
+	ContextOverflow   Code = "context_overflow"
+	ModelUnavailable  Code = "model_unavailable"
+	ModelUnauthorized Code = "model_unauthorized"
+	ModelQuota        Code = "model_quota"
+	ModelRefused      Code = "model_refused"
 )
 
 // Error is a cause with an explanation for whoever reads it.

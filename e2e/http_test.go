@@ -116,6 +116,9 @@ func TestListsArePagedAndStreamsResume(t *testing.T) {
 	next, sent := int64(3), false
 	for event, err := range w.Follow(w.ctx, ids[0], 2) {
 		require.NoError(t, err)
+		if event.Type == "text.delta" {
+			continue
+		}
 		require.Equal(t, next, event.Seq)
 		if next++; event.Type == "task.completed" {
 			if sent {

@@ -8,7 +8,7 @@ import (
 
 // Event is one entry of a task's append-only record.
 type Event struct {
-	Seq  int64     `json:"seq"`
+	Seq  int64     `json:"seq,omitempty" doc:"Absent from text.delta."`
 	Type string    `json:"type"`
 	Time time.Time `json:"time"`
 	// Call is the call that the event is about, if any.
@@ -26,8 +26,8 @@ type EventData interface{ EventType() string }
 // EventTypes returns an empty value of every kind of [EventData].
 func EventTypes() []EventData {
 	return []EventData{
-		&Message{}, &ModelRequest{}, &ModelReply{}, &ModelError{}, &Answer{},
-		&CallProposed{}, &CallQueued{}, &AttemptStarted{}, &AttemptEnded{}, &CallResult{}, &CallSettled{},
+		&Message{}, &ModelRequest{}, &ModelReply{}, &ModelError{}, &Correction{}, &TextDelta{}, &TextWithdrawn{}, &Answer{},
+		&CallProposed{}, &CallPreviewed{}, &CallQueued{}, &AttemptStarted{}, &AttemptEnded{}, &CallResult{}, &CallSettled{},
 		&RequestOpened{}, &DecisionMade{}, &RequestClosed{},
 		&TaskCompleted{}, &TaskFailed{}, &TaskCancelled{},
 	}

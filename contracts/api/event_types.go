@@ -2,63 +2,21 @@ package api
 
 import (
 	"encoding/json"
-	"time"
 
 	"callyard.dev/callyard/contracts"
 )
 
 // Message is what the user said.
 type Message struct {
-	Text string `json:"text"`
-	By   string `json:"by,omitempty"`
-}
-
-// ModelRequest names all that a prompt was made from, without copying it.
-type ModelRequest struct {
-	Round        int            `json:"round"`
-	Model        ModelSettings  `json:"model"`
-	AgentVersion int            `json:"agent_version"`
-	Tools        map[string]int `json:"tools" doc:"The version of each tool on offer."`
-	Through      int64          `json:"through" doc:"The last event that the prompt covers."`
-}
-
-// ModelSettings is the part of a model's configuration that shapes a prompt. It holds no secret.
-type ModelSettings struct {
-	Name        string   `json:"name" doc:"The model's name in the configuration."`
-	Provider    string   `json:"provider"`
-	Model       string   `json:"model"`
-	Temperature *float64 `json:"temperature,omitempty"`
-	MaxTokens   int      `json:"max_tokens,omitempty"`
-}
-
-// ModelReply is the model's turn. It is recorded before any of its calls is published.
-type ModelReply struct {
-	Round        int         `json:"round,omitempty"`
-	Through      int64       `json:"through,omitempty" doc:"The last event that the model had seen."`
-	Text         string      `json:"text,omitempty"`
-	Calls        []ModelCall `json:"calls,omitempty"`
-	FinishReason string      `json:"finish_reason,omitempty"`
-	Usage        Usage       `json:"usage,omitzero"`
-}
-
-// ModelCall is a call as the model wrote it, before any check.
-type ModelCall struct {
-	ID         string `json:"id" doc:"The id that Callyard minted."`
-	ProviderID string `json:"provider_id,omitempty"`
-	Tool       string `json:"tool"`
-	Arguments  string `json:"arguments"`
-}
-
-// ModelError is a request that brought no reply.
-type ModelError struct {
-	Round   int             `json:"round"`
-	Error   contracts.Error `json:"error"`
-	RetryAt time.Time       `json:"retry_at,omitzero"`
+	Text       string      `json:"text"`
+	By         string      `json:"by,omitempty"`
+	ToolChoice ToolChoices `json:"tool_choice,omitempty"`
 }
 
 // Answer is a reply that was accepted as the answer to the user.
 type Answer struct {
-	Output Value `json:"output"`
+	Output Value     `json:"output"`
+	Calls  []RanCall `json:"calls,omitempty" doc:"The calls that really ran since the user's message."`
 }
 
 // CallProposed opens the story of a call.
@@ -67,6 +25,13 @@ type CallProposed struct {
 	ToolVersion int              `json:"tool_version,omitempty"`
 	Effect      contracts.Effect `json:"effect,omitempty"`
 	Arguments   json.RawMessage  `json:"arguments,omitempty" doc:"The bytes that will run. Absent if the call was refused before it had valid ones."`
+}
+
+// CallPreviewed is a valid call that a dry run did not run.
+type CallPreviewed struct {
+	Tool          string          `json:"tool"`
+	Arguments     json.RawMessage `json:"arguments"`
+	NeedsApproval bool            `json:"needs_approval"`
 }
 
 // CallQueued says that an attempt waits for a worker.
@@ -140,11 +105,9 @@ type TaskCancelled struct {
 }
 
 func (*Message) EventType() string        { return "message" }
-func (*ModelRequest) EventType() string   { return "model.request" }
-func (*ModelReply) EventType() string     { return "model.reply" }
-func (*ModelError) EventType() string     { return "model.error" }
 func (*Answer) EventType() string         { return "answer" }
 func (*CallProposed) EventType() string   { return "call.proposed" }
+func (*CallPreviewed) EventType() string  { return "call.previewed" }
 func (*CallQueued) EventType() string     { return "call.queued" }
 func (*AttemptStarted) EventType() string { return "attempt.started" }
 func (*AttemptEnded) EventType() string   { return "attempt.ended" }

@@ -32,12 +32,22 @@ type Task struct {
 	Context    json.RawMessage  `json:"context,omitempty"`
 	Status     Status           `json:"status" enum:"running,waiting,completed,failed,cancelled"`
 	Output     Value            `json:"output" doc:"The answer, or the result of a call with no model. Null until the task is completed."`
+	Calls      []RanCall        `json:"calls,omitempty" doc:"The calls that really ran for the answer."`
+	DryRun     bool             `json:"dry_run,omitempty"`
+	Previewed  []CallPreviewed  `json:"previewed,omitempty" doc:"What a dry run would have run for the latest message."`
 	Error      *contracts.Error `json:"error,omitempty"`
 	WaitingFor []Wait           `json:"waiting_for"`
 	Usage      Usage            `json:"usage"`
 	LastEvent  int64            `json:"last_event" doc:"The seq of the newest event."`
 	CreatedAt  time.Time        `json:"created_at"`
 	UpdatedAt  time.Time        `json:"updated_at"`
+}
+
+// RanCall is a call that was started.
+type RanCall struct {
+	Call    string            `json:"call"`
+	Tool    string            `json:"tool"`
+	Outcome contracts.Outcome `json:"outcome" enum:"succeeded,failed,unknown"`
 }
 
 // WaitKind is a [RequestKind], or one of the constants below.
@@ -76,7 +86,8 @@ type NewTask struct {
 
 // NewMessage continues a conversation.
 type NewMessage struct {
-	Input string `json:"input" minLength:"1"`
+	Input      string      `json:"input" minLength:"1"`
+	ToolChoice ToolChoices `json:"tool_choice,omitempty"`
 }
 
 // NewCall runs one call with no model.
@@ -86,10 +97,11 @@ type NewCall struct {
 	Origin
 }
 
-// Origin says on whose behalf a task runs.
+// Origin says on whose behalf a task runs, and whether in earnest.
 type Origin struct {
 	User    string          `json:"user,omitempty" maxLength:"256" doc:"The end user."`
 	Context json.RawMessage `json:"context,omitempty" doc:"An object of facts that the backend vouches for. It never changes."`
+	DryRun  bool            `json:"dry_run,omitempty" doc:"Report the calls that are not read, and run none of them. It holds for later messages too."`
 }
 
 // Tool is a registered tool and its load.

@@ -1,6 +1,6 @@
 models:
   default:
-    provider: compatible
+    provider: ${OPENAI_PROVIDER:-compatible}
     base_url: ${OPENAI_BASE_URL:-https://api.openai.com/v1}
     model: ${OPENAI_MODEL:-gpt-4.1-mini}
     api_key: ${OPENAI_API_KEY:-}

@@ -71,11 +71,12 @@ type watcher struct {
 }
 
 func (w watcher) watch(ctx context.Context, task api.Task, after int64) (api.Task, error) {
+	voice := narrator{out: w.steps}
 	for event, err := range w.client.Follow(ctx, w.task, after) {
 		if err != nil {
 			return task, err
 		}
-		printStep(w.steps, event)
+		voice.tell(event)
 		switch data := event.Data.(type) {
 		case *api.CallQueued:
 			w.warnIfUnserved(ctx, data.Tool)

@@ -9,17 +9,19 @@ import (
 
 	"callyard.dev/callyard/client"
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/jsonx"
 )
 
 // origin are the flags of the commands that start a task.
 type origin struct {
 	User    string `help:"The end user on whose behalf the task runs."`
 	Context string `placeholder:"JSON" help:"An object of facts that the backend vouches for."`
+	DryRun  bool   `help:"Show the calls that are not read, and run none of them."`
 }
 
 func (o origin) parse() (api.Origin, error) {
 	facts, err := jsonFlag("--context", o.Context)
-	return api.Origin{User: o.User, Context: facts}, err
+	return api.Origin{User: o.User, Context: facts, DryRun: o.DryRun}, err
 }
 
 func jsonFlag(name, value string) (raw json.RawMessage, err error) {
@@ -31,8 +33,26 @@ func jsonFlag(name, value string) (raw json.RawMessage, err error) {
 	return raw, err
 }
 
+// message is what the user says, and how the model may answer.
+type message struct {
+	Input      string   `arg:"" help:"What the user says."`
+	ToolChoice []string `placeholder:"CHOICE" help:"auto, required, none or a tool's name; several, for one round each."`
+}
+
+func (m message) compose() api.NewMessage {
+	composed := api.NewMessage{Input: m.Input}
+	for _, word := range m.ToolChoice {
+		var choice api.ToolChoice
+		if choice.UnmarshalJSON(jsonx.Must(word)) != nil {
+			choice = api.ToolChoice{Mode: api.ToolsRequired, Tool: word}
+		}
+		composed.ToolChoice = append(composed.ToolChoice, choice)
+	}
+	return composed
+}
+
 type runCommand struct {
-	Input     string `arg:"" help:"What the user says."`
+	message   `embed:""`
 	Agent     string `help:"The agent. It may be left out if there is only one."`
 	origin    `embed:""`
 	following `embed:""`
@@ -53,7 +73,7 @@ func (r *runCommand) Run(ctx context.Context, g *globals) error {
 			return err
 		}
 	}
-	task, err := g.client().Submit(ctx, api.NewTask{Agent: r.Agent, NewMessage: api.NewMessage{Input: r.Input}, Origin: origin})
+	task, err := g.client().Submit(ctx, api.NewTask{Agent: r.Agent, NewMessage: r.compose(), Origin: origin})
 	if err != nil {
 		return err
 	}
@@ -79,7 +99,7 @@ func onlyAgent(ctx context.Context, c *client.Client) (string, error) {
 
 type sendCommand struct {
 	Task      string `arg:"" help:"The task's id."`
-	Input     string `arg:"" help:"What the user says."`
+	message   `embed:""`
 	following `embed:""`
 }
 
@@ -88,7 +108,7 @@ func (s *sendCommand) Run(ctx context.Context, g *globals) error {
 	if err != nil {
 		return err
 	}
-	task, err := g.client().Send(ctx, s.Task, api.NewMessage{Input: s.Input})
+	task, err := g.client().Send(ctx, s.Task, s.compose())
 	if err != nil {
 		return err
 	}

@@ -11,17 +11,50 @@ import (
 
 const resultPreview = 200
 
+// narrator tells a task's events to a person.
+type narrator struct {
+	out io.Writer
+	// midLine says that text is being streamed, and streamed that the latest reply's was.
+	midLine, streamed bool
+}
+
+func (n *narrator) tell(event api.Event) {
+	if delta, ok := event.Data.(*api.TextDelta); ok {
+		_, _ = io.WriteString(n.out, text.Block(delta.Text))
+		n.midLine, n.streamed = true, true
+		return
+	}
+	if n.midLine {
+		n.midLine = false
+		say(n.out, "")
+	}
+	switch data := event.Data.(type) {
+	case *api.ModelRequest:
+		n.streamed = false
+	case *api.ModelReply:
+		if len(data.Calls) > 0 && strings.TrimSpace(data.Text) != "" && !n.streamed {
+			say(n.out, "%s", strings.TrimSpace(data.Text))
+		}
+	case *api.Answer:
+		if !n.streamed {
+			say(n.out, "%s", api.Text(data.Output))
+		}
+	case *api.TextWithdrawn:
+		if n.streamed {
+			say(n.out, "  ! the text above is withdrawn")
+		}
+	default:
+		printStep(n.out, event)
+	}
+}
+
 // printStep tells an event in a line, if a person following the task would care about it.
 func printStep(w io.Writer, event api.Event) {
 	switch data := event.Data.(type) {
 	case *api.Message:
 		say(w, "> %s", indent(data.Text))
-	case *api.ModelReply:
-		if len(data.Calls) > 0 && strings.TrimSpace(data.Text) != "" {
-			say(w, "%s", strings.TrimSpace(data.Text))
-		}
-	case *api.Answer:
-		say(w, "%s", api.Text(data.Output))
+	case *api.Correction:
+		say(w, "  ! the model is corrected: %s", preview(data.Error.Message))
 	case *api.ModelError:
 		if !data.RetryAt.IsZero() {
 			say(w, "  ! %s; trying again", text.Line(data.Error.Message))

@@ -42,6 +42,7 @@ func (c *converter) value(node ast.Node, t reflect.Type) {
 		t = t.Elem()
 	}
 	if reflect.PointerTo(t).Implements(jsonUnmarshaler) {
+		defer c.checkAs(t, node, len(c.out), len(c.faults))
 		t = anyType
 	}
 	switch node := c.resolve(node).(type) {
@@ -56,6 +57,16 @@ func (c *converter) value(node ast.Node, t reflect.Type) {
 		if c.out = append(c.out, text...); err != nil {
 			c.fault(node, "%v", err)
 		}
+	}
+}
+
+// checkAs gives a line to the error of a type that decodes itself, from what was written since start.
+func (c *converter) checkAs(t reflect.Type, node ast.Node, start, faultsBefore int) {
+	if len(c.faults) > faultsBefore || c.tooLarge {
+		return
+	}
+	if err := json.Unmarshal(c.out[start:], reflect.New(t).Interface()); err != nil {
+		c.fault(node, "%v", err)
 	}
 }
 

@@ -3,23 +3,37 @@ package schema
 import (
 	"encoding/json"
 	"math/big"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"callyard.dev/callyard/contracts"
 )
 
 // fitter walks a value beside its schema, and closes the gaps between what a
 // validator accepts and what a typed decoder then makes of it.
-type fitter struct{ faults Faults }
+type fitter struct {
+	unquote, dropNulls bool
+	faults             Faults
+}
 
 func (f *fitter) value(value any, schemas []*jsonschema.Schema, path string) any {
 	schemas = withBranches(schemas)
+	if quoted, ok := value.(string); ok && f.unquote && !allows(schemas, "string") {
+		value = unquoted(quoted, schemas, contracts.MaxDepth-strings.Count(path, "/"))
+	}
 	switch value := value.(type) {
 	case map[string]any:
 		for key, member := range value {
-			value[key] = f.value(member, f.memberSchemas(schemas, key, path), child(path, key))
+			own := f.memberSchemas(schemas, key, path)
+			if member == nil && f.dropNulls && !allows(withBranches(own), "null") {
+				delete(value, key)
+				continue
+			}
+			value[key] = f.value(member, own, child(path, key))
 		}
 	case []any:
 		for i, item := range value {
@@ -35,6 +49,29 @@ func (f *fitter) value(value any, schemas []*jsonschema.Schema, path string) any
 	}
 	return value
 }
+
+// unquoted returns the JSON value that a string holds, if the schemas want one of its type.
+func unquoted(quoted string, schemas []*jsonschema.Schema, maxDepth int) any {
+	value, err := parse([]byte(quoted), maxDepth)
+	var wanted bool
+	switch value.(type) {
+	case json.Number:
+		// "1.000" is a thousand to some, and "12e3" may be a code.
+		wanted = (allows(schemas, "integer") || allows(schemas, "number")) && plainNumber.MatchString(quoted)
+	case bool:
+		wanted = allows(schemas, "boolean")
+	case []any:
+		wanted = allows(schemas, "array")
+	case map[string]any:
+		wanted = allows(schemas, "object")
+	}
+	if err != nil || !wanted {
+		return quoted
+	}
+	return value
+}
+
+var plainNumber = regexp.MustCompile(`^-?\d+(\.(\d{1,2}|\d{4,}))?$`)
 
 // memberSchemas also refuses a key that differs from a declared one only in
 // case: it would escape that one's rules, and Go's decoder would take it for it.

@@ -44,14 +44,18 @@ func parse(text []byte, maxDepth int) (any, error) {
 	}
 }
 
-func parseArguments(text []byte) (any, error) {
+func parseValue(text []byte) (any, error) {
 	if len(text) > contracts.MaxArgumentBytes {
 		return nil, fault("", "%d bytes, and the limit is %d", len(text), contracts.MaxArgumentBytes)
 	}
-	if len(bytes.TrimSpace(text)) == 0 {
+	return parse(text, contracts.MaxDepth)
+}
+
+func parseArguments(text []byte) (any, error) {
+	if len(text) <= contracts.MaxArgumentBytes && len(bytes.TrimSpace(text)) == 0 {
 		return map[string]any{}, nil
 	}
-	value, err := parse(text, contracts.MaxDepth)
+	value, err := parseValue(text)
 	if _, isObject := value.(map[string]any); err == nil && !isObject {
 		return nil, fault("", "must be a JSON object")
 	}

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
@@ -18,7 +20,17 @@ import (
 const maxSchemaDepth = 4 * contracts.MaxDepth
 
 // Schema is a compiled JSON Schema. It is safe for concurrent use.
-type Schema struct{ root *jsonschema.Schema }
+type Schema struct {
+	root     *jsonschema.Schema
+	source   json.RawMessage
+	dialects sync.Map
+}
+
+// Source returns the schema as it was written.
+func (s *Schema) Source() json.RawMessage { return s.source }
+
+// IsObject reports whether the schema takes objects only.
+func (s *Schema) IsObject() bool { return slices.Equal(s.root.Types, []string{"object"}) }
 
 // Compile prepares a schema. Formats are asserted, and nothing outside the schema is ever loaded.
 func Compile(source json.RawMessage) (_ *Schema, err error) {
@@ -45,18 +57,35 @@ func Compile(source json.RawMessage) (_ *Schema, err error) {
 	if failed, ok := errors.AsType[*jsonschema.SchemaError](err); ok {
 		return nil, failed.Err
 	}
-	return &Schema{root}, err
+	return &Schema{root: root, source: source}, err
 }
 
 // Check validates arguments, and returns the bytes that are to run: the value
 // that passed, encoded anew, so that no reader can take it for another.
-func (s *Schema) Check(arguments []byte) (_ json.RawMessage, err error) {
-	value, err := parseArguments(arguments)
+func (s *Schema) Check(arguments []byte) (json.RawMessage, error) {
+	return s.check(parseArguments, arguments, fitter{})
+}
+
+// CheckWritten is Check for what a model wrote. Where that fails, it reads a
+// quoted value as the value, which loses nothing. In strict mode null stands for a property that is left out.
+func (s *Schema) CheckWritten(arguments []byte, strict bool) (json.RawMessage, error) {
+	if checked, err := s.Check(arguments); err == nil {
+		return checked, nil
+	}
+	return s.check(parseArguments, arguments, fitter{unquote: true, dropNulls: strict})
+}
+
+// CheckValue is Check for a value of any type.
+func (s *Schema) CheckValue(text []byte) (json.RawMessage, error) {
+	return s.check(parseValue, text, fitter{})
+}
+
+func (s *Schema) check(parse func([]byte) (any, error), text []byte, fit fitter) (_ json.RawMessage, err error) {
+	value, err := parse(text)
 	if err != nil {
 		return nil, err
 	}
 	defer recoverAs(&err)
-	var fit fitter
 	value = fit.value(value, []*jsonschema.Schema{s.root}, "")
 	if err := s.root.Validate(value); err != nil {
 		invalid, ok := errors.AsType[*jsonschema.ValidationError](err)

@@ -5,10 +5,14 @@ package scripted
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"slices"
+	"strings"
+
+	"callyard.dev/callyard/internal/jsonx"
 )
 
 // Request is what the model was sent.
@@ -74,7 +78,8 @@ func (s Script) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if request.Body, err = io.ReadAll(r.Body); err == nil {
 		err = json.Unmarshal(request.Body, &request)
 	}
-	if err == nil {
+	// Content that is a list of parts is read as empty.
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); err == nil || ok && strings.HasSuffix(wrong.Field, "content") {
 		err = check(request.Messages)
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -125,5 +130,20 @@ func (r Reply) write(w http.ResponseWriter, request Request) {
 	}
 	// The counts are made up: a token for every four bytes sent, and one for the reply.
 	usage := object{"prompt_tokens": len(request.Body) / 4, "completion_tokens": 1}
-	_ = json.NewEncoder(w).Encode(object{"choices": []object{{"message": message, "finish_reason": finish}}, "usage": usage})
+	if !request.Stream {
+		_ = json.NewEncoder(w).Encode(object{"choices": []object{{"message": message, "finish_reason": finish}}, "usage": usage})
+		return
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	_, _ = fmt.Fprint(w, Chunk(message, ""), Chunk(nil, finish), frame(object{"usage": usage}), Done)
 }
+
+// Done ends a stream.
+const Done = "data: [DONE]\n\n"
+
+// Chunk returns one event of a stream.
+func Chunk(delta map[string]any, finishReason string) string {
+	return frame(object{"choices": []object{{"delta": delta, "finish_reason": finishReason}}})
+}
+
+func frame(content object) string { return "data: " + string(jsonx.Must(content)) + "\n\n" }

@@ -37,6 +37,8 @@ type Call struct {
 	ToolVersion int             `json:"tool_version,omitempty"`
 	Arguments   json.RawMessage `json:"-"`
 	Trace       string          `json:"trace,omitempty"`
+	// Proposal is set if a model made the call. It is equal for calls that the model wrote alike.
+	Proposal string `json:"proposal,omitempty"`
 	Terms
 
 	State State `json:"state"`
@@ -53,6 +55,8 @@ type Call struct {
 	// Reported says that the transcript has the call's result.
 	Reported  bool `json:"reported,omitempty"`
 	Cancelled bool `json:"cancelled,omitempty"`
+	// Succeeded says that the call ended with a result. It may be that of a preview.
+	Succeeded bool `json:"succeeded,omitempty"`
 }
 
 // Terms are copied from the tool at admission, so that a deploy does not change a call under way.

@@ -13,6 +13,8 @@ type Admit struct {
 	Refusal       *contracts.Error
 	NeedsApproval bool
 	Reason        string
+	// Preview ends the call as a dry run does.
+	Preview bool
 }
 
 func (in Admit) apply(m *machine) error {
@@ -23,6 +25,9 @@ func (in Admit) apply(m *machine) error {
 	switch {
 	case in.Refusal != nil:
 		m.fail(in.Refusal)
+	case in.Preview:
+		m.do(Record{&api.CallPreviewed{Tool: m.Tool, Arguments: m.Arguments, NeedsApproval: in.NeedsApproval}})
+		m.succeed(jsonx.Must("Dry run: this call is valid, and was NOT run. Do not repeat it, and do not say that it has happened."))
 	case in.NeedsApproval:
 		m.enter(Approval, 0)
 		m.do(Ask{api.KindApproval, in.Reason})

@@ -84,6 +84,7 @@ func (m *machine) queue() {
 
 func (m *machine) succeed(result api.Value) {
 	m.enter(Ended, 0)
+	m.Succeeded = true
 	m.report(Report{Result: result})
 }
 

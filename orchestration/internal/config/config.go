@@ -13,11 +13,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/task"
 )
 
-const (
-	defaultModel       = "default"
-	defaultMaxRounds   = 20
-	defaultActiveTasks = 1000
-)
+const defaultActiveTasks = 1000
 
 // File is the orchestrator's file, with its defaults filled in.
 type File struct {
@@ -58,23 +54,9 @@ func Load(name string) (File, error) {
 		checkRule(source, configfile.Path{"policies", i}, rule)
 	}
 	f.checkKeys(source)
-	if f.Limits.ActiveTasks = cmp.Or(f.Limits.ActiveTasks, defaultActiveTasks); f.Limits.ActiveTasks < 0 {
-		source.Faultf(configfile.Path{"limits", "active_tasks"}, "must be positive")
-	}
+	f.Limits.ActiveTasks = cmp.Or(f.Limits.ActiveTasks, defaultActiveTasks)
+	checkPositive(source, configfile.Path{"limits", "active_tasks"}, f.Limits.ActiveTasks)
 	return f, source.Err()
-}
-
-func (f File) checkedAgent(source *configfile.File, name string) task.Agent {
-	at, agent := configfile.Path{"agents", name}, f.Agents[name]
-	agent.Model = cmp.Or(agent.Model, defaultModel)
-	if _, ok := f.Models[agent.Model]; !ok {
-		source.Faultf(at.To("model"), "there is no model %q; the models are %q", agent.Model, slices.Sorted(maps.Keys(f.Models)))
-	}
-	if agent.MaxRounds = cmp.Or(agent.MaxRounds, defaultMaxRounds); agent.MaxRounds < 0 {
-		source.Faultf(at.To("max_rounds"), "must be positive")
-	}
-	checkPatterns(source, at.To("tools"), agent.Tools)
-	return agent
 }
 
 func checkRule(source *configfile.File, at configfile.Path, rule policy.Rule) {

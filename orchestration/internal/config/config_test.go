@@ -50,3 +50,24 @@ auth:
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestModelAndAgentFaults(t *testing.T) {
+	_, err := load(t, `models:
+  default: {provider: opneai, model: m}
+  keyless: {provider: groq, model: m, extra: {messages: []}}
+agents:
+  a:
+    fallbacks: [spare]
+    must_succeed: [refund]
+    output_schema: {type: objekt}
+`)
+	for _, want := range []string{
+		`c.yaml:2: models.default.provider: "opneai" is none of anthropic, azure`,
+		"c.yaml:3: models.keyless.api_key: is empty", "c.yaml:3: models.keyless.extra.messages: is set by Callyard",
+		"c.yaml:6: agents.a.fallbacks[0]:", "c.yaml:7: agents.a.must_succeed[0]:", "c.yaml:8: agents.a.output_schema:",
+	} {
+		assert.ErrorContains(t, err, want)
+	}
+	_, err = load(t, "agents:\n  a:\n    tool_choice: [auto, always]\n")
+	assert.ErrorContains(t, err, `c.yaml:3: tool_choice is "auto"`)
+}

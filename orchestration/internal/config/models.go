@@ -2,8 +2,15 @@ package config
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
 	"net/url"
+	"slices"
+	"strings"
 	"time"
+
+	"golang.org/x/net/http/httpguts"
 
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/configfile"
@@ -12,44 +19,99 @@ import (
 
 const (
 	defaultModelTimeout  = 10 * time.Minute
+	defaultStallTimeout  = time.Minute
 	defaultModelAttempts = 5
 )
 
 // Model is an entry of models.
 type Model struct {
-	Provider    string              `json:"provider"`
-	BaseURL     string              `json:"base_url"`
-	Model       string              `json:"model"`
-	APIKey      string              `json:"api_key"`
-	Temperature *float64            `json:"temperature"`
-	MaxTokens   int                 `json:"max_tokens"`
-	Timeout     configfile.Duration `json:"timeout"`
-	Attempts    int                 `json:"attempts"`
+	Provider   string            `json:"provider"`
+	BaseURL    string            `json:"base_url"`
+	Model      string            `json:"model"`
+	APIKey     string            `json:"api_key"`
+	API        string            `json:"api"`
+	APIVersion string            `json:"api_version"`
+	Headers    map[string]string `json:"headers"`
+
+	Stream        *bool                `json:"stream"`
+	Strict        bool                 `json:"strict"`
+	Temperature   *float64             `json:"temperature"`
+	MaxTokens     int                  `json:"max_tokens"`
+	ContextWindow int                  `json:"context_window"`
+	Extra         map[string]api.Value `json:"extra"`
+
+	Timeout      configfile.Duration `json:"timeout"`
+	StallTimeout configfile.Duration `json:"stall_timeout"`
+	Attempts     int                 `json:"attempts"`
 }
 
 func (m Model) checked(source *configfile.File, at configfile.Path) Model {
 	m.Provider = cmp.Or(m.Provider, "compatible")
-	m.Timeout = cmp.Or(m.Timeout, configfile.Duration(defaultModelTimeout))
-	m.Attempts = cmp.Or(m.Attempts, defaultModelAttempts)
-	if base, err := url.Parse(m.BaseURL); err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
-		source.Faultf(at.To("base_url"), "must be a URL such as http://127.0.0.1:11434/v1")
+	provider, known := model.Lookup(m.Provider, m.Model)
+	if !known {
+		source.Faultf(at.To("provider"), "%q is none of %s", m.Provider, strings.Join(model.Providers(), ", "))
+		return m
 	}
+	if m.APIKey = strings.TrimSpace(m.APIKey); provider.NeedsKey && m.APIKey == "" && m.BaseURL == "" {
+		source.Faultf(at.To("api_key"), "is empty, and %s needs one", m.Provider)
+	}
+	m.BaseURL = checkedBaseURL(source, at.To("base_url"), cmp.Or(m.BaseURL, provider.BaseURL), provider.Path, m.APIVersion)
+	m.API = cmp.Or(m.API, provider.API)
+	m.Stream = cmp.Or(m.Stream, new(true))
+	m.Timeout = cmp.Or(m.Timeout, configfile.Duration(defaultModelTimeout))
+	m.StallTimeout = cmp.Or(m.StallTimeout, configfile.Duration(defaultStallTimeout))
+	m.Attempts = cmp.Or(m.Attempts, defaultModelAttempts)
+
 	if m.Model == "" {
 		source.Faultf(at.To("model"), "must name the provider's model")
 	}
-	if min(m.Attempts, m.MaxTokens) < 0 {
-		source.Faultf(at, "attempts and max_tokens must be positive")
+	if m.API != model.Chat && m.API != model.Responses {
+		source.Faultf(at.To("api"), "is chat or responses, not %q", m.API)
+	}
+	checkPositive(source, at.To("attempts"), m.Attempts)
+	checkPositive(source, at.To("max_tokens"), m.MaxTokens)
+	if m.ContextWindow != 0 && m.ContextWindow <= m.MaxTokens {
+		source.Faultf(at.To("context_window"), "must be positive, and larger than max_tokens")
+	}
+	for _, key := range slices.Sorted(maps.Keys(m.Extra)) {
+		if model.Reserved(key) {
+			source.Faultf(at.To("extra", key), "is set by Callyard")
+		}
+	}
+	for name, value := range m.Headers {
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			source.Faultf(at.To("headers", name), "is not a valid header")
+		}
 	}
 	return m
+}
+
+// checkedBaseURL adds the provider's path to a bare host. With an API version, the path names a deployment instead.
+func checkedBaseURL(source *configfile.File, at configfile.Path, written, path, apiVersion string) string {
+	written = strings.TrimRight(written, "/")
+	base, err := url.Parse(written)
+	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
+		source.Faultf(at, "must be a URL such as http://127.0.0.1:11434/v1")
+	} else if base.Path == "" && apiVersion == "" {
+		return written + path
+	}
+	return written
 }
 
 // Endpoints returns the models, ready to be asked.
 func (f File) Endpoints() map[string]model.Model {
 	endpoints := map[string]model.Model{}
 	for name, m := range f.Models {
+		// The URL may hold a secret, and settings are recorded.
+		place := sha256.Sum256([]byte(m.BaseURL))
 		endpoints[name] = model.Model{
-			Settings: api.ModelSettings{Name: name, Provider: m.Provider, Model: m.Model, Temperature: m.Temperature, MaxTokens: m.MaxTokens},
-			BaseURL:  m.BaseURL, APIKey: m.APIKey, Timeout: time.Duration(m.Timeout), Attempts: m.Attempts,
+			Settings: api.ModelSettings{
+				Name: name, Provider: m.Provider, Model: m.Model, Origin: fmt.Sprintf("%s/%s/%s@%x", m.Provider, m.API, m.Model, place[:4]),
+				API: m.API, Stream: *m.Stream, Strict: m.Strict,
+				Temperature: m.Temperature, MaxTokens: m.MaxTokens, ContextWindow: m.ContextWindow, Extra: m.Extra,
+			},
+			BaseURL: m.BaseURL, APIKey: m.APIKey, APIVersion: m.APIVersion, Headers: m.Headers,
+			Timeout: time.Duration(m.Timeout), StallTimeout: time.Duration(m.StallTimeout), Attempts: m.Attempts,
 		}
 	}
 	return endpoints

@@ -1,6 +1,13 @@
 package dispatch
 
-import "github.com/nats-io/nats.go"
+import (
+	"encoding/json"
+
+	"github.com/nats-io/nats.go"
+
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/jsonx"
+)
 
 // Notices tell every replica, over core NATS, that a task has changed. They
 // only save time: whoever watches also reads the record now and then.
@@ -13,15 +20,36 @@ func (n Notices) Notify(task string) { _ = n.Conn.Publish(noticeSubject(task), n
 
 // Watch returns a channel on which the notices that have not been read count as one.
 func (n Notices) Watch(task string) (changed <-chan struct{}, stop func()) {
-	notices := make(chan struct{}, 1)
-	subscription, err := n.Conn.Subscribe(noticeSubject(task), func(*nats.Msg) {
+	return subscribe(n.Conn, noticeSubject(task), 1, func([]byte) (nothing struct{}) { return })
+}
+
+func textSubject(task string) string { return "callyard.task." + task + ".text" }
+
+// Say sends some of a reply's text, or fails to.
+func (n Notices) Say(task string, delta api.TextDelta) {
+	_ = n.Conn.Publish(textSubject(task), jsonx.Must(delta))
+}
+
+// Listen returns a channel of what is said.
+func (n Notices) Listen(task string) (spoken <-chan api.TextDelta, stop func()) {
+	const unread = 256
+	return subscribe(n.Conn, textSubject(task), unread, func(data []byte) (delta api.TextDelta) {
+		_ = json.Unmarshal(data, &delta) // an empty delta says nothing
+		return delta
+	})
+}
+
+// subscribe drops what does not fit the channel.
+func subscribe[T any](conn *nats.Conn, subject string, capacity int, decode func([]byte) T) (_ <-chan T, stop func()) {
+	received := make(chan T, capacity)
+	subscription, err := conn.Subscribe(subject, func(message *nats.Msg) {
 		select {
-		case notices <- struct{}{}:
+		case received <- decode(message.Data):
 		default:
 		}
 	})
 	if err != nil {
-		return notices, func() {}
+		return received, func() {}
 	}
-	return notices, func() { _ = subscription.Unsubscribe() }
+	return received, func() { _ = subscription.Unsubscribe() }
 }

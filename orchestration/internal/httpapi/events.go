@@ -91,7 +91,10 @@ func (s *server) stream(c huma.Context, query task.EventQuery) {
 	_ = s.Tasks.Follow(c.Context(), query, func(events []api.Event) error {
 		var frames strings.Builder
 		for _, event := range events {
-			fmt.Fprintf(&frames, "id: %d\nevent: %s\ndata: %s\n\n", event.Seq, event.Type, jsonx.Must(event))
+			if event.Seq > 0 {
+				fmt.Fprintf(&frames, "id: %d\n", event.Seq)
+			}
+			fmt.Fprintf(&frames, "event: %s\ndata: %s\n\n", event.Type, jsonx.Must(event))
 		}
 		if time.Since(lastWrite) > keepAliveEvery {
 			frames.WriteString(": still here\n\n")

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"reflect"
 	"time"
 	"unicode/utf8"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/record"
@@ -70,7 +72,21 @@ func description() huma.Config {
 	config.RejectUnknownQueryParameters = true
 	format := huma.Format{Marshal: writeJSON, Unmarshal: readJSON}
 	config.Formats = map[string]huma.Format{"application/json": format, "json": format}
+	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[api.ToolChoice](), reflect.TypeFor[toolChoices]())
+	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[api.ToolChoices](), reflect.TypeFor[toolChoices]())
 	return config
+}
+
+// toolChoices describes api.ToolChoices, whose own decoder gives the clearer errors.
+type toolChoices struct{}
+
+func (toolChoices) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{
+		Description: `"auto", "required", "none", {"type": "function", "function": {"name": …}}, or a list with one of those for each round.`,
+		AnyOf: []*huma.Schema{
+			{Type: huma.TypeString, Enum: []any{"auto", "required", "none"}}, {Type: huma.TypeObject}, {Type: huma.TypeArray, Items: &huma.Schema{}},
+		},
+	}
 }
 
 func writeJSON(w io.Writer, v any) error {

@@ -1,77 +1,107 @@
-// Package model asks OpenAI-compatible endpoints for the next reply.
+// Package model asks OpenAI-compatible endpoints for the next reply, and
+// reads what they really send.
 package model
 
 import (
-	"bytes"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"time"
 
-	openai "github.com/sashabaranov/go-openai"
-
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
-	"callyard.dev/callyard/orchestration/internal/transcript"
+	"callyard.dev/callyard/internal/text"
 )
-
-const maxReplyBytes = 16 << 20
 
 // Model is one configured model. Only its Settings are ever recorded.
 type Model struct {
-	Settings api.ModelSettings
-	BaseURL  string
-	APIKey   string
-	Timeout  time.Duration
-	Attempts int
+	Settings   api.ModelSettings
+	BaseURL    string
+	APIKey     string
+	APIVersion string
+	Headers    map[string]string
+	// Timeout bounds a request, and StallTimeout a silence in its stream.
+	Timeout, StallTimeout time.Duration
+	Attempts              int
 }
 
-// Prompt is all that a request is made from.
-type Prompt struct {
-	Settings     api.ModelSettings
-	Instructions string
-	Entries      []transcript.Entry
-	Tools        []contracts.Tool
+// thinkingFactor stretches the stall time-out until the reply begins: a model may think, or read, for long.
+const thinkingFactor = 5
+
+// reader builds a reply from the frames of a stream, or from one whole body.
+type reader interface {
+	read(frame []byte) error
+	// begun says that the reply is flowing, and ended that the provider has said why it ends.
+	begun() bool
+	ended() bool
+	reply() *api.ModelReply
 }
 
-// Ask sends one request. Its calls come back without Callyard's ids.
-func (m Model) Ask(ctx context.Context, prompt Prompt) (*api.ModelReply, *Failure) {
-	ctx, cancel := context.WithTimeout(ctx, m.Timeout)
+// Ask sends one request, and passes text to say as it is generated. The reply's calls lack Callyard's ids.
+func (m Model) Ask(ctx context.Context, prompt Prompt, say func(string)) (*api.ModelReply, *Failure) {
+	if most := prompt.profile().maxTools; most > 0 && len(prompt.Tools) > most {
+		return nil, m.failure(contracts.ModelRefused, "takes %d tools, and the agent has %d", most, len(prompt.Tools))
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, m.Timeout, fmt.Errorf("did not finish within its timeout of %s", m.Timeout))
 	defer cancel()
-	exchange := &exchange{request: prompt.Body()}
-	config := openai.DefaultConfig(m.APIKey)
-	config.BaseURL, config.HTTPClient = m.BaseURL, exchange
-	_, err := openai.NewClientWithConfig(config).CreateChatCompletion(ctx, openai.ChatCompletionRequest{})
-	if exchange.status == 0 {
-		return nil, m.unreachable(err)
+	var r reader = &chatReader{speech: &speech{say: say}}
+	if m.Settings.API == Responses {
+		r = &responsesReader{speech: &speech{say: say}}
 	}
-	if exchange.status != http.StatusOK {
-		return nil, m.refused(exchange.status, exchange.header, exchange.response)
+	err := m.receive(ctx, prompt.Body(), r)
+	if refused, ok := errors.AsType[refusal](err); ok {
+		return nil, m.refused(refused)
 	}
-	return m.parseReply(exchange.response)
-}
-
-// exchange lets Callyard's own message types through go-openai, whose types
-// drop empty content and cannot hold every provider's replies.
-type exchange struct {
-	request, response []byte
-	status            int
-	header            http.Header
-}
-
-func (e *exchange) Do(request *http.Request) (*http.Response, error) {
-	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(e.request)), nil }
-	request.Body, _ = request.GetBody()
-	request.ContentLength = int64(len(e.request))
-	response, err := http.DefaultClient.Do(request)
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return nil, m.failure(contracts.TooLarge, "sent more than the limit of %d bytes", maxReplyBytes)
+	}
 	if err != nil {
-		return nil, err
+		return nil, m.failure(contracts.ModelUnavailable, "%v", err)
 	}
-	defer response.Body.Close()
-	if e.response, err = io.ReadAll(http.MaxBytesReader(nil, response.Body, maxReplyBytes)); err != nil {
-		return nil, err
+	reply := r.reply()
+	reply.Origin = m.Settings.Origin
+	if failure := m.judge(reply); failure != nil {
+		return nil, failure
 	}
-	e.status, e.header = response.StatusCode, response.Header
-	response.Body = http.NoBody
-	return response, nil
+	return reply, nil
+}
+
+func (m Model) receive(ctx context.Context, body []byte, r reader) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	stall := time.AfterFunc(m.Timeout, func() {
+		cancel(fmt.Errorf("stalled: it was silent for longer than its stall_timeout (%s) allows", m.StallTimeout))
+	})
+	defer stall.Stop()
+	awaitMore := func() {
+		if r.begun() {
+			stall.Reset(m.StallTimeout)
+		} else if m.Settings.Stream {
+			stall.Reset(thinkingFactor * m.StallTimeout)
+		}
+	}
+	awaitMore()
+	for frame, err := range m.frames(ctx, body) {
+		switch _, refused := errors.AsType[refusal](err); {
+		case err != nil && r.ended() && !refused:
+			return nil // only the usage, or the end marker, is lost
+		case errors.Is(err, io.ErrUnexpectedEOF):
+			return errors.New("ended its reply in the middle")
+		case err != nil && ctx.Err() != nil:
+			return context.Cause(ctx)
+		case err != nil:
+			return err
+		case holdsError(frame):
+			return refusal{body: frame}
+		}
+		if err := r.read(frame); errors.As(err, &refusal{}) {
+			return err
+		} else if err != nil {
+			return fmt.Errorf("sent something that is no reply: %s", text.Clip(string(frame), 300))
+		}
+		awaitMore()
+	}
+	return nil
 }

@@ -20,8 +20,13 @@ type Task struct {
 	UpdatedAt time.Time       `json:"updated_at"`
 	LastEvent int64           `json:"last_event"`
 	Usage     api.Usage       `json:"usage"`
-	// Round is the key of the last reply. The next reply is accepted under Round+1 only.
+	DryRun    bool            `json:"dry_run,omitempty"`
+	// Round is the key of the last reply.
 	Round int `json:"round"`
+	// Asking is the model request that is under way. No other's reply is accepted.
+	Asking int64  `json:"asking,omitempty"`
+	Window Window `json:"window,omitzero"`
+	Spent  Spent  `json:"spent,omitzero"`
 	// HasExcerpt says that a result was too large to be shown whole.
 	HasExcerpt bool `json:"has_excerpt,omitempty"`
 
@@ -29,20 +34,53 @@ type Task struct {
 	Drive Drive `json:"drive"`
 }
 
+// Window is the part of the transcript that the model is still shown.
+type Window struct {
+	From int64 `json:"from,omitempty"`
+	// Limits has, for each model that has refused a prompt as too long, the bytes of transcript to send it.
+	Limits map[string]int `json:"limits,omitempty"`
+}
+
+// Spent is what counts against a task's budget.
+type Spent struct {
+	// Tokens includes an estimate for each reply that came with no count.
+	Tokens int64 `json:"tokens,omitempty"`
+	// Time is how long the task has had the status running, but for the stretch that began at RunningSince.
+	Time         time.Duration `json:"time,omitempty"`
+	RunningSince time.Time     `json:"running_since,omitzero"`
+	TimeBudget   time.Duration `json:"time_budget,omitempty"`
+}
+
 // Turn is how far the task has come with its latest message.
 type Turn struct {
-	Message int64      `json:"message,omitempty"`
-	Trace   string     `json:"trace,omitempty"`
-	Status  api.Status `json:"status"`
-	Rounds  int        `json:"rounds,omitempty"`
+	Message int64 `json:"message,omitempty"`
+	// Began is the first message that has no answer yet.
+	Began  int64      `json:"began,omitempty"`
+	Trace  string     `json:"trace,omitempty"`
+	Status api.Status `json:"status"`
+	Rounds int        `json:"rounds,omitempty"`
 	// ModelErrors counts the requests in a row that brought no reply.
 	ModelErrors int       `json:"model_errors,omitempty"`
 	RetryAt     time.Time `json:"retry_at,omitzero"`
+	// Fallback counts the models that have been given up.
+	Fallback int `json:"fallback,omitempty"`
+	// Choices are those of the rounds to come.
+	Choices api.ToolChoices `json:"choices,omitempty"`
+	// Failures counts what the model has got wrong, by what it was.
+	Failures map[string]Failure `json:"failures,omitempty"`
 
-	Output api.Value `json:"output,omitempty"`
+	Output api.Value     `json:"output,omitempty"`
+	Calls  []api.RanCall `json:"calls,omitempty"`
 	// OutputOf names the call whose result Output is only an excerpt of.
 	OutputOf string           `json:"output_of,omitempty"`
 	Error    *contracts.Error `json:"error,omitempty"`
+}
+
+// Failure counts the rounds in which one thing went wrong.
+type Failure struct {
+	Count     int    `json:"count"`
+	LastRound int    `json:"last_round"`
+	What      string `json:"what"`
 }
 
 // Drive is what the task's workflow is doing. The zero value is that of a task with no workflow.

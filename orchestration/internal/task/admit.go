@@ -1,6 +1,7 @@
 package task
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -16,11 +17,13 @@ type proposal struct {
 	refusal *contracts.Error
 	// answers is the user's message that the model was answering. It is 0 if no model proposed the call.
 	answers int64
+	// needsWorkers refuses the call if it would have to wait for a worker to start.
+	needsWorkers bool
 }
 
 // propose validates a call against the tools that its proposer may use. It
 // needs no transaction, so that large arguments hold up nobody else.
-func propose(id, name string, arguments []byte, allowed toolbox) proposal {
+func propose(id, name string, allowed toolbox, check func(tool) (json.RawMessage, error)) proposal {
 	p := proposal{call: call.Call{ID: id, Tool: text.Clip(text.Line(name), 100), State: call.Proposed}}
 	tool, ok := allowed[name]
 	if !ok {
@@ -29,7 +32,7 @@ func propose(id, name string, arguments []byte, allowed toolbox) proposal {
 		return p
 	}
 	p.call.ToolVersion, p.call.Terms = tool.version, call.TermsOf(tool.Tool.Tool)
-	checked, err := tool.Schema.Check(arguments)
+	checked, err := check(tool)
 	if err != nil {
 		p.refusal = contracts.Errorf(contracts.InvalidArguments, "The call was not run, because its arguments do not fit %s:\n%v", name, err)
 		return p
@@ -44,7 +47,7 @@ func (c *change) admit(p proposal) (err error) {
 	p.call.Task, p.call.Trace = c.Task.ID, c.Task.Turn.Trace
 	verdict := call.Admit{Refusal: p.refusal}
 	if p.refusal == nil {
-		if verdict, err = c.judge(p.call, p.answers); err != nil {
+		if verdict, err = c.judge(p); err != nil {
 			return err
 		}
 	}
@@ -53,7 +56,8 @@ func (c *change) admit(p proposal) (err error) {
 	return err
 }
 
-func (c *change) judge(proposed call.Call, answers int64) (call.Admit, error) {
+func (c *change) judge(p proposal) (call.Admit, error) {
+	proposed := p.call
 	if _, own := builtIns[proposed.Tool]; own {
 		return call.Admit{}, nil
 	}
@@ -65,9 +69,18 @@ func (c *change) judge(proposed call.Call, answers int64) (call.Admit, error) {
 	if action == policy.Deny {
 		return call.Admit{Refusal: contracts.Errorf(contracts.Denied, "Policy denies this call to %s, so it was not run.", proposed.Tool)}, nil
 	}
+	if c.Task.DryRun && proposed.Effect != contracts.Read {
+		return call.Admit{Preview: true, NeedsApproval: action != policy.Allow}, nil
+	}
+	if p.needsWorkers {
+		if workers, err := c.CountWorkers(c.Context(), proposed.Tool); workers == 0 {
+			return call.Admit{Refusal: contracts.Errorf(contracts.NoWorkers,
+				"The call was not run: %s is unavailable, because it has no workers at the moment.", proposed.Tool)}, err
+		}
+	}
 	var repeats string
-	if answers > 0 && proposed.Effect != contracts.Read {
-		repeats, err = c.repeats(proposed, answers)
+	if p.answers > 0 && proposed.Effect != contracts.Read {
+		repeats, err = c.repeats(proposed, p.answers)
 	}
 	return call.Admit{NeedsApproval: action != policy.Allow || repeats != "", Reason: repeats}, err
 }

@@ -59,7 +59,9 @@ func (s *Service) Advance(ctx context.Context, id string) (Park, error) {
 		case next.park != nil:
 			return *next.park, nil
 		case next.question != nil:
-			if err := s.ask(ctx, *next.question, &known, changed); err != nil {
+			if err := s.ask(ctx, *next.question, &known, changed); errors.Is(err, errSuperseded) {
+				return Park{Again: true}, nil // going on would supersede the other in turn
+			} else if err != nil {
 				return Park{}, err
 			}
 			lastNews = time.Now()
@@ -91,6 +93,9 @@ func (c *change) nextStep(endOfPatience, endOfStint time.Time) (step, error) {
 		c.drive()
 	}
 	if err := c.applyToOpen(call.Tick{WellSince: c.service.WellSince()}); err != nil {
+		return step{}, err
+	}
+	if err := c.stopIfOutOfTime(); err != nil {
 		return step{}, err
 	}
 	next, err := c.outlook()

@@ -14,10 +14,7 @@ func (s *Service) Cancel(ctx context.Context, id, by string) error {
 		if c.Task.Turn.Status.Ended() {
 			return nil
 		}
-		c.Task.Turn.Status = api.Cancelled
-		// Spend the round's key, so that a reply which is on its way is dropped.
-		c.Task.Round++
-		if err := c.applyToOpen(call.Cancel{}); err != nil {
+		if err := c.stopWork(api.Cancelled); err != nil {
 			return err
 		}
 		c.record(&api.TaskCancelled{By: by})
@@ -25,4 +22,11 @@ func (s *Service) Cancel(ctx context.Context, id, by string) error {
 		return nil
 	})
 	return err
+}
+
+// stopWork drops the model request and ends the open calls. The status is set first, since a call's end would set another.
+func (c *change) stopWork(status api.Status) error {
+	c.Task.Turn.Status = status
+	c.withdrawText()
+	return c.applyToOpen(call.Cancel{})
 }

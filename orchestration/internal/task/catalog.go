@@ -14,14 +14,6 @@ import (
 	"callyard.dev/callyard/orchestration/internal/record"
 )
 
-// Agent is a model, its instructions, the tools it may use, and its limits.
-type Agent struct {
-	Model        string          `json:"model"`
-	Instructions string          `json:"instructions,omitempty"`
-	Tools        policy.Patterns `json:"tools,omitempty"`
-	MaxRounds    int             `json:"max_rounds,omitempty"`
-}
-
 // policyName names the one list of rules. Their order matters, so they are versioned together.
 const policyName = "policies"
 
@@ -92,20 +84,21 @@ func (c *catalog) currentTool(ctx context.Context, r record.Reader, name string)
 	return c.tool(ctx, r, name, ref.Version)
 }
 
-func (c *catalog) agent(ctx context.Context, r record.Reader, name string, version int) (Agent, error) {
-	return definition(ctx, c, r, record.Ref{Kind: record.KindAgent, Name: name, Version: version}, asStored[Agent])
+func (c *catalog) agent(ctx context.Context, r record.Reader, name string, version int) (agent, error) {
+	found, err := definition(ctx, c, r, record.Ref{Kind: record.KindAgent, Name: name, Version: version}, compileAgent)
+	found.version = version
+	return found, err
 }
 
-func (c *catalog) currentAgent(ctx context.Context, r record.Reader, name string) (agent Agent, version int, err error) {
+func (c *catalog) currentAgent(ctx context.Context, r record.Reader, name string) (agent, error) {
 	ref, err := r.Current(ctx, record.KindAgent, name)
 	if errors.Is(err, contracts.NotFound) {
 		others, _ := r.AllCurrent(ctx, record.KindAgent)
-		return agent, 0, contracts.Errorf(contracts.UnknownAgent, "%v; the agents are %q", err, sortedNames(others))
+		return agent{}, contracts.Errorf(contracts.UnknownAgent, "%v; the agents are %q", err, sortedNames(others))
 	} else if err != nil {
-		return agent, 0, err
+		return agent{}, err
 	}
-	agent, err = c.agent(ctx, r, name, ref.Version)
-	return agent, ref.Version, err
+	return c.agent(ctx, r, name, ref.Version)
 }
 
 func (c *catalog) rules(ctx context.Context, r record.Reader) ([]policy.Rule, error) {

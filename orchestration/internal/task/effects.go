@@ -65,6 +65,11 @@ func (c *change) report(subject *call.Call, report call.Report) {
 		return
 	}
 	c.recordOf(subject, &result)
+	if subject.Proposal != "" && result.Error != nil {
+		c.countFailure(subject.Proposal, subject.Tool+": "+result.Error.Message)
+	} else {
+		delete(c.Task.Turn.Failures, subject.Proposal)
+	}
 	if c.Task.Agent == "" && subject.Parent == "" && !c.Task.Turn.Status.Ended() {
 		c.endDirect(subject, result)
 	}

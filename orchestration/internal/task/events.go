@@ -2,7 +2,9 @@ package task
 
 import (
 	"context"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"callyard.dev/callyard/contracts"
@@ -29,28 +31,52 @@ func (s *Service) Events(ctx context.Context, query EventQuery, limit int) (api.
 	return list, err
 }
 
-// Follow hands the task's events to deliver as they are committed, until ctx
-// ends or deliver fails. It also calls deliver with none now and then, as a sign of life.
+// Follow hands the task's events to deliver as they are committed, and text as it is generated,
+// until ctx ends or deliver fails. It also calls deliver with none now and then, as a sign of life.
 func (s *Service) Follow(ctx context.Context, query EventQuery, deliver func([]api.Event) error) error {
 	const batch = 100
-	changed, stop := s.Notices.Watch(query.Task)
-	defer stop()
-	for ctx.Err() == nil {
-		stored, err := s.Record.Events(ctx, query.Task, query.After, batch)
-		if err != nil {
-			return err
+	changed, stopWatching := s.Notices.Watch(query.Task)
+	defer stopWatching()
+	spoken, stopListening := s.Notices.Listen(query.Task)
+	defer stopListening()
+	ear := listener{askAgain: func() { s.Notices.Notify(query.Task) }}
+	task, err := s.Record.Task(ctx, query.Task)
+	if task.Asking != 0 {
+		ear.request = task.Asking
+		if task.Asking > query.After {
+			ear.request = 0 // until its event has been delivered
 		}
-		if err := deliver(query.view(stored)); err != nil {
-			return err
+		ear.askAgain()
+	}
+	var deltas []api.TextDelta
+	for look := true; err == nil; {
+		var stored []api.Event
+		for range len(spoken) {
+			deltas = append(deltas, <-spoken)
+		}
+		if look || slices.ContainsFunc(deltas, func(d api.TextDelta) bool { return d.Request > query.After }) {
+			if stored, err = s.Record.Events(ctx, query.Task, query.After, batch); err != nil {
+				return err
+			}
 		}
 		if len(stored) > 0 {
 			query.After = stored[len(stored)-1].Seq
 		}
-		if len(stored) < batch {
-			await(ctx, changed, time.Now().Add(lookEvery))
+		if err = deliver(query.view(ear.weave(stored, deltas))); len(stored) == batch {
+			look = true
+			continue
+		}
+		deltas, look = nil, true
+		select {
+		case delta := <-spoken:
+			deltas, look = append(deltas, delta), false
+		case <-changed:
+		case <-time.After(lookEvery):
+		case <-ctx.Done():
+			return ctx.Err()
 		}
 	}
-	return ctx.Err()
+	return err
 }
 
 func (q EventQuery) view(stored []api.Event) []api.Event {
@@ -71,6 +97,12 @@ func forChat(data api.EventData) api.EventData {
 	switch data := data.(type) {
 	case *api.Message:
 		return &api.Message{Text: data.Text}
+	case *api.TextDelta, *api.TextWithdrawn:
+		return data
+	case *api.ModelReply:
+		if len(data.Calls) > 0 && strings.TrimSpace(data.Text) != "" {
+			return &api.ModelReply{Text: data.Text}
+		}
 	case *api.Answer:
 		return &api.Answer{Output: data.Output}
 	case *api.RequestOpened:

@@ -39,6 +39,9 @@ func outlookOf(task record.Task, open []call.Call, now time.Time) outlook {
 			}
 		}
 	}
+	if o.status == api.Running {
+		o.due = earlier(o.due, outOfTimeAt(task.Spent))
+	}
 	switch {
 	case o.status.Ended():
 		o.idle = len(open) == 0
@@ -73,6 +76,9 @@ func (c *change) conclude() error {
 		return err
 	}
 	c.Task.Turn.Status = next.status
+	if c.keepTime(); next.status == api.Running {
+		next.due = earlier(next.due, outOfTimeAt(c.Task.Spent))
+	}
 	parked := c.Task.Drive
 	outdated := next.ask || next.idle == parked.Open || !earlier(next.due, parked.Timer).Equal(parked.Timer)
 	if !parked.Driven && (outdated || c.signal.Name != "") {

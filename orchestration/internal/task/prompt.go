@@ -1,8 +1,12 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
+	"math"
+	"slices"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
@@ -24,28 +28,50 @@ func (s *Service) Prompt(ctx context.Context, id string, seq int64) (json.RawMes
 	if len(events) == 0 {
 		return nil, contracts.Errorf(contracts.NotFound, "event %d of this task is not a model.request", seq)
 	}
-	prompt, _, err := s.buildPrompt(ctx, task, events[0].Data.(*api.ModelRequest), &past{})
+	prompt, err := s.buildPrompt(ctx, task, events[0].Data.(*api.ModelRequest), &past{})
 	return prompt.Body(), err
 }
 
+// prompt is what a model is sent, and what Callyard needs to remember of that.
+type prompt struct {
+	model.Prompt
+	offered toolbox
+	// shown is the part of the transcript that fits, and from is where its unbroken end begins.
+	shown []transcript.Entry
+	from  int64
+	keep  []int64
+}
+
 // buildPrompt makes every prompt from its request event, so the event is known to suffice.
-func (s *Service) buildPrompt(ctx context.Context, task record.Task, request *api.ModelRequest, known *past) (model.Prompt, toolbox, error) {
+func (s *Service) buildPrompt(ctx context.Context, task record.Task, request *api.ModelRequest, known *past) (prompt, error) {
 	agent, err := s.catalog.agent(ctx, s.Record.Reader, task.Agent, request.AgentVersion)
 	if err != nil {
-		return model.Prompt{}, nil, err
+		return prompt{}, err
 	}
-	offered := toolbox{}
-	for name, version := range request.Tools {
-		if offered[name], err = s.catalog.tool(ctx, s.Record.Reader, name, version); err != nil {
-			return model.Prompt{}, nil, err
+	p := prompt{offered: toolbox{}, keep: request.Keep, Prompt: model.Prompt{
+		Settings: request.Model, Instructions: agent.instructions(), Choice: request.ToolChoice, Serial: agent.serial(), Answer: agent.answer,
+	}}
+	for _, name := range slices.Sorted(maps.Keys(request.Tools)) {
+		if p.offered[name], err = s.catalog.tool(ctx, s.Record.Reader, name, request.Tools[name]); err != nil {
+			return prompt{}, err
 		}
+		p.Tools = append(p.Tools, p.offered[name].Tool)
 	}
-	events, err := known.read(ctx, s.Record.Reader, record.Span{Task: task.ID, Through: request.Through})
-	prompt := model.Prompt{Settings: request.Model, Instructions: agent.Instructions, Entries: transcript.Build(events)}
-	for _, name := range offered.names() {
-		prompt.Tools = append(prompt.Tools, offered[name].Tool.Tool)
+	events, err := known.read(ctx, s.Record.Reader, task.ID, request)
+	limit := min(cmp.Or(p.Room(), math.MaxInt), cmp.Or(request.Limit, math.MaxInt))
+	p.shown, p.from = transcript.Shorten(transcript.Build(events), p.keep, limit)
+	if p.Entries, p.from = p.shown, max(p.from, request.From); p.from > 0 {
+		p.Entries = transcript.MarkGap(p.shown, p.from)
 	}
-	return prompt, offered, err
+	return p, err
+}
+
+// tighter returns a limit for the next prompt after this one was too long, and whether that would shorten it.
+func (p prompt) tighter() (limit int, shorter bool) {
+	size := transcript.Size(p.shown...)
+	limit = size * 2 / 3
+	kept, _ := transcript.Shorten(p.shown, p.keep, limit)
+	return limit, transcript.Size(kept...) < size*9/10
 }
 
 // past keeps the transcript's events between the rounds of one Advance, which then reads only the new ones.
@@ -54,12 +80,22 @@ type past struct {
 	through int64
 }
 
-func (p *past) read(ctx context.Context, r record.Reader, span record.Span) ([]api.Event, error) {
-	span.From = p.through + 1
-	added, err := r.EventsOf(ctx, span, transcript.EventTypes...)
-	if err != nil {
-		return nil, err
+func (p *past) read(ctx context.Context, r record.Reader, task string, request *api.ModelRequest) ([]api.Event, error) {
+	spans := []record.Span{{Task: task, From: max(p.through+1, request.From), Through: request.Through}}
+	for _, seq := range request.Keep {
+		if seq < request.From && !slices.ContainsFunc(p.events, func(e api.Event) bool { return e.Seq == seq }) {
+			spans = append(spans, record.Span{Task: task, From: seq, Through: seq})
+		}
 	}
-	p.events, p.through = append(p.events, added...), span.Through
+	for _, span := range spans {
+		added, err := r.EventsOf(ctx, span, transcript.EventTypes...)
+		if err != nil {
+			return nil, err
+		}
+		p.events = append(p.events, added...)
+	}
+	p.through = request.Through
+	p.events = slices.DeleteFunc(p.events, func(e api.Event) bool { return e.Seq < request.From && !slices.Contains(request.Keep, e.Seq) })
+	slices.SortFunc(p.events, func(a, b api.Event) int { return cmp.Compare(a.Seq, b.Seq) })
 	return p.events, nil
 }

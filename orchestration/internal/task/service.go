@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/model"
 	"callyard.dev/callyard/orchestration/internal/record"
 )
@@ -31,6 +32,9 @@ type Relay interface {
 type Notices interface {
 	Notify(task string)
 	Watch(task string) (changed <-chan struct{}, stop func())
+	// Say and Listen carry text as it is generated. A listener that falls behind loses some.
+	Say(task string, delta api.TextDelta)
+	Listen(task string) (spoken <-chan api.TextDelta, stop func())
 }
 
 // Service runs the use cases.

@@ -2,8 +2,10 @@ package task
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"strings"
+	"time"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
@@ -61,7 +63,9 @@ func (s *Service) Call(ctx context.Context, caller Caller, in api.NewCall) (stri
 		return "", err
 	}
 	// Bad input leaves no task behind. A denial by policy does, for the audit.
-	proposed := propose(record.NewID("call"), in.Tool, in.Arguments, toolbox{in.Tool: called})
+	proposed := propose(record.NewID("call"), in.Tool, toolbox{in.Tool: called}, func(t tool) (json.RawMessage, error) {
+		return t.Schema.Check(in.Arguments)
+	})
 	if proposed.refusal != nil {
 		return "", proposed.refusal
 	}
@@ -85,18 +89,29 @@ func newTask(caller Caller, origin api.Origin) (record.Task, error) {
 	if err := schema.CheckObject(origin.Context); err != nil {
 		return record.Task{}, contracts.Errorf(contracts.Invalid, "context: %v", err)
 	}
-	return record.Task{ID: record.NewID("task"), User: origin.User, Context: origin.Context, Submitter: caller.Name}, nil
+	return record.Task{ID: record.NewID("task"), User: origin.User, Context: origin.Context, DryRun: origin.DryRun, Submitter: caller.Name}, nil
 }
 
 func (c *change) hear(caller Caller, in api.NewMessage) error {
 	if strings.TrimSpace(in.Input) == "" {
 		return contracts.Errorf(contracts.Invalid, "input is blank")
 	}
-	if _, _, err := c.service.catalog.currentAgent(c.Context(), c.Reader, c.Task.Agent); err != nil {
+	agent, err := c.service.catalog.currentAgent(c.Context(), c.Reader, c.Task.Agent)
+	if err != nil {
 		return err
 	}
-	seq := c.record(&api.Message{Text: in.Input, By: caller.Name})
-	c.Task.Turn = record.Turn{Status: api.Running, Message: seq, Trace: tracing.Parent(c.Context())}
+	if err := agent.CheckChoices(in.ToolChoice); err != nil {
+		return err
+	}
+	seq := c.record(&api.Message{Text: in.Input, By: caller.Name, ToolChoice: in.ToolChoice})
+	turn := record.Turn{Status: api.Running, Message: seq, Began: seq, Choices: in.ToolChoice, Trace: tracing.Parent(c.Context())}
+	if !c.Task.Turn.Status.Ended() {
+		turn.Began = c.Task.Turn.Began
+	}
+	if len(turn.Choices) == 0 {
+		turn.Choices = agent.ToolChoice
+	}
+	c.Task.Turn, c.Task.Spent.TimeBudget = turn, time.Duration(agent.Budget.Time)
 	c.signal.Name = record.SignalMessage
 	return nil
 }

@@ -55,12 +55,23 @@ func (s *Service) Tasks(ctx context.Context, by record.TaskFilter, page record.P
 }
 
 func (s *Service) view(ctx context.Context, task record.Task) (api.Task, error) {
-	waits, err := waitsOf(ctx, s.Record.Reader, task)
-	return api.Task{
+	view := api.Task{
 		ID: task.ID, Agent: task.Agent, User: task.User, Submitter: task.Submitter, Context: task.Context,
-		Status: task.Turn.Status, Output: task.Turn.Output, Error: task.Turn.Error, WaitingFor: waits,
+		Status: task.Turn.Status, Output: task.Turn.Output, Calls: task.Turn.Calls, Error: task.Turn.Error, DryRun: task.DryRun,
 		Usage: task.Usage, LastEvent: task.LastEvent, CreatedAt: task.CreatedAt, UpdatedAt: task.UpdatedAt,
-	}, err
+	}
+	if task.DryRun {
+		previews, err := s.Record.EventsOf(ctx, record.Span{Task: task.ID, From: task.Turn.Began, Through: task.LastEvent}, &api.CallPreviewed{})
+		if err != nil {
+			return view, err
+		}
+		for _, event := range previews {
+			view.Previewed = append(view.Previewed, *event.Data.(*api.CallPreviewed))
+		}
+	}
+	var err error
+	view.WaitingFor, err = waitsOf(ctx, s.Record.Reader, task)
+	return view, err
 }
 
 // waitsOf names everything that a task waits for.
@@ -139,11 +150,11 @@ func (s *Service) Agents(ctx context.Context) (api.List[api.Agent], error) {
 	list := api.List[api.Agent]{Items: []api.Agent{}}
 	refs, err := s.Record.AllCurrent(ctx, record.KindAgent)
 	for _, name := range sortedNames(refs) {
-		agent, version, err := s.catalog.currentAgent(ctx, s.Record.Reader, name)
+		agent, err := s.catalog.currentAgent(ctx, s.Record.Reader, name)
 		if err != nil {
 			return list, err
 		}
-		list.Items = append(list.Items, api.Agent{Name: name, Version: version, Model: agent.Model, Tools: append([]string{}, agent.Tools...)})
+		list.Items = append(list.Items, api.Agent{Name: name, Version: agent.version, Model: agent.Model, Tools: append([]string{}, agent.Tools...)})
 	}
 	return list, err
 }

@@ -12,9 +12,8 @@ import (
 // Providers refuse a transcript in which anything stands between those.
 type Entry struct {
 	Seq int64
-	// Text is the user's message or, if Note is set, Callyard's.
+	// Text is the user's message, or a note from Callyard.
 	Text string
-	Note bool
 
 	Reply *api.ModelReply
 	// Results has one element for each of the reply's calls.
@@ -22,7 +21,7 @@ type Entry struct {
 }
 
 // EventTypes are the types of the events that [Build] reads.
-var EventTypes = []api.EventData{&api.Message{}, &api.ModelReply{}, &api.CallResult{}, &api.CallSettled{}}
+var EventTypes = []api.EventData{&api.Message{}, &api.ModelReply{}, &api.Correction{}, &api.CallResult{}, &api.CallSettled{}}
 
 // Build orders the events as the model met them: a message that came while
 // the model was answering, or while calls ran, follows that round.
@@ -36,7 +35,9 @@ func Build(events []api.Event) []Entry {
 		case *api.CallSettled:
 			text := fmt.Sprintf("The outcome of the earlier call to %s is now known: %s",
 				data.Tool, render(event.Call, (*api.CallResult)(data)))
-			unread = append(unread, Entry{Seq: event.Seq, Text: text, Note: true})
+			unread = append(unread, note(event.Seq, text))
+		case *api.Correction:
+			unread = append(unread, note(event.Seq, data.Error.Message))
 		case *api.ModelReply:
 			for len(unread) > 0 && unread[0].Seq <= data.Through {
 				entries, unread = append(entries, unread[0]), unread[1:]
@@ -54,6 +55,9 @@ func Build(events []api.Event) []Entry {
 	}
 	return append(entries, unread...)
 }
+
+// note has the user's role, since many chat templates take a system message at the start only.
+func note(seq int64, text string) Entry { return Entry{Seq: seq, Text: "[Callyard] " + text} }
 
 // render never returns empty text, which providers refuse.
 func render(call string, result *api.CallResult) string {

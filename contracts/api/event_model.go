@@ -1,0 +1,87 @@
+package api
+
+import (
+	"time"
+
+	"callyard.dev/callyard/contracts"
+)
+
+// ModelRequest names all that a prompt was made from, without copying it.
+type ModelRequest struct {
+	Round        int            `json:"round"`
+	Model        ModelSettings  `json:"model"`
+	AgentVersion int            `json:"agent_version"`
+	Tools        map[string]int `json:"tools" doc:"The version of each tool on offer."`
+	ToolChoice   ToolChoice     `json:"tool_choice,omitzero"`
+	From         int64          `json:"from,omitempty" doc:"The first event that the prompt covers, once earlier ones have been left out."`
+	Through      int64          `json:"through" doc:"The last event that the prompt covers."`
+	Keep         []int64        `json:"keep,omitempty" doc:"The messages that stay when the transcript is shortened."`
+	Limit        int            `json:"limit,omitempty" doc:"The bytes of transcript that are sent, once the model has refused more."`
+}
+
+// ModelSettings is the part of a model's configuration that shapes a prompt. It holds no secret.
+type ModelSettings struct {
+	Name          string           `json:"name" doc:"The model's name in the configuration."`
+	Provider      string           `json:"provider"`
+	Model         string           `json:"model"`
+	Origin        string           `json:"origin,omitempty" doc:"Identifies the endpoint and the model. Opaque fields go back to their origin only."`
+	API           string           `json:"api,omitempty"`
+	Stream        bool             `json:"stream,omitempty"`
+	Strict        bool             `json:"strict,omitempty"`
+	Temperature   *float64         `json:"temperature,omitempty"`
+	MaxTokens     int              `json:"max_tokens,omitempty"`
+	ContextWindow int              `json:"context_window,omitempty"`
+	Extra         map[string]Value `json:"extra,omitempty"`
+}
+
+// ModelReply is the model's turn. It is recorded before any of its calls is published.
+type ModelReply struct {
+	Round        int         `json:"round,omitempty"`
+	Through      int64       `json:"through,omitempty" doc:"The last event that the model had seen."`
+	Text         string      `json:"text,omitempty"`
+	Calls        []ModelCall `json:"calls,omitempty"`
+	FinishReason string      `json:"finish_reason,omitempty"`
+	Usage        Usage       `json:"usage,omitzero"`
+	Origin       string      `json:"origin,omitempty"`
+	Opaque       Value       `json:"opaque,omitempty" doc:"The provider's own fields, such as reasoning."`
+}
+
+// ModelCall is a call as the model wrote it, before any check.
+type ModelCall struct {
+	ID         string `json:"id" doc:"The id that Callyard minted."`
+	ProviderID string `json:"provider_id,omitempty"`
+	Tool       string `json:"tool"`
+	Arguments  string `json:"arguments"`
+	Opaque     Value  `json:"opaque,omitempty" doc:"The provider's own fields, such as a thought signature."`
+}
+
+// ModelError is a request that brought no reply.
+type ModelError struct {
+	Round   int             `json:"round"`
+	Error   contracts.Error `json:"error"`
+	RetryAt time.Time       `json:"retry_at,omitzero"`
+}
+
+// Correction tells the model why its reply was not accepted.
+type Correction struct {
+	Error contracts.Error `json:"error"`
+}
+
+// TextDelta is text as the model generates it. It is sent on live streams only, has no seq, and is not stored.
+type TextDelta struct {
+	Request int64  `json:"request" doc:"The seq of the model.request."`
+	Offset  int    `json:"offset" doc:"The bytes of the reply's text that come before this. A new connection starts again at 0."`
+	Text    string `json:"text"`
+}
+
+// TextWithdrawn says that any text that was streamed for a request is no part of the conversation.
+type TextWithdrawn struct {
+	Request int64 `json:"request" doc:"The seq of the model.request."`
+}
+
+func (*ModelRequest) EventType() string  { return "model.request" }
+func (*ModelReply) EventType() string    { return "model.reply" }
+func (*ModelError) EventType() string    { return "model.error" }
+func (*Correction) EventType() string    { return "correction" }
+func (*TextDelta) EventType() string     { return "text.delta" }
+func (*TextWithdrawn) EventType() string { return "text.withdrawn" }

@@ -1,0 +1,170 @@
+package schema
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"callyard.dev/callyard/internal/jsonx"
+)
+
+// Dialect is the part of JSON Schema that a provider takes. One schema that it
+// cannot take fails the whole request, so it is sent a reduced one, while the full one validates.
+type Dialect int
+
+const (
+	// Full is any schema whose root is a plain object and whose arrays have items.
+	Full Dialect = iota
+	// Plain has no references and only the commonest keywords. Other constraints move into the descriptions.
+	Plain
+	// Strict is what OpenAI's strict mode takes. Not every schema has such a form.
+	Strict
+)
+
+type object = map[string]any
+
+// In returns the schema in a dialect, or nil if that is Strict and something would be lost.
+func (s *Schema) In(dialect Dialect) json.RawMessage {
+	if known, ok := s.dialects.Load(dialect); ok {
+		return known.(json.RawMessage)
+	}
+	var root object
+	if jsonx.Unmarshal(s.source, &root) != nil {
+		root = object{} // the schema "true"
+	}
+	var written json.RawMessage
+	switch dialect {
+	case Full:
+		before := jsonx.Must(root)
+		plainRoot(root)
+		walk(root, giveItems)
+		// An unchanged schema keeps the order of its properties.
+		if written = jsonx.Must(root); string(written) == string(before) {
+			written = s.source
+		}
+	case Plain:
+		plainRoot(root)
+		written = jsonx.Must((&inliner{root: root, budget: maxInlined}).plain(root, nil))
+	case Strict:
+		if makeStrict(root) {
+			written = jsonx.Must(root)
+		}
+	}
+	s.dialects.Store(dialect, written)
+	return written
+}
+
+// walk visits a schema, and then each of the schemas inside it.
+func walk(node any, visit func(object)) {
+	switch node := node.(type) {
+	case []any:
+		for _, item := range node {
+			walk(item, visit)
+		}
+	case object:
+		visit(node)
+		for keyword, value := range node {
+			switch keyword {
+			case "properties", "patternProperties", "$defs", "definitions", "dependentSchemas", "dependencies":
+				named, _ := value.(object)
+				for _, member := range named {
+					walk(member, visit)
+				}
+			case "items", "prefixItems", "additionalItems", "contains", "unevaluatedItems", "additionalProperties",
+				"unevaluatedProperties", "propertyNames", "allOf", "anyOf", "oneOf", "not", "if", "then", "else":
+				walk(value, visit)
+			}
+		}
+	}
+}
+
+func list(value any) []any {
+	if items, ok := value.([]any); ok || value == nil {
+		return items
+	}
+	return []any{value}
+}
+
+func hasType(node object, name string) bool { return slices.Contains(list(node["type"]), any(name)) }
+
+func giveItems(node object) {
+	if hasType(node, "array") && node["items"] == nil {
+		node["items"] = object{}
+	}
+}
+
+// resolve follows a reference within the schema, and returns nil if it leads nowhere.
+func resolve(root object, ref any) object {
+	pointer, _ := url.PathUnescape(fmt.Sprint(ref))
+	steps := strings.Split(pointer, "/")
+	if steps[0] != "#" {
+		return nil
+	}
+	var node any = root
+	for _, step := range steps[1:] {
+		members, _ := node.(object)
+		items, _ := node.([]any)
+		node = members[pointerUnescapes.Replace(step)]
+		if index, err := strconv.Atoi(step); err == nil && index >= 0 && index < len(items) {
+			node = items[index]
+		}
+	}
+	found, _ := node.(object)
+	return found
+}
+
+var pointerUnescapes = strings.NewReplacer("~1", "/", "~0", "~")
+
+// plainRoot gathers the properties of the root's branches, since providers take no branches there.
+func plainRoot(root object) {
+	absorb(root, root, root, true, 0)
+	for _, keyword := range []string{"$schema", "$id", "$ref", "allOf", "anyOf", "oneOf", "not", "if", "then", "else", "enum", "const"} {
+		delete(root, keyword)
+	}
+	root["type"] = "object"
+	if root["properties"] == nil {
+		root["properties"] = object{}
+	}
+}
+
+// absorb adds to into the properties of from's branches, and their required ones where they always apply.
+func absorb(root, into, from object, always bool, depth int) {
+	const maxBranching = 6
+	for _, keyword := range []string{"$ref", "allOf", "anyOf", "oneOf"} {
+		for _, entry := range list(from[keyword]) {
+			branch, _ := entry.(object)
+			if keyword == "$ref" {
+				branch = resolve(root, entry)
+			}
+			if branch == nil || depth > maxBranching {
+				continue
+			}
+			applies := always && (keyword == "$ref" || keyword == "allOf")
+			mergeProperties(into, branch, applies)
+			absorb(root, into, branch, applies, depth+1)
+		}
+	}
+}
+
+func mergeProperties(into, from object, withRequired bool) {
+	if added, ok := from["properties"].(object); ok {
+		merged := maps.Clone(added)
+		own, _ := into["properties"].(object)
+		for name, property := range own {
+			if other := merged[name]; other != nil && !withRequired && string(jsonx.Must(other)) != string(jsonx.Must(property)) {
+				property = object{"anyOf": []any{property, other}}
+			}
+			merged[name] = property
+		}
+		into["properties"] = merged
+	}
+	for _, name := range list(from["required"]) {
+		if withRequired && !slices.Contains(list(into["required"]), name) {
+			into["required"] = append(slices.Clone(list(into["required"])), name)
+		}
+	}
+}

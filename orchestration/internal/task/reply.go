@@ -1,0 +1,187 @@
+package task
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/orchestration/internal/call"
+	"callyard.dev/callyard/orchestration/internal/model"
+	"callyard.dev/callyard/orchestration/internal/record"
+)
+
+const maxCallsPerReply = 128
+
+// reading is what a reply amounts to: calls, an answer, or a fault that the model must mend.
+type reading struct {
+	proposals []proposal
+	answer    api.Value
+	fault     *contracts.Error
+}
+
+// read checks all that can be checked without the record, and mints the calls' ids.
+func (x exchange) read() (r reading) {
+	if len(x.reply.Calls) == 0 {
+		r.answer, r.fault = x.readAnswer()
+	}
+	for i, written := range x.reply.Calls[:min(len(x.reply.Calls), maxCallsPerReply)] {
+		x.reply.Calls[i].ID = record.NewID("call")
+		p := propose(x.reply.Calls[i].ID, written.Tool, x.prompt.offered, func(t tool) (json.RawMessage, error) {
+			return t.Schema.CheckWritten([]byte(written.Arguments), x.prompt.IsStrict(t.Tool))
+		})
+		p.refusal = cmp.Or(x.forbids(i), p.refusal)
+		p.answers, p.needsWorkers = x.task.Turn.Message, x.agent.WhenNoWorkers == TellOfNoWorkers
+		p.call.Proposal = fingerprint(p.call, written)
+		r.proposals = append(r.proposals, p)
+	}
+	return r
+}
+
+func fingerprint(proposed call.Call, written api.ModelCall) string {
+	identity := proposed.Identity()
+	if proposed.Arguments == nil {
+		identity += written.Arguments
+	}
+	digest := sha256.Sum256([]byte(identity))
+	return hex.EncodeToString(digest[:8])
+}
+
+// forbids refuses a call for the reply that it came in, whatever its arguments.
+func (x exchange) forbids(index int) *contracts.Error {
+	choice := x.request.ToolChoice
+	switch {
+	case model.WasCut(x.reply):
+		return contracts.Errorf(contracts.CutOff,
+			"The output limit cut your reply off, so none of its calls was run. Send them again in full, and fewer at a time.")
+	case choice.Mode == api.ToolsNone, choice.Tool != "" && choice.Tool != x.reply.Calls[index].Tool:
+		return contracts.Errorf(contracts.AgainstChoice, "The call was not run. %s", model.Demand(choice))
+	case x.agent.serial() && index > 0:
+		return contracts.Errorf(contracts.AgainstChoice, "The call was not run, because only one call in a reply is. Make it again if you still need it.")
+	}
+	return nil
+}
+
+func (x exchange) readAnswer() (api.Value, *contracts.Error) {
+	var invalid error
+	answer := jsonx.Must(x.reply.Text)
+	if x.agent.answer != nil {
+		answer, invalid = x.agent.answer.CheckValue([]byte(model.Unfence(x.reply.Text)))
+	}
+	switch {
+	case model.WasCut(x.reply):
+		return nil, contracts.Errorf(contracts.CutOff, "The output limit cut your reply off. Say it again, more briefly.")
+	case (x.agent.answer == nil || invalid != nil) && model.WritesCall(x.reply.Text, x.prompt.Tools):
+		return nil, contracts.Errorf(contracts.CallAsText, "You wrote a call as text, so it was not run. %s",
+			cmp.Or(model.Demand(x.request.ToolChoice), "Make a real tool call, or answer without one."))
+	case x.request.ToolChoice.Mode == api.ToolsRequired:
+		return nil, contracts.Errorf(contracts.AgainstChoice, "You may not answer yet. %s", model.Demand(x.request.ToolChoice))
+	case invalid != nil:
+		return nil, contracts.Errorf(contracts.MalformedAnswer, "Your answer must be nothing but JSON that fits the schema. Its faults:\n%v", invalid)
+	}
+	return answer, nil
+}
+
+func (c *change) takeReply(x exchange, r reading) error {
+	c.countRound(x)
+	c.countTokens(x)
+	c.Task.Turn.ModelErrors, c.Task.Window.From = 0, x.prompt.from
+	if len(x.reply.Calls) > maxCallsPerReply {
+		cause := contracts.Errorf(contracts.TooManyCalls,
+			"the model made %d calls in one reply, and the limit is %d; none was run", len(x.reply.Calls), maxCallsPerReply)
+		c.endAsking(x, false)
+		c.record(&api.ModelError{Round: x.request.Round, Error: *cause})
+		c.fail(cause)
+		return nil
+	}
+	x.reply.Round, x.reply.Through = x.request.Round, x.request.Through
+	c.record(x.reply)
+	if len(r.proposals) == 0 {
+		return c.takeAnswer(x, r)
+	}
+	c.endAsking(x, true)
+	valid := slices.ContainsFunc(r.proposals, func(p proposal) bool { return p.refusal == nil })
+	if turn := &c.Task.Turn; valid && len(turn.Choices) > 0 && !c.hasUnread(x) {
+		turn.Choices = turn.Choices[1:]
+	}
+	for _, proposed := range r.proposals {
+		if err := c.admit(proposed); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// hasUnread reports whether a message has come since the prompt was made.
+func (c *change) hasUnread(x exchange) bool { return c.Task.Turn.Message > x.request.Through }
+
+func (c *change) countRound(x exchange) {
+	if c.Task.Round = x.request.Round; !c.hasUnread(x) {
+		c.Task.Turn.Rounds++
+	}
+}
+
+func (c *change) countTokens(x exchange) {
+	used := x.reply.Usage
+	c.Task.Usage.InputTokens += used.InputTokens
+	c.Task.Usage.OutputTokens += used.OutputTokens
+	if used == (api.Usage{}) && x.agent.Budget.Tokens > 0 {
+		used.InputTokens = model.Tokens(len(x.prompt.Body()) + len(jsonx.Must(x.reply)))
+	}
+	c.Task.Spent.Tokens += used.InputTokens + used.OutputTokens
+}
+
+func (c *change) takeAnswer(x exchange, r reading) error {
+	calls, err := c.CallsSince(c.Context(), c.Task.ID, c.Task.Turn.Began)
+	if err != nil {
+		return err
+	}
+	fault := cmp.Or(r.fault, unproven(x.agent.MustSucceed, calls))
+	if c.endAsking(x, fault == nil); fault != nil {
+		c.correct(fault)
+		return nil
+	}
+	answer := &api.Answer{Output: r.answer, Calls: thatRan(calls)}
+	c.record(answer)
+	if !c.hasUnread(x) {
+		c.Task.Turn.Calls = answer.Calls
+		c.complete(answer.Output)
+	}
+	return nil
+}
+
+func (c *change) correct(fault *contracts.Error) {
+	c.record(&api.Correction{Error: *fault})
+	c.countFailure(string(fault.Code), fault.Message)
+}
+
+func unproven(mustSucceed []string, calls []call.Call) *contracts.Error {
+	missing := slices.DeleteFunc(slices.Clone(mustSucceed), func(tool string) bool {
+		return slices.ContainsFunc(calls, func(c call.Call) bool { return c.Tool == tool && c.Succeeded })
+	})
+	if len(missing) == 0 {
+		return nil
+	}
+	return contracts.Errorf(contracts.UnprovenAnswer,
+		"Your answer was not accepted. First these tools must be called, and succeed: %s.", strings.Join(missing, ", "))
+}
+
+func thatRan(calls []call.Call) (ran []api.RanCall) {
+	for _, c := range calls {
+		outcome := contracts.Failed
+		if c.Succeeded {
+			outcome = contracts.Succeeded
+		} else if c.State != call.Ended {
+			outcome = contracts.Unknown
+		}
+		if len(c.Attempts) > 0 {
+			ran = append(ran, api.RanCall{Call: c.ID, Tool: c.Tool, Outcome: outcome})
+		}
+	}
+	return ran
+}
