@@ -2,7 +2,6 @@ package toolfile
 
 import (
 	"encoding/json"
-	"time"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/configfile"
@@ -16,19 +15,9 @@ type file struct {
 }
 
 type entry struct {
-	Name         string              `json:"name"`
-	Description  string              `json:"description"`
-	Parameters   json.RawMessage     `json:"parameters"`
-	Effect       contracts.Effect    `json:"effect"`
-	Summary      string              `json:"summary"`
-	Timeout      configfile.Duration `json:"timeout"`
-	QueueTimeout configfile.Duration `json:"queue_timeout"`
-	Retry        struct {
-		Attempts int                 `json:"attempts"`
-		Backoff  configfile.Duration `json:"backoff"`
-	} `json:"retry"`
-	MaxConcurrent  int     `json:"max_concurrent"`
-	CallsPerSecond float64 `json:"calls_per_second"`
+	Name       string          `json:"name"`
+	Parameters json.RawMessage `json:"parameters"`
+	settings
 
 	HTTP *httptool.Config `json:"http"`
 }
@@ -61,12 +50,7 @@ func load(name string) ([]engine.Tool, error) {
 }
 
 func (e entry) definition() contracts.Tool {
-	millis := func(d configfile.Duration) contracts.Millis { return contracts.ToMillis(time.Duration(d)) }
-	return contracts.Tool{
-		Name: e.Name, Description: e.Description, Parameters: e.Parameters, Effect: e.Effect, Summary: e.Summary,
-		Timeout: millis(e.Timeout), QueueTimeout: millis(e.QueueTimeout), Attempts: e.Retry.Attempts, Backoff: millis(e.Retry.Backoff),
-		MaxConcurrent: e.MaxConcurrent, CallsPerSecond: e.CallsPerSecond,
-	}
+	return e.over(contracts.Tool{Name: e.Name, Parameters: e.Parameters})
 }
 
 // handler returns nil after it has noted a fault.

@@ -4,8 +4,9 @@ package config
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
+
+	"callyard.dev/callyard/internal/glob"
 
 	"callyard.dev/callyard/internal/configfile"
 	"callyard.dev/callyard/orchestration/internal/access"
@@ -73,7 +74,7 @@ func checkRule(source *configfile.File, at configfile.Path, rule policy.Rule) {
 
 func checkPatterns(source *configfile.File, at configfile.Path, patterns policy.Patterns) {
 	for i, pattern := range patterns {
-		if _, err := path.Match(pattern, ""); err != nil {
+		if !glob.Valid(pattern) {
 			source.Faultf(at.To(i), "%q is not a name or a glob such as crm_*", pattern)
 		}
 	}

@@ -2,8 +2,9 @@
 package policy
 
 import (
-	"path"
 	"slices"
+
+	"callyard.dev/callyard/internal/glob"
 
 	"callyard.dev/callyard/contracts"
 )
@@ -57,8 +58,5 @@ type Patterns []string
 
 // Match reports whether any pattern matches the name.
 func (p Patterns) Match(name string) bool {
-	return slices.ContainsFunc(p, func(pattern string) bool {
-		matched, _ := path.Match(pattern, name)
-		return matched
-	})
+	return slices.ContainsFunc(p, func(pattern string) bool { return glob.Match(pattern, name) })
 }

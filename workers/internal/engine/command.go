@@ -5,8 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path"
 	"slices"
+
+	"callyard.dev/callyard/internal/glob"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/observability"
@@ -46,10 +47,7 @@ func (f Flags) chosen(tools []Tool) ([]Tool, error) {
 	if len(f.Tool) == 0 {
 		return tools, nil
 	}
-	matches := func(glob string, tool Tool) bool {
-		matched, _ := path.Match(glob, tool.definition.Name)
-		return matched
-	}
+	matches := func(pattern string, tool Tool) bool { return glob.Match(pattern, tool.definition.Name) }
 	for _, glob := range f.Tool {
 		if !slices.ContainsFunc(tools, func(tool Tool) bool { return matches(glob, tool) }) {
 			return nil, fmt.Errorf("--tool %q matches no tool; --list shows them", glob)

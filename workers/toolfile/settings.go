@@ -1,0 +1,39 @@
+package toolfile
+
+import (
+	"cmp"
+	"time"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/configfile"
+)
+
+// settings are what a file may say about any tool, wherever that comes from.
+type settings struct {
+	Description  string              `json:"description"`
+	Effect       contracts.Effect    `json:"effect"`
+	Summary      string              `json:"summary"`
+	Timeout      configfile.Duration `json:"timeout"`
+	QueueTimeout configfile.Duration `json:"queue_timeout"`
+	Retry        struct {
+		Attempts int                 `json:"attempts"`
+		Backoff  configfile.Duration `json:"backoff"`
+	} `json:"retry"`
+	MaxConcurrent  int     `json:"max_concurrent"`
+	CallsPerSecond float64 `json:"calls_per_second"`
+}
+
+// over returns the tool with the settings that are given in place of its own.
+func (s settings) over(tool contracts.Tool) contracts.Tool {
+	millis := func(d configfile.Duration) contracts.Millis { return contracts.ToMillis(time.Duration(d)) }
+	tool.Description = cmp.Or(s.Description, tool.Description)
+	tool.Effect = cmp.Or(s.Effect, tool.Effect)
+	tool.Summary = cmp.Or(s.Summary, tool.Summary)
+	tool.Timeout = cmp.Or(millis(s.Timeout), tool.Timeout)
+	tool.QueueTimeout = cmp.Or(millis(s.QueueTimeout), tool.QueueTimeout)
+	tool.Attempts = cmp.Or(s.Retry.Attempts, tool.Attempts)
+	tool.Backoff = cmp.Or(millis(s.Retry.Backoff), tool.Backoff)
+	tool.MaxConcurrent = cmp.Or(s.MaxConcurrent, tool.MaxConcurrent)
+	tool.CallsPerSecond = cmp.Or(s.CallsPerSecond, tool.CallsPerSecond)
+	return tool
+}
