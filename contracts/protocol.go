@@ -39,13 +39,18 @@ const (
 )
 
 // Subject ends in the tool's name, so that NATS permissions can confine a worker to its tools.
-func (v Verb) Subject(tool string) string { return "callyard.v1." + string(v) + "." + tool }
+func (v Verb) Subject(tool string) string { return "callyard.v1." + string(v) + "." + Token(tool) }
+
+// Subjects matches the verb's subject for every tool.
+func (v Verb) Subjects() string { return v.Subject("") + "*" }
 
 // PullSubject is where a worker asks for the next [Offer] of a tool.
-func PullSubject(tool string) string { return "$JS.API.CONSUMER.MSG.NEXT." + Stream + "." + tool }
+func PullSubject(tool string) string {
+	return "$JS.API.CONSUMER.MSG.NEXT." + Stream + "." + Token(tool)
+}
 
 // InboxPrefix starts the subjects on which a worker gets answers about a tool.
-func InboxPrefix(tool string) string { return "_INBOX.callyard." + tool + "." }
+func InboxPrefix(tool string) string { return "_INBOX.callyard." + Token(tool) + "." }
 
 // Reply is the answer to every request. After an error with the code
 // [Unavailable], or no answer, the worker asks again; any other error is final.

@@ -2,8 +2,12 @@ package contracts
 
 import (
 	"encoding/json"
+	"fmt"
 	"regexp"
+	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Effect says what running a tool does to the world, and so what Callyard may repeat.
@@ -44,10 +48,31 @@ type Tool struct {
 	CallsPerSecond float64 `json:"calls_per_second,omitempty" doc:"Starts a second, across all workers."`
 }
 
-var toolName = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_-]{0,62}$`)
+const (
+	maxNameLength = 128
+	// maxTokenBytes fits the name of a NATS consumer.
+	maxTokenBytes = 240
+)
 
-// ValidToolName reports whether name suits NATS subjects and every provider.
-func ValidToolName(name string) bool { return toolName.MatchString(name) }
+// ValidToolName reports whether a tool may have the name. The characters of globs are kept for those.
+func ValidToolName(name string) bool {
+	unfit := func(r rune) bool {
+		return !unicode.IsPrint(r) || r == utf8.RuneError || strings.ContainsRune(`*?[\`, r)
+	}
+	return name != "" && len(name) <= maxNameLength && len(Token(name)) <= maxTokenBytes && !strings.ContainsFunc(name, unfit)
+}
+
+var unfitForSubjects = regexp.MustCompile(`[^a-zA-Z0-9_-]+`)
+
+// Token is a tool's name in subjects, and the name of its consumer. Each byte but letters, digits, _ and - is written %XX.
+func Token(tool string) string {
+	return unfitForSubjects.ReplaceAllStringFunc(tool, func(unfit string) (escaped string) {
+		for _, b := range []byte(unfit) {
+			escaped += fmt.Sprintf("%%%02X", b)
+		}
+		return escaped
+	})
+}
 
 // Millis is a duration on the wire.
 type Millis int64

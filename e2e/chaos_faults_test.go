@@ -89,7 +89,7 @@ func (c *chaos) duplicateOffers() {
 	conn, err := nats.Connect(c.NATS, nats.MaxReconnects(-1), nats.NoEcho())
 	require.NoError(c.t, err)
 	c.t.Cleanup(conn.Close)
-	_, err = conn.Subscribe(contracts.VerbCall.Subject("*"), func(offer *nats.Msg) {
+	_, err = conn.Subscribe(contracts.VerbCall.Subjects(), func(offer *nats.Msg) {
 		if rand.IntN(5) == 0 {
 			_ = conn.Publish(offer.Subject, offer.Data)
 		}

@@ -29,7 +29,7 @@ type object = map[string]any
 
 // In returns the schema in a dialect, or nil if that is Strict and something would be lost.
 func (s *Schema) In(dialect Dialect) json.RawMessage {
-	if known, ok := s.dialects.Load(dialect); ok {
+	if known, ok := s.derived.Load(dialect); ok {
 		return known.(json.RawMessage)
 	}
 	var root object
@@ -54,7 +54,7 @@ func (s *Schema) In(dialect Dialect) json.RawMessage {
 			written = jsonx.Must(root)
 		}
 	}
-	s.dialects.Store(dialect, written)
+	s.derived.Store(dialect, written)
 	return written
 }
 

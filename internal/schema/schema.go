@@ -21,12 +21,13 @@ const maxSchemaDepth = 4 * contracts.MaxDepth
 
 // Schema is a compiled JSON Schema. It is safe for concurrent use.
 type Schema struct {
-	root     *jsonschema.Schema
-	source   json.RawMessage
-	dialects sync.Map
+	root   *jsonschema.Schema
+	source json.RawMessage
+	// derived keeps what In and Without have made.
+	derived sync.Map
 }
 
-// Source returns the schema as it was written.
+// Source returns the schema in its normal form.
 func (s *Schema) Source() json.RawMessage { return s.source }
 
 // IsObject reports whether the schema takes objects only.
@@ -37,17 +38,24 @@ func Compile(source json.RawMessage) (_ *Schema, err error) {
 	if len(source) > contracts.MaxSchemaBytes {
 		return nil, fmt.Errorf("the schema has %d bytes, and the limit is %d", len(source), contracts.MaxSchemaBytes)
 	}
-	if _, err := parse(source, maxSchemaDepth); err != nil {
+	tree, err := parse(source, maxSchemaDepth)
+	if err != nil {
 		return nil, err
 	}
 	defer recoverAs(&err)
+	// An unchanged schema keeps the order of its properties.
+	if normalize(tree) {
+		source = jsonx.Must(tree)
+	}
+	walk(tree, setPatternAside)
 	compiler := jsonschema.NewCompiler()
-	compiler.AssertFormat = true
+	compiler.Draft, compiler.AssertFormat = jsonschema.Draft2020, true
+	compiler.RegisterExtension(ecmaKeyword, nil, ecmaPattern{})
 	compiler.LoadURL = func(url string) (io.ReadCloser, error) {
 		return nil, fmt.Errorf("a schema may not refer to anything outside itself, and this one refers to %s", url)
 	}
 	const name = "callyard:///schema"
-	if err := compiler.AddResource(name, bytes.NewReader(source)); err != nil {
+	if err := compiler.AddResource(name, bytes.NewReader(jsonx.Must(tree))); err != nil {
 		return nil, err
 	}
 	root, err := compiler.Compile(name)

@@ -88,7 +88,7 @@ func TestNewTool(t *testing.T) {
 	assert.Equal(t, contracts.Write, tool.Effect, "the default must be the safe one")
 
 	for want, bad := range map[string]contracts.Tool{
-		"a name is":               {Name: "two words"},
+		"a name is":               {Name: "crm_*"},
 		`not "safe"`:              {Name: "a", Effect: "safe"},
 		"must be positive":        {Name: "a", Timeout: -1},
 		"must describe an object": {Name: "a", Parameters: json.RawMessage(`{"type":"string"}`)},

@@ -50,13 +50,14 @@ func NewTool(def contracts.Tool) (Tool, error) {
 	if err != nil {
 		return Tool{}, fmt.Errorf("tool %q: parameters: %w", def.Name, err)
 	}
+	def.Parameters = compiled.Source()
 	return Tool{def, compiled}, nil
 }
 
 func checkFields(def contracts.Tool) error {
 	switch {
 	case !contracts.ValidToolName(def.Name):
-		return errors.New("a name is 1 to 63 letters, digits, _ and -, and starts with a letter or _")
+		return errors.New(`a name is 1 to 128 printable characters (fewer outside ASCII), and has none of * ? [ \`)
 	case !slices.Contains([]contracts.Effect{contracts.Read, contracts.Idempotent, contracts.Write}, def.Effect):
 		return fmt.Errorf("effect is read, idempotent or write, not %q", def.Effect)
 	case len(def.Description) > maxTextBytes || len(def.Summary) > maxTextBytes:

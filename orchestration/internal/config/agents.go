@@ -40,6 +40,11 @@ func (f File) checkedAgent(source *configfile.File, name string) task.Agent {
 			source.Faultf(at.To("must_succeed", i), "%q is not the name of one of the agent's tools", tool)
 		}
 	}
+	for argument, from := range agent.Bind {
+		if !task.ValidBinding(from) {
+			source.Faultf(at.To("bind", argument), "is user or a path such as context.customer_id, not %q", from)
+		}
+	}
 	if !slices.Contains([]string{"", task.WaitForWorkers, task.TellOfNoWorkers}, agent.WhenNoWorkers) {
 		source.Faultf(at.To("when_no_workers"), "is wait or tell, not %q", agent.WhenNoWorkers)
 	}

@@ -65,7 +65,7 @@ func (b *Backlog) stream(ctx context.Context) (jetstream.Stream, error) {
 		return stream, err
 	}
 	return b.js.CreateStream(ctx, jetstream.StreamConfig{
-		Name: contracts.Stream, Subjects: []string{contracts.VerbCall.Subject("*")},
+		Name: contracts.Stream, Subjects: []string{contracts.VerbCall.Subjects()},
 		Retention: jetstream.WorkQueuePolicy, Discard: jetstream.DiscardNew,
 		MaxConsumers: maxTools, Replicas: b.replicas,
 	})
@@ -74,7 +74,7 @@ func (b *Backlog) stream(ctx context.Context) (jetstream.Stream, error) {
 // AddTool creates the tool's consumer if it is missing.
 func (b *Backlog) AddTool(ctx context.Context, tool string) error {
 	_, err := b.js.CreateOrUpdateConsumer(ctx, contracts.Stream, jetstream.ConsumerConfig{
-		Durable: tool, FilterSubject: contracts.VerbCall.Subject(tool),
+		Durable: contracts.Token(tool), FilterSubject: contracts.VerbCall.Subject(tool),
 		AckPolicy: jetstream.AckExplicitPolicy, AckWait: ackWait,
 		MaxDeliver: -1, MaxAckPending: -1, MaxWaiting: maxWorkersPerTool,
 	})

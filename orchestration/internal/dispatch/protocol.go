@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"net/url"
 	"strings"
 	"sync"
 	"time"
@@ -59,7 +60,7 @@ func Serve(conn *nats.Conn, backlog *Backlog, work Work) (stop func(), err error
 		contracts.VerbFinish:   handler(work.Finish),
 	} {
 		requests := make(chan *nats.Msg)
-		subscription, err := conn.QueueSubscribe(verb.Subject("*"), queueGroup, func(request *nats.Msg) {
+		subscription, err := conn.QueueSubscribe(verb.Subjects(), queueGroup, func(request *nats.Msg) {
 			select {
 			case requests <- request:
 			case <-ctx.Done():
@@ -98,8 +99,10 @@ func handler[In, Out any](act func(context.Context, string, In) (Out, error)) fu
 		defer cancel()
 		var reply contracts.Reply[Out]
 		var in In
-		tool := request.Subject[strings.LastIndex(request.Subject, ".")+1:]
-		if err := json.Unmarshal(request.Data, &in); err != nil {
+		token := request.Subject[strings.LastIndex(request.Subject, ".")+1:]
+		if tool, _ := url.PathUnescape(token); contracts.Token(tool) != token {
+			reply.Error = contracts.Errorf(contracts.Invalid, "the subject does not end in a tool's token")
+		} else if err := json.Unmarshal(request.Data, &in); err != nil {
 			reply.Error = contracts.Errorf(contracts.Invalid, "the request is malformed: %v", err)
 		} else if out, err := act(ctx, tool, in); err == nil {
 			reply.OK = &out

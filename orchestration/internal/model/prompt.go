@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
@@ -157,6 +158,15 @@ var (
 	notInAName = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
 )
 
+// LegalName returns the name, or one like it, that every provider takes.
+func LegalName(name string) string {
+	name = notInAName.ReplaceAllString(name, "_")
+	if name == "" || name[0] == '-' || unicode.IsDigit(rune(name[0])) {
+		name = "_" + name
+	}
+	return text.Head(name, 63)
+}
+
 // replayer writes past calls in a form that the provider takes. One that it
 // does not would fail every later request of the task.
 type replayer struct {
@@ -176,9 +186,7 @@ func (r replayer) call(reply *api.ModelReply, call api.ModelCall) (id, name, arg
 		id = hex.EncodeToString(digest[:])[:9]
 	}
 	r.used[id] = true
-	if !contracts.ValidToolName(name) {
-		name = text.Head("_"+notInAName.ReplaceAllString(name, "_"), 63)
-	}
+	name = LegalName(name)
 	if len(arguments) > contracts.MaxArgumentBytes || !strings.HasPrefix(arguments, "{") || !json.Valid([]byte(arguments)) {
 		arguments = "{}"
 	}

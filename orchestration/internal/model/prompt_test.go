@@ -86,7 +86,7 @@ func TestOpaqueFieldsGoBackToTheirOriginOnly(t *testing.T) {
 func TestABrokenCallIsReplayedInALegalForm(t *testing.T) {
 	p := promptFor(t, "compatible")
 	p.Entries = past(&api.ModelReply{Calls: []api.ModelCall{{Tool: "a.b c", Arguments: `{"a":4`}}})
-	assert.Contains(t, string(p.Body()), `{"function":{"arguments":"{}","name":"_a_b_c"},"id":"call_0","type":"function"}`)
+	assert.Contains(t, string(p.Body()), `{"function":{"arguments":"{}","name":"a_b_c"},"id":"call_0","type":"function"}`)
 }
 
 func TestStrictMode(t *testing.T) {

@@ -1,7 +1,7 @@
 package task
 
 import (
-	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
@@ -9,6 +9,7 @@ import (
 	"callyard.dev/callyard/internal/text"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/policy"
+	"callyard.dev/callyard/orchestration/internal/record"
 )
 
 // proposal is a call that a model or a direct caller would like to make, and what validation found.
@@ -21,23 +22,34 @@ type proposal struct {
 	needsWorkers bool
 }
 
-// propose validates a call against the tools that its proposer may use. It
-// needs no transaction, so that large arguments hold up nobody else.
-func propose(id, name string, allowed toolbox, check func(tool) (json.RawMessage, error)) proposal {
-	p := proposal{call: call.Call{ID: id, Tool: text.Clip(text.Line(name), 100), State: call.Proposed}}
-	tool, ok := allowed[name]
+// proposer is whoever chooses calls: a model, a playbook, an approver who edits, or a direct caller.
+type proposer struct {
+	task  record.Task
+	tools toolbox
+	bind  Bindings
+	// written, for a model, says whether a tool was sent to it in strict mode.
+	written func(tool) (strict bool)
+}
+
+// propose binds and validates a call. It needs no transaction, so that large arguments hold up nobody else.
+func (by proposer) propose(name string, arguments []byte) proposal {
+	p := proposal{call: call.Call{ID: record.NewID("call"), Tool: text.Clip(text.Line(name), 100), State: call.Proposed}}
+	tool, ok := by.tools[by.tools.alias(name)]
 	if !ok {
 		p.refusal = contracts.Errorf(contracts.UnknownTool, "There is no tool %q. The tools you may use are: [%s].",
-			p.call.Tool, strings.Join(allowed.names(), ", "))
+			p.call.Tool, strings.Join(by.tools.names(), ", "))
 		return p
 	}
-	p.call.ToolVersion, p.call.Terms = tool.version, call.TermsOf(tool.Tool.Tool)
-	checked, err := check(tool)
-	if err != nil {
+	p.call.Tool, p.call.ToolVersion, p.call.Terms = tool.Name, tool.version, call.TermsOf(tool.Tool.Tool)
+	arguments, err := by.bind.apply(by.task, tool, arguments)
+	if err == nil && by.written != nil {
+		p.call.Arguments, err = tool.Schema.CheckWritten(arguments, by.written(tool))
+	} else if err == nil {
+		p.call.Arguments, err = tool.Schema.Check(arguments)
+	}
+	if err != nil && !errors.As(err, &p.refusal) {
 		p.refusal = contracts.Errorf(contracts.InvalidArguments, "The call was not run, because its arguments do not fit %s:\n%v", name, err)
-		return p
 	}
-	p.call.Arguments = checked
 	return p
 }
 

@@ -19,6 +19,7 @@ type Agent struct {
 	BaseInstructions *string         `json:"base_instructions,omitempty"`
 	Instructions     string          `json:"instructions,omitempty"`
 	Tools            policy.Patterns `json:"tools,omitempty"`
+	Bind             Bindings        `json:"bind,omitempty"`
 
 	ToolChoice    api.ToolChoices `json:"tool_choice,omitempty"`
 	ParallelCalls *bool           `json:"parallel_tool_calls,omitempty"`
@@ -75,6 +76,12 @@ func (a agent) instructions() string {
 		return a.Instructions
 	}
 	return strings.TrimSpace(*a.BaseInstructions + "\n\n" + a.Instructions)
+}
+
+// shown is a tool as the model sees it: under its alias, and without the bound arguments.
+func (a agent) shown(t tool, alias string) schema.Tool {
+	t.Name, t.Schema = alias, t.Schema.Without(a.Bind.names())
+	return t.Tool
 }
 
 func (a agent) serial() bool { return a.ParallelCalls != nil && !*a.ParallelCalls }

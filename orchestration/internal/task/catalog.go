@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
 	"slices"
 	"sync"
 
@@ -60,11 +59,6 @@ type tool struct {
 	schema.Tool
 	version int
 }
-
-// toolbox is the tools that a caller may use, by name.
-type toolbox map[string]tool
-
-func (t toolbox) names() []string { return slices.Sorted(maps.Keys(t)) }
 
 func (c *catalog) tool(ctx context.Context, r record.Reader, name string, version int) (tool, error) {
 	if own, ok := builtIns[name]; ok {

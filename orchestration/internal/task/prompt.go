@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"maps"
 	"math"
 	"slices"
 
@@ -48,14 +47,21 @@ func (s *Service) buildPrompt(ctx context.Context, task record.Task, request *ap
 	if err != nil {
 		return prompt{}, err
 	}
-	p := prompt{offered: toolbox{}, keep: request.Keep, Prompt: model.Prompt{
+	p := prompt{keep: request.Keep, Prompt: model.Prompt{
 		Settings: request.Model, Instructions: agent.instructions(), Choice: request.ToolChoice, Serial: agent.serial(), Answer: agent.answer,
 	}}
-	for _, name := range slices.Sorted(maps.Keys(request.Tools)) {
-		if p.offered[name], err = s.catalog.tool(ctx, s.Record.Reader, name, request.Tools[name]); err != nil {
+	var tools []tool
+	for name, version := range request.Tools {
+		offered, err := s.catalog.tool(ctx, s.Record.Reader, name, version)
+		if err != nil {
 			return prompt{}, err
 		}
-		p.Tools = append(p.Tools, p.offered[name].Tool)
+		tools = append(tools, offered)
+	}
+	p.offered = forModel(tools)
+	p.Choice.Tool = p.offered.alias(p.Choice.Tool)
+	for _, alias := range p.offered.names() {
+		p.Tools = append(p.Tools, agent.shown(p.offered[alias], alias))
 	}
 	events, err := known.read(ctx, s.Record.Reader, task.ID, request)
 	limit := min(cmp.Or(p.Room(), math.MaxInt), cmp.Or(request.Limit, math.MaxInt))

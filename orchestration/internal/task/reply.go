@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -13,7 +12,6 @@ import (
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/model"
-	"callyard.dev/callyard/orchestration/internal/record"
 )
 
 const maxCallsPerReply = 128
@@ -30,12 +28,12 @@ func (x exchange) read() (r reading) {
 	if len(x.reply.Calls) == 0 {
 		r.answer, r.fault = x.readAnswer()
 	}
+	by := proposer{task: x.task, tools: x.prompt.offered, bind: x.agent.Bind, written: func(t tool) bool {
+		return x.prompt.IsStrict(x.agent.shown(t, t.Name))
+	}}
 	for i, written := range x.reply.Calls[:min(len(x.reply.Calls), maxCallsPerReply)] {
-		x.reply.Calls[i].ID = record.NewID("call")
-		p := propose(x.reply.Calls[i].ID, written.Tool, x.prompt.offered, func(t tool) (json.RawMessage, error) {
-			return t.Schema.CheckWritten([]byte(written.Arguments), x.prompt.IsStrict(t.Tool))
-		})
-		p.refusal = cmp.Or(x.forbids(i), p.refusal)
+		p := by.propose(written.Tool, []byte(written.Arguments))
+		x.reply.Calls[i].ID, p.refusal = p.call.ID, cmp.Or(x.forbids(i), p.refusal)
 		p.answers, p.needsWorkers = x.task.Turn.Message, x.agent.WhenNoWorkers == TellOfNoWorkers
 		p.call.Proposal = fingerprint(p.call, written)
 		r.proposals = append(r.proposals, p)
@@ -54,12 +52,12 @@ func fingerprint(proposed call.Call, written api.ModelCall) string {
 
 // forbids refuses a call for the reply that it came in, whatever its arguments.
 func (x exchange) forbids(index int) *contracts.Error {
-	choice := x.request.ToolChoice
+	choice := x.prompt.Choice
 	switch {
 	case model.WasCut(x.reply):
 		return contracts.Errorf(contracts.CutOff,
 			"The output limit cut your reply off, so none of its calls was run. Send them again in full, and fewer at a time.")
-	case choice.Mode == api.ToolsNone, choice.Tool != "" && choice.Tool != x.reply.Calls[index].Tool:
+	case choice.Mode == api.ToolsNone, choice.Tool != "" && choice.Tool != x.prompt.offered.alias(x.reply.Calls[index].Tool):
 		return contracts.Errorf(contracts.AgainstChoice, "The call was not run. %s", model.Demand(choice))
 	case x.agent.serial() && index > 0:
 		return contracts.Errorf(contracts.AgainstChoice, "The call was not run, because only one call in a reply is. Make it again if you still need it.")
@@ -78,9 +76,9 @@ func (x exchange) readAnswer() (api.Value, *contracts.Error) {
 		return nil, contracts.Errorf(contracts.CutOff, "The output limit cut your reply off. Say it again, more briefly.")
 	case (x.agent.answer == nil || invalid != nil) && model.WritesCall(x.reply.Text, x.prompt.Tools):
 		return nil, contracts.Errorf(contracts.CallAsText, "You wrote a call as text, so it was not run. %s",
-			cmp.Or(model.Demand(x.request.ToolChoice), "Make a real tool call, or answer without one."))
-	case x.request.ToolChoice.Mode == api.ToolsRequired:
-		return nil, contracts.Errorf(contracts.AgainstChoice, "You may not answer yet. %s", model.Demand(x.request.ToolChoice))
+			cmp.Or(model.Demand(x.prompt.Choice), "Make a real tool call, or answer without one."))
+	case x.prompt.Choice.Mode == api.ToolsRequired:
+		return nil, contracts.Errorf(contracts.AgainstChoice, "You may not answer yet. %s", model.Demand(x.prompt.Choice))
 	case invalid != nil:
 		return nil, contracts.Errorf(contracts.MalformedAnswer, "Your answer must be nothing but JSON that fits the schema. Its faults:\n%v", invalid)
 	}
@@ -141,7 +139,7 @@ func (c *change) takeAnswer(x exchange, r reading) error {
 	if err != nil {
 		return err
 	}
-	fault := cmp.Or(r.fault, unproven(x.agent.MustSucceed, calls))
+	fault := cmp.Or(r.fault, x.unproven(calls))
 	if c.endAsking(x, fault == nil); fault != nil {
 		c.correct(fault)
 		return nil
@@ -160,10 +158,13 @@ func (c *change) correct(fault *contracts.Error) {
 	c.countFailure(string(fault.Code), fault.Message)
 }
 
-func unproven(mustSucceed []string, calls []call.Call) *contracts.Error {
-	missing := slices.DeleteFunc(slices.Clone(mustSucceed), func(tool string) bool {
-		return slices.ContainsFunc(calls, func(c call.Call) bool { return c.Tool == tool && c.Succeeded })
-	})
+func (x exchange) unproven(calls []call.Call) *contracts.Error {
+	var missing []string
+	for _, tool := range x.agent.MustSucceed {
+		if !slices.ContainsFunc(calls, func(c call.Call) bool { return c.Tool == tool && c.Succeeded }) {
+			missing = append(missing, x.prompt.offered.alias(tool))
+		}
+	}
 	if len(missing) == 0 {
 		return nil
 	}

@@ -2,7 +2,6 @@ package task
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"strings"
 	"time"
@@ -63,9 +62,7 @@ func (s *Service) Call(ctx context.Context, caller Caller, in api.NewCall) (stri
 		return "", err
 	}
 	// Bad input leaves no task behind. A denial by policy does, for the audit.
-	proposed := propose(record.NewID("call"), in.Tool, toolbox{in.Tool: called}, func(t tool) (json.RawMessage, error) {
-		return t.Schema.Check(in.Arguments)
-	})
+	proposed := proposer{tools: toolbox{in.Tool: called}}.propose(in.Tool, in.Arguments)
 	if proposed.refusal != nil {
 		return "", proposed.refusal
 	}

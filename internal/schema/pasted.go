@@ -1,0 +1,80 @@
+package schema
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"callyard.dev/callyard/contracts"
+)
+
+// Pasted is a tool's definition in any of the shapes that providers and MCP use.
+type Pasted struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Parameters  json.RawMessage `json:"parameters"`
+
+	// OpenAI's.
+	Type     string  `json:"type"`
+	Function *Pasted `json:"function"`
+	// Anthropic's, MCP's and Gemini's.
+	InputSchema       json.RawMessage `json:"input_schema"`
+	MCPInputSchema    json.RawMessage `json:"inputSchema"`
+	JSONSchema        json.RawMessage `json:"parametersJsonSchema"`
+	SnakeJSONSchema   json.RawMessage `json:"parameters_json_schema"`
+	Declarations      []Pasted        `json:"function_declarations"`
+	CamelDeclarations []Pasted        `json:"functionDeclarations"`
+
+	unused
+}
+
+// unused are the keys that come along with a definition, and mean nothing here. MCP's hints are among them: a file says the effect.
+type unused struct {
+	Strict        any `json:"strict"`
+	Title         any `json:"title"`
+	Annotations   any `json:"annotations"`
+	OutputSchema  any `json:"outputSchema"`
+	Execution     any `json:"execution"`
+	Icons         any `json:"icons"`
+	Meta          any `json:"_meta"`
+	CacheControl  any `json:"cache_control"`
+	InputExamples any `json:"input_examples"`
+	Response      any `json:"response"`
+}
+
+// Tools returns the name, description and parameters of each tool that is defined.
+func (p Pasted) Tools() (tools []contracts.Tool, err error) {
+	if !slices.Contains([]string{"", "function", "custom"}, p.Type) {
+		return nil, fmt.Errorf("type is function, not %q: a provider's own tools are out of scope", p.Type)
+	}
+	schemas := slices.DeleteFunc([]json.RawMessage{p.Parameters, p.InputSchema, p.MCPInputSchema, p.JSONSchema, p.SnakeJSONSchema},
+		func(given json.RawMessage) bool { return given == nil })
+	wrapped := slices.Concat(p.Declarations, p.CamelDeclarations)
+	if p.Function != nil {
+		wrapped = append(wrapped, *p.Function)
+	}
+	switch {
+	case len(schemas) > 1, len(wrapped) > 0 && (len(schemas) > 0 || p.Name != ""):
+		return nil, errors.New("the name or the parameters are given in two ways")
+	case len(wrapped) == 0:
+		return []contracts.Tool{{Name: p.Name, Description: p.Description, Parameters: append(schemas, nil)[0]}}, nil
+	}
+	for _, inner := range wrapped {
+		more, err := inner.Tools()
+		if err != nil {
+			return nil, err
+		}
+		tools = append(tools, more...)
+	}
+	return tools, nil
+}
+
+// Unwrap is [Pasted.Tools] for an entry in JSON.
+func Unwrap(entry json.RawMessage) ([]contracts.Tool, error) {
+	var p Pasted
+	if err := json.Unmarshal(entry, &p); err != nil {
+		return nil, err
+	}
+	return p.Tools()
+}
