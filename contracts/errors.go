@@ -30,6 +30,7 @@ const (
 const (
 	Denied       Code = "denied"
 	Rejected     Code = "rejected"
+	Expired      Code = "expired"
 	ToolError    Code = "tool_error"
 	Timeout      Code = "timeout"
 	Panic        Code = "panic"

@@ -112,8 +112,10 @@ type Started struct {
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	Task      string          `json:"task,omitempty"`
 	User      string          `json:"user,omitempty"`
-	Timeout   Millis          `json:"timeout_ms,omitempty"`
-	Lease     Millis          `json:"lease_ms,omitempty"`
+	// Sensitive names the arguments that the worker must keep out of its logs and spans.
+	Sensitive []string `json:"sensitive,omitempty"`
+	Timeout   Millis   `json:"timeout_ms,omitempty"`
+	Lease     Millis   `json:"lease_ms,omitempty"`
 
 	Delay Millis `json:"delay_ms,omitempty"`
 	// Busy says that the tool is at a limit, so other offers would fare no better during the delay.

@@ -39,13 +39,15 @@ type Tool struct {
 	Parameters  json.RawMessage `json:"parameters" doc:"JSON Schema of the arguments."`
 	Effect      Effect          `json:"effect" enum:"read,idempotent,write"`
 	// Summary is what an approver reads; {name} stands for an argument.
-	Summary        string  `json:"summary,omitempty"`
-	Timeout        Millis  `json:"timeout_ms,omitempty" doc:"How long one attempt may run."`
-	QueueTimeout   Millis  `json:"queue_timeout_ms,omitempty" doc:"How long an attempt may wait for a worker."`
-	Attempts       int     `json:"attempts,omitempty"`
-	Backoff        Millis  `json:"backoff_ms,omitempty" doc:"The wait before the second attempt. It doubles each time."`
-	MaxConcurrent  int     `json:"max_concurrent,omitempty" doc:"Calls at once, across all workers."`
-	CallsPerSecond float64 `json:"calls_per_second,omitempty" doc:"Starts a second, across all workers."`
+	Summary        string   `json:"summary,omitempty"`
+	Untrusted      bool     `json:"untrusted,omitempty" doc:"Its results may hold a stranger's words, as a web page does."`
+	Sensitive      []string `json:"sensitive,omitempty" doc:"The arguments that are masked in logs, spans and webhooks."`
+	Timeout        Millis   `json:"timeout_ms,omitempty" doc:"How long one attempt may run."`
+	QueueTimeout   Millis   `json:"queue_timeout_ms,omitempty" doc:"How long an attempt may wait for a worker."`
+	Attempts       int      `json:"attempts,omitempty"`
+	Backoff        Millis   `json:"backoff_ms,omitempty" doc:"The wait before the second attempt. It doubles each time."`
+	MaxConcurrent  int      `json:"max_concurrent,omitempty" doc:"Calls at once, across all workers."`
+	CallsPerSecond float64  `json:"calls_per_second,omitempty" doc:"Starts a second, across all workers."`
 }
 
 const (

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -131,7 +132,7 @@ func TestListsArePagedAndStreamsResume(t *testing.T) {
 }
 
 func TestEveryRouteChecksItsCaller(t *testing.T) {
-	w := start(t, oneAgent+`auth: {keys: [{name: app, key: k1, roles: [submitter]}, {name: rival, key: k2, roles: [submitter]}, {name: dana, key: k3, roles: [approver]}]}`, obedient)
+	w := start(t, oneAgent+`auth: {keys: [{name: app, key: k1, roles: [submitter]}, {name: rival, key: k2, roles: [submitter]}, {name: dana, key: k3, roles: [approver]}, {name: eye, key: k4, roles: [auditor]}]}`, obedient)
 	var description struct{ Paths map[string]map[string]any }
 	_, body := w.raw("GET /openapi.json", "")
 	require.NoError(t, json.Unmarshal([]byte(body), &description))
@@ -146,10 +147,14 @@ func TestEveryRouteChecksItsCaller(t *testing.T) {
 			route := strings.ToUpper(method) + " " + strings.NewReplacer("{id}", task, "{seq}", "2", "{call}", request.Call).Replace(path)
 			response, _ := w.raw(route, "", "Authorization", "Bearer wrong")
 			assert.Equal(t, 401, response.StatusCode, route)
-			if strings.Contains(route, "/v1/tasks/") {
-				response, _ = w.raw(route, `{"input":"hi"}`, "Authorization", "Bearer k2")
-				assert.Equal(t, 404, response.StatusCode, route)
+			forbidden := func(key string) bool {
+				response, _ := w.raw(route, `{"input":"hi"}`, "Authorization", "Bearer "+key)
+				return response.StatusCode == 403 || response.StatusCode == 404
 			}
+			assert.True(t, method == "get" || forbidden("k4"), "an auditor changes nothing: %s", route)
+			about := strings.Split(path, "/")[2]
+			assert.True(t, slices.Contains([]string{"requests", "tools", "agents"}, about) || forbidden("k3"), "an approver: %s", route)
+			assert.True(t, !strings.Contains(path, "{") && about != "audit" || about == "requests" || forbidden("k2"), "another submitter: %s", route)
 		}
 	}
 	_, err := w.Decide(w.ctx, request.ID, approve)

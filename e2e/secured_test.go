@@ -45,16 +45,12 @@ func temporalGateway(w *world, key string) *httptest.Server {
 	return gateway
 }
 
-// The permissions of the user "worker" are those in docs/worker-protocol.md.
 const securedNATS = `listen: %q
 jetstream {store_dir: %q}
 tls {cert_file: %q, key_file: %q}
 authorization {users: [
   {user: orchestrator, password: one},
-  {user: worker, password: two, permissions: {
-    publish: ["callyard.v1.register.mail", "callyard.v1.start.mail", "callyard.v1.renew.mail", "callyard.v1.chunk.mail",
-      "callyard.v1.finish.mail", "$JS.API.CONSUMER.MSG.NEXT.CALLYARD_V1.mail", "$JS.ACK.CALLYARD_V1.mail.>"]
-    subscribe: ["_INBOX.callyard.mail.*"]}}]}`
+  {user: worker, password: two, permissions: %s}]}`
 
 func TestServeWithTLSAndAWorkerConfinedToItsTool(t *testing.T) {
 	w := newWorld(t, allowAll+withKey, obedient)
@@ -69,7 +65,7 @@ func TestServeWithTLSAndAWorkerConfinedToItsTool(t *testing.T) {
 	cert := programs.WriteFile(t, "cert.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: gateway.Certificate().Raw})))
 	key := programs.WriteFile(t, "key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})))
 	address := strings.TrimPrefix(w.NATS, "nats://")
-	server := w.member("Server is ready", "nats-server", "-c", programs.WriteFile(t, "nats.conf", fmt.Sprintf(securedNATS, address, t.TempDir(), cert, key)))
+	server := w.member("Server is ready", "nats-server", "-c", programs.WriteFile(t, "nats.conf", fmt.Sprintf(securedNATS, address, t.TempDir(), cert, key, w.cli("permissions", "mail"))))
 	server.await()
 
 	w.env = []string{"CALLYARD_NATS_CA=" + cert, "CALLYARD_TEMPORAL_CA=" + cert, "CALLYARD_TEMPORAL_API_KEY=temporal-key"}

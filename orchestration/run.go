@@ -1,6 +1,7 @@
 package orchestration
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -63,11 +64,13 @@ func run(ctx context.Context, s setup) error {
 	defer temporal.Close()
 
 	monitor := health.New(func(ctx context.Context) error { return canHearWorkers(ctx, store, conn) })
-	outbox := relay.New(store, relay.Senders{Publish: backlog.Publish, Signal: temporal.Signal})
 	tasks := task.New(task.Deps{
-		Record: store, Models: s.file.Endpoints(), Relay: outbox, Notices: dispatch.Notices{Conn: conn},
-		WellSince: monitor.WellSince, MaxActive: s.file.Limits.ActiveTasks,
+		Record: store, Models: s.file.Endpoints(), Notices: dispatch.Notices{Conn: conn},
+		WellSince: monitor.WellSince, MaxActive: s.file.Limits.ActiveTasks, Signaller: s.file.Auth.Signaller(),
+		Webhooks: s.file.Webhooks, PublicURL: cmp.Or(s.file.PublicURL, "http://"+s.listener.Addr().String()),
 	})
+	outbox := relay.New(store, relay.Senders{Publish: backlog.Publish, Signal: temporal.Signal, Notify: tasks.SendWebhook})
+	tasks.Relay = outbox
 	if err := tasks.Define(ctx, s.file.Agents, s.file.Policies); err != nil {
 		return err
 	}
@@ -85,7 +88,7 @@ func run(ctx context.Context, s setup) error {
 	defer stopDriving()
 
 	return serveHTTP(ctx, s.listener, httpapi.New(httpapi.Config{
-		Tasks: tasks, Keys: access.NewKeys(s.file.Auth.Keys),
+		Tasks: tasks, Auth: access.NewAuthenticator(s.file.Auth),
 		Ready: func(ctx context.Context) error {
 			return errors.Join(canHearWorkers(ctx, store, conn), named("Temporal", temporal.Ping(ctx)))
 		},

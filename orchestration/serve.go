@@ -15,7 +15,7 @@ import (
 )
 
 type serveCommand struct {
-	Config   string `placeholder:"FILE" required:"" help:"The orchestrator's file. It must have auth.keys."`
+	Config   string `placeholder:"FILE" required:"" help:"The orchestrator's file. It must have auth.keys or auth.oidc."`
 	Database string `placeholder:"URL" required:"" help:"postgres://USER:PASSWORD@HOST/NAME, or sqlite:PATH for a single replica."`
 	Listen   string `placeholder:"HOST:PORT" default:":8080" help:"Address of the HTTP API (${default})."`
 
@@ -41,8 +41,8 @@ func (s *serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(file.Auth.Keys) == 0 {
-		return fmt.Errorf("serve does not run without authentication: add auth.keys to %s", s.Config)
+	if file.Auth.Open() {
+		return fmt.Errorf("serve does not run without authentication: add auth.keys or auth.oidc to %s", s.Config)
 	}
 	temporalTLS, err := s.temporalTLS()
 	if err != nil {

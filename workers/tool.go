@@ -27,6 +27,11 @@ type Spec struct {
 	// Summary is what an approver reads, such as "Refund {amount} EUR on order {order}".
 	Summary string
 
+	// Untrusted says that the results may hold a stranger's words. Policy can ask whether a task has read one.
+	Untrusted bool
+	// Sensitive names the arguments that are masked in logs, spans and webhooks.
+	Sensitive []string
+
 	// Timeout bounds one attempt. The default is 30 seconds.
 	Timeout time.Duration
 	// QueueTimeout bounds an attempt's wait for a worker. The default is 24 hours.
@@ -72,6 +77,7 @@ func Func[Args, Result any](spec Spec, handler func(context.Context, Args) (Resu
 func Raw[Result any](spec Spec, parameters json.RawMessage, handler func(context.Context, json.RawMessage) (Result, error)) Tool {
 	return Tool(engine.NewTool(contracts.Tool{
 		Name: spec.Name, Description: spec.Description, Parameters: parameters, Effect: spec.Effect, Summary: spec.Summary,
+		Untrusted: spec.Untrusted, Sensitive: spec.Sensitive,
 		Timeout: contracts.ToMillis(spec.Timeout), QueueTimeout: contracts.ToMillis(spec.QueueTimeout),
 		Attempts: spec.Attempts, Backoff: contracts.ToMillis(spec.Backoff),
 		MaxConcurrent: spec.MaxConcurrent, CallsPerSecond: spec.CallsPerSecond,

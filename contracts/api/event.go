@@ -27,9 +27,9 @@ type EventData interface{ EventType() string }
 func EventTypes() []EventData {
 	return []EventData{
 		&Message{}, &ModelRequest{}, &ModelReply{}, &ModelError{}, &Correction{}, &TextDelta{}, &TextWithdrawn{}, &Answer{},
-		&CallProposed{}, &CallPreviewed{}, &CallQueued{}, &AttemptStarted{}, &AttemptEnded{}, &CallResult{}, &CallSettled{},
+		&CallProposed{}, &CallPreviewed{}, &CallEdited{}, &CallQueued{}, &AttemptStarted{}, &AttemptEnded{}, &CallResult{}, &CallSettled{},
 		&RequestOpened{}, &DecisionMade{}, &RequestClosed{},
-		&TaskCompleted{}, &TaskFailed{}, &TaskCancelled{},
+		&TaskCompleted{}, &TaskFailed{}, &TaskCancelled{}, &TaskErased{},
 	}
 }
 

@@ -34,6 +34,13 @@ type CallPreviewed struct {
 	NeedsApproval bool            `json:"needs_approval"`
 }
 
+// CallEdited says that a person has replaced a call's arguments.
+type CallEdited struct {
+	Tool      string          `json:"tool"`
+	By        string          `json:"by"`
+	Arguments json.RawMessage `json:"arguments"`
+}
+
 // CallQueued says that an attempt waits for a worker.
 type CallQueued struct {
 	Tool    string `json:"tool"`
@@ -64,6 +71,7 @@ type CallResult struct {
 	// Size is set when Result is an excerpt: a string that holds the start of the result's text.
 	Size  int              `json:"size,omitempty" doc:"Set when result is only an excerpt: the bytes in the whole."`
 	Error *contracts.Error `json:"error,omitempty"`
+	Note  string           `json:"note,omitempty" doc:"What the model is told besides, such as that a person changed the arguments."`
 }
 
 // CallSettled is the outcome of a call whose result in the transcript said that it was unknown.
@@ -73,21 +81,26 @@ type CallSettled CallResult
 type RequestOpened struct {
 	Request string      `json:"request"`
 	Kind    RequestKind `json:"kind"`
-	Summary string      `json:"summary,omitempty"`
-	Reason  string      `json:"reason,omitempty"`
+	Tool    string      `json:"tool,omitempty"`
+	Deciders
+	Summary string `json:"summary,omitempty"`
+	Reason  string `json:"reason,omitempty"`
 }
 
 // DecisionMade is one vote on a request.
 type DecisionMade struct {
-	Request  string `json:"request"`
-	By       string `json:"by"`
-	Decision Choice `json:"decision"`
-	Comment  string `json:"comment,omitempty"`
+	Request  string      `json:"request"`
+	Kind     RequestKind `json:"kind,omitempty"`
+	Tool     string      `json:"tool,omitempty"`
+	By       string      `json:"by"`
+	Decision Choice      `json:"decision"`
+	Comment  string      `json:"comment,omitempty"`
 }
 
 // RequestClosed says that a request waits no more.
 type RequestClosed struct {
 	Request string        `json:"request"`
+	Tool    string        `json:"tool,omitempty"`
 	Status  RequestStatus `json:"status"`
 }
 
@@ -104,6 +117,13 @@ type TaskCancelled struct {
 	By string `json:"by,omitempty"`
 }
 
+// TaskErased says that the task's content has been removed.
+type TaskErased struct {
+	By string `json:"by"`
+}
+
+func (*TaskErased) EventType() string     { return "task.erased" }
+func (*CallEdited) EventType() string     { return "call.edited" }
 func (*Message) EventType() string        { return "message" }
 func (*Answer) EventType() string         { return "answer" }
 func (*CallProposed) EventType() string   { return "call.proposed" }

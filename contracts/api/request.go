@@ -11,6 +11,8 @@ type RequestKind string
 const (
 	// KindApproval asks whether a call may run.
 	KindApproval RequestKind = "approval"
+	// KindConfirmation asks the task's own user the same, before any approval.
+	KindConfirmation RequestKind = "confirmation"
 	// KindOutcome asks what became of a call that may have had its effect.
 	KindOutcome RequestKind = "outcome"
 )
@@ -18,11 +20,13 @@ const (
 // RequestStatus is open, or says how the request closed.
 type RequestStatus string
 
-// A request is Withdrawn when its task is cancelled or a late result answers it.
+// A request is Withdrawn when its task is cancelled or a late result answers it, and Edited when another has replaced it.
 const (
 	Open      RequestStatus = "open"
 	Approved  RequestStatus = "approved"
 	Rejected  RequestStatus = "rejected"
+	Edited    RequestStatus = "edited"
+	Expired   RequestStatus = "expired"
 	Settled   RequestStatus = "settled"
 	Withdrawn RequestStatus = "withdrawn"
 )
@@ -38,15 +42,25 @@ type Request struct {
 	Arguments json.RawMessage `json:"arguments"`
 	Summary   string          `json:"summary"`
 	Reason    string          `json:"reason,omitempty" doc:"Why a person is asked, where that is not the ordinary policy."`
-	Votes     []Vote          `json:"votes,omitempty"`
-	CreatedAt time.Time       `json:"created_at"`
-	ClosedAt  time.Time       `json:"closed_at,omitzero"`
+	Deciders
+	Replaces  string    `json:"replaces,omitempty" doc:"The request whose arguments were edited into these."`
+	Votes     []Vote    `json:"votes,omitempty"`
+	CreatedAt time.Time `json:"created_at"`
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	ClosedAt  time.Time `json:"closed_at,omitzero"`
+}
+
+// Deciders says whose votes a request needs.
+type Deciders struct {
+	Role         string `json:"role,omitempty" doc:"The role that an approver must also have."`
+	Quorum       int    `json:"quorum,omitempty" doc:"How many different people must approve, or order a retry."`
+	NotSubmitter bool   `json:"not_submitter,omitempty" doc:"Neither the task's submitter nor its user may decide."`
 }
 
 // Choice is what a person decides.
 type Choice string
 
-// An approval takes Approve or Reject; an outcome takes one of the others.
+// An approval or a confirmation takes Approve or Reject; an outcome takes one of the others.
 const (
 	Approve         Choice = "approve"
 	Reject          Choice = "reject"
@@ -57,9 +71,10 @@ const (
 
 // Decision answers a request.
 type Decision struct {
-	Decision Choice `json:"decision" enum:"approve,reject,succeeded,failed,retry"`
-	Comment  string `json:"comment,omitempty" maxLength:"4096" doc:"The model reads the comment of reject and failed."`
-	Result   Value  `json:"result,omitempty" doc:"The call's result, with succeeded."`
+	Decision  Choice          `json:"decision" enum:"approve,reject,succeeded,failed,retry"`
+	Arguments json.RawMessage `json:"arguments,omitempty" doc:"With approve: the arguments to run instead."`
+	Comment   string          `json:"comment,omitempty" maxLength:"4096" doc:"The model reads the comment of reject and failed."`
+	Result    Value           `json:"result,omitempty" doc:"The call's result, with succeeded."`
 }
 
 // Vote is a recorded decision.

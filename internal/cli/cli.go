@@ -27,17 +27,21 @@ func Main() {
 	var grammar struct {
 		globals `embed:""`
 
-		Run      runCommand      `cmd:"" help:"Give an agent a task, and follow it."`
-		Send     sendCommand     `cmd:"" help:"Send a task another message, and follow it."`
-		Call     callCommand     `cmd:"" help:"Run one call with no model."`
-		Tasks    tasksCommand    `cmd:"" help:"List tasks, newest first."`
-		Show     showCommand     `cmd:"" help:"Show a task and its steps."`
-		Cancel   cancelCommand   `cmd:"" help:"Stop work on a task's latest message."`
-		Requests requestsCommand `cmd:"" help:"List what waits for a person."`
-		Approve  approveCommand  `cmd:"" help:"Let a call run."`
-		Reject   rejectCommand   `cmd:"" help:"Refuse a call."`
-		Settle   settleCommand   `cmd:"" help:"Say what became of a call whose outcome is unknown."`
-		Tools    toolsCommand    `cmd:"" help:"List the tools, with their workers and backlog."`
+		Run         runCommand         `cmd:"" help:"Give an agent a task, and follow it."`
+		Send        sendCommand        `cmd:"" help:"Send a task another message, and follow it."`
+		Call        callCommand        `cmd:"" help:"Run one call with no model."`
+		Tasks       tasksCommand       `cmd:"" help:"List tasks, newest first."`
+		Show        showCommand        `cmd:"" help:"Show a task and its steps."`
+		Cancel      cancelCommand      `cmd:"" help:"Stop work on a task's latest message."`
+		Requests    requestsCommand    `cmd:"" help:"List what waits for a person."`
+		Approve     approveCommand     `cmd:"" help:"Let a call run."`
+		Reject      rejectCommand      `cmd:"" help:"Refuse a call."`
+		Audit       auditCommand       `cmd:"" help:"Export or verify the audit trail."`
+		Export      exportCommand      `cmd:"" help:"Print all that is stored of an end user's tasks, as JSON Lines."`
+		Erase       eraseCommand       `cmd:"" help:"Remove the content of a task, or of an end user's tasks."`
+		Permissions permissionsCommand `cmd:"" help:"Print the NATS permissions for a worker of some tools."`
+		Settle      settleCommand      `cmd:"" help:"Say what became of a call whose outcome is unknown."`
+		Tools       toolsCommand       `cmd:"" help:"List the tools, with their workers and backlog."`
 	}
 	program.Main("callyard", "Talks to a Callyard orchestrator.", &grammar, kong.Bind(&grammar.globals))
 }

@@ -54,6 +54,9 @@ func (f following) follow(ctx context.Context, g *globals, steps io.Writer, task
 func unlessCompleted(task api.Task) error {
 	switch task.Status {
 	case api.Failed:
+		if task.Erased {
+			return errors.New("the task failed, and has been erased")
+		}
 		return fmt.Errorf("the task failed (%s): %w", string(task.Error.Code), task.Error)
 	case api.Cancelled:
 		return errors.New("the task was cancelled")

@@ -10,8 +10,8 @@ import (
 )
 
 type requestsCommand struct {
-	Status string `help:"open (the default), approved, rejected, settled, withdrawn or all."`
-	Kind   string `help:"approval or outcome."`
+	Status string `help:"open (the default), approved, rejected, edited, expired, settled, withdrawn or all."`
+	Kind   string `help:"approval, confirmation or outcome."`
 	Task   string `help:"Only this task's requests."`
 }
 
@@ -28,21 +28,30 @@ type deciding struct {
 	Comment string `short:"m" help:"Why. It is recorded, and after a rejection or a failure the model reads it."`
 }
 
-func (d deciding) decide(ctx context.Context, g *globals, choice api.Choice, result api.Value) error {
-	request, err := g.client().Decide(ctx, d.Request, api.Decision{Decision: choice, Comment: d.Comment, Result: result})
+func (d deciding) decide(ctx context.Context, g *globals, decision api.Decision) error {
+	decision.Comment = d.Comment
+	request, err := g.client().Decide(ctx, d.Request, decision)
 	if err != nil || g.JSON {
 		return printFetched(request, err)
 	}
 	say(os.Stdout, "%s: %s", request.Status, request.Summary)
+	if request.Status == api.Open {
+		say(os.Stdout, "%s (%s) has %d of %d votes", request.ID, request.Kind, len(request.Votes), max(request.Quorum, 1))
+	}
 	return nil
 }
 
 type approveCommand struct {
-	deciding `embed:""`
+	deciding  `embed:""`
+	Arguments string `placeholder:"JSON" help:"Run the call with these arguments instead."`
 }
 
 func (a *approveCommand) Run(ctx context.Context, g *globals) error {
-	return a.decide(ctx, g, api.Approve, nil)
+	arguments, err := jsonFlag("--arguments", a.Arguments)
+	if err != nil {
+		return err
+	}
+	return a.decide(ctx, g, api.Decision{Decision: api.Approve, Arguments: arguments})
 }
 
 type rejectCommand struct {
@@ -50,7 +59,7 @@ type rejectCommand struct {
 }
 
 func (r *rejectCommand) Run(ctx context.Context, g *globals) error {
-	return r.decide(ctx, g, api.Reject, nil)
+	return r.decide(ctx, g, api.Decision{Decision: api.Reject})
 }
 
 type settleCommand struct {
@@ -69,5 +78,5 @@ func (s *settleCommand) Run(ctx context.Context, g *globals) error {
 	if s.Result != "" {
 		result = jsonx.FromOutput([]byte(s.Result))
 	}
-	return s.decide(ctx, g, api.Choice(s.Decision), result)
+	return s.decide(ctx, g, api.Decision{Decision: api.Choice(s.Decision), Result: result})
 }

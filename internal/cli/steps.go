@@ -61,8 +61,10 @@ func printStep(w io.Writer, event api.Event) {
 		}
 	case *api.CallProposed:
 		say(w, "  → %s %s", data.Tool, data.Arguments)
+	case *api.CallEdited:
+		say(w, "  ✎ %s changed the arguments to %s", text.Line(data.By), data.Arguments)
 	case *api.AttemptEnded:
-		if data.Outcome == contracts.Unknown || data.Outcome == contracts.NoEffect {
+		if data.Error != nil && data.Outcome != contracts.Failed {
 			say(w, "  ! %s, attempt %d: %s", data.Tool, data.Attempt, preview(data.Error.Message+" "+data.Detail))
 		}
 	case *api.CallResult:

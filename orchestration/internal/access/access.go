@@ -2,10 +2,11 @@
 package access
 
 import (
-	"crypto/sha256"
+	"maps"
 	"slices"
 
 	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/orchestration/internal/policy"
 )
 
 // Right is something that a route needs.
@@ -17,6 +18,9 @@ const (
 	ReadTasks    Right = "read tasks"
 	ReadRequests Right = "read requests"
 	Decide       Right = "decide requests"
+	Answer       Right = "answer for a task's user"
+	Audit        Right = "audit"
+	Erase        Right = "erase"
 	ReadCatalog  Right = "list tools and agents"
 )
 
@@ -30,17 +34,70 @@ const (
 	All
 )
 
+// The built-in roles. Any other role means something only where a policy names it.
+const (
+	Submitter = "submitter"
+	Approver  = "approver"
+	Auditor   = "auditor"
+	Admin     = "admin"
+)
+
 var roles = map[string]map[Right]Reach{
-	"submitter": {Submit: Own, ReadTasks: Own, ReadRequests: Own, ReadCatalog: All},
-	"approver":  {ReadRequests: All, Decide: All, ReadCatalog: All},
-	"auditor":   {ReadTasks: All, ReadRequests: All, ReadCatalog: All},
-	"admin":     {Submit: All, ReadTasks: All, ReadRequests: All, Decide: All, ReadCatalog: All},
+	Submitter: {Submit: Own, ReadTasks: Own, ReadRequests: Own, Answer: Own, ReadCatalog: All},
+	Approver:  {ReadRequests: All, Decide: All, ReadCatalog: All},
+	Auditor:   {ReadTasks: All, ReadRequests: All, Audit: All, ReadCatalog: All},
+	Admin:     {Submit: All, ReadTasks: All, ReadRequests: All, Decide: All, Answer: All, Audit: All, Erase: All, ReadCatalog: All},
 }
+
+// BuiltInRoles names the roles that give rights.
+func BuiltInRoles() []string { return slices.Sorted(maps.Keys(roles)) }
 
 // Principal is an authenticated caller.
 type Principal struct {
-	Name  string
-	Roles []string
+	Name  string   `json:"name"`
+	Roles []string `json:"roles"`
+	Grant
+	// everyRole is for the one user of an orchestrator without authentication.
+	everyRole bool
+}
+
+// Grant narrows what a principal may submit. Once either list is given, whatever is in neither is refused.
+type Grant struct {
+	Agents policy.Patterns `json:"agents,omitempty"`
+	// Tools are those that may be called with no model.
+	Tools policy.Patterns `json:"tools,omitempty"`
+}
+
+func (g Grant) narrowed() bool { return g.Agents != nil || g.Tools != nil }
+
+// MayAsk reports whether tasks may be given to the agent.
+func (g Grant) MayAsk(agent string) bool { return !g.narrowed() || g.Agents.Match(agent) }
+
+// MayCall reports whether the tool may be called with no model.
+func (g Grant) MayCall(tool string) bool { return !g.narrowed() || g.Tools.Match(tool) }
+
+// Has reports whether the principal has a role. Being an admin gives no other.
+func (p Principal) Has(role string) bool { return p.everyRole || slices.Contains(p.Roles, role) }
+
+// Needs fails unless the principal has one of the rights, however narrowly.
+func (p Principal) Needs(rights ...Right) error {
+	if slices.ContainsFunc(rights, func(right Right) bool { return p.Reach(right) != None }) {
+		return nil
+	}
+	return contracts.Errorf(contracts.Forbidden, "%s has no role that may %s", p.Name, append(rights, "do this")[0])
+}
+
+// Reaches reports whether a right extends to a task with the given submitter.
+func (p Principal) Reaches(right Right, submitter string) bool {
+	return p.Reach(right) == All || p.Reach(right) == Own && p.Name == submitter
+}
+
+// OnlySubmitter is whose tasks a list must be confined to, or "" for nobody's.
+func (p Principal) OnlySubmitter(right Right) string {
+	if p.Reach(right) == All {
+		return ""
+	}
+	return p.Name
 }
 
 // Reach returns the widest reach that any of the principal's roles gives a right.
@@ -53,39 +110,3 @@ func (p Principal) Reach(right Right) (reach Reach) {
 
 // Temporal is who a decision counts for that was signalled straight to a workflow.
 const Temporal = "temporal"
-
-// Key is an API key and whom it stands for.
-type Key struct {
-	Name  string   `json:"name"`
-	Key   string   `json:"key"`
-	Roles []string `json:"roles"`
-}
-
-// HasBuiltInRole reports whether the key may do anything at all.
-func (k Key) HasBuiltInRole() bool {
-	return slices.ContainsFunc(k.Roles, func(role string) bool { return roles[role] != nil })
-}
-
-// Keys holds digests, so that the time a look-up takes says nothing about a key.
-type Keys map[[sha256.Size]byte]Principal
-
-// NewKeys indexes keys.
-func NewKeys(keys []Key) Keys {
-	index := Keys{}
-	for _, key := range keys {
-		index[sha256.Sum256([]byte(key.Key))] = Principal{key.Name, key.Roles}
-	}
-	return index
-}
-
-// Identify returns the holder of a key. Where there are no keys, as under dev, everyone is an admin.
-func (k Keys) Identify(key string) (Principal, error) {
-	if len(k) == 0 {
-		return Principal{Name: "dev", Roles: []string{"admin"}}, nil
-	}
-	principal, known := k[sha256.Sum256([]byte(key))]
-	if !known {
-		return principal, contracts.Errorf(contracts.Unauthenticated, "send a valid key as Authorization: Bearer KEY")
-	}
-	return principal, nil
-}

@@ -12,21 +12,25 @@ import (
 	"time"
 
 	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
 )
 
 // State is where a call stands.
 type State string
 
-// Approval and Unknown wait for a person.
+// Confirmation, Approval and Unknown wait for a person.
 const (
-	Proposed State = "proposed"
-	Approval State = "approval"
-	Queued   State = "queued"
-	Running  State = "running"
-	Backoff  State = "backoff"
-	Unknown  State = "unknown"
-	Ended    State = "ended"
+	Proposed     State = "proposed"
+	Confirmation State = "confirmation"
+	Approval     State = "approval"
+	Queued       State = "queued"
+	Running      State = "running"
+	Backoff      State = "backoff"
+	Unknown      State = "unknown"
+	Ended        State = "ended"
 )
+
+func (s State) waitsForPerson() bool { return s == Confirmation || s == Approval || s == Unknown }
 
 // Call is one use of a tool.
 type Call struct {
@@ -39,7 +43,14 @@ type Call struct {
 	Trace       string          `json:"trace,omitempty"`
 	// Proposal is set if a model made the call. It is equal for calls that the model wrote alike.
 	Proposal string `json:"proposal,omitempty"`
+	// Bound says where its trusted arguments come from, so that an edit cannot set them either.
+	Bound map[string]string `json:"bound,omitempty"`
 	Terms
+	Gate Gate `json:"gate,omitzero"`
+	// Note is told to the call's caller together with its result.
+	Note string `json:"note,omitempty"`
+	// Edit is the vote of whoever changed the arguments, until the request that it counts on has been opened.
+	Edit *PendingVote `json:"edit,omitempty"`
 
 	State State `json:"state"`
 	// Since is when the call entered its state, and Due is when the state ends by itself.
@@ -66,11 +77,34 @@ type Terms struct {
 	QueueTimeout contracts.Millis `json:"queue_timeout_ms,omitempty"`
 	MaxAttempts  int              `json:"max_attempts,omitempty"`
 	Backoff      contracts.Millis `json:"backoff_ms,omitempty"`
+	Summary      string           `json:"summary,omitempty"`
+	Untrusted    bool             `json:"untrusted,omitempty"`
+	Sensitive    []string         `json:"sensitive,omitempty"`
 }
 
 // TermsOf returns the terms under which a tool runs.
 func TermsOf(tool contracts.Tool) Terms {
-	return Terms{tool.Effect, tool.Timeout, tool.QueueTimeout, tool.Attempts, tool.Backoff}
+	return Terms{tool.Effect, tool.Timeout, tool.QueueTimeout, tool.Attempts, tool.Backoff, tool.Summary, tool.Untrusted, tool.Sensitive}
+}
+
+// Gate is whose consent a call needs. Its Deciders also settle the call's outcome.
+type Gate struct {
+	Confirm bool `json:"confirm,omitempty"`
+	Approve bool `json:"approve,omitempty"`
+	api.Deciders
+	Expires time.Duration `json:"expires,omitempty"`
+	// Reason is why, where that is not the ordinary policy.
+	Reason string `json:"reason,omitempty"`
+}
+
+// PendingVote is a vote for the next request of one kind.
+type PendingVote struct {
+	Kind     api.RequestKind `json:"kind"`
+	Replaces string          `json:"replaces"`
+	By       string          `json:"by"`
+	Comment  string          `json:"comment,omitempty"`
+	// Counts is false if the edited call needs a role that its editor lacks.
+	Counts bool `json:"counts,omitempty"`
 }
 
 // Attempt is one start of a call.

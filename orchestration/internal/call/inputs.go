@@ -1,6 +1,7 @@
 package call
 
 import (
+	"encoding/json"
 	"time"
 
 	"callyard.dev/callyard/contracts"
@@ -10,9 +11,8 @@ import (
 
 // Admit is the verdict on a proposed call. With no field set, the call may run.
 type Admit struct {
-	Refusal       *contracts.Error
-	NeedsApproval bool
-	Reason        string
+	Refusal *contracts.Error
+	Gate    Gate
 	// Preview ends the call as a dry run does.
 	Preview bool
 }
@@ -26,14 +26,46 @@ func (in Admit) apply(m *machine) error {
 	case in.Refusal != nil:
 		m.fail(in.Refusal)
 	case in.Preview:
-		m.do(Record{&api.CallPreviewed{Tool: m.Tool, Arguments: m.Arguments, NeedsApproval: in.NeedsApproval}})
+		m.do(Record{&api.CallPreviewed{Tool: m.Tool, Arguments: m.Arguments, NeedsApproval: in.Gate.Approve}})
 		m.succeed(jsonx.Must("Dry run: this call is valid, and was NOT run. Do not repeat it, and do not say that it has happened."))
-	case in.NeedsApproval:
-		m.enter(Approval, 0)
-		m.do(Ask{api.KindApproval, in.Reason})
+	default:
+		m.Gate = in.Gate
+		m.seekConsent()
+	}
+	return nil
+}
+
+// seekConsent asks the user first and then the approvers, and queues the call once nobody is left to ask.
+func (m *machine) seekConsent() {
+	switch {
+	case m.State == Proposed && m.Gate.Confirm:
+		m.enter(Confirmation, m.Gate.Expires)
+		m.do(Ask{Kind: api.KindConfirmation})
+	case m.State != Approval && m.Gate.Approve:
+		m.enter(Approval, m.Gate.Expires)
+		m.do(Ask{api.KindApproval, m.Gate.Reason})
 	default:
 		m.queue()
 	}
+}
+
+// Edit replaces the arguments of a call that waits for consent, which is then sought anew.
+type Edit struct {
+	Arguments json.RawMessage
+	Gate      Gate
+	Vote      PendingVote
+	Note      string
+}
+
+func (in Edit) apply(m *machine) error {
+	if m.State != Confirmation && m.State != Approval {
+		return contracts.Errorf(contracts.Invalid, "only an approval or a confirmation takes arguments")
+	}
+	m.closeAs = api.Edited
+	m.enter(Proposed, 0)
+	m.Arguments, m.Gate, m.Edit, m.Note = in.Arguments, in.Gate, &in.Vote, in.Note
+	m.do(Record{&api.CallEdited{Tool: m.Tool, By: in.Vote.By, Arguments: in.Arguments}})
+	m.seekConsent()
 	return nil
 }
 
@@ -44,8 +76,11 @@ func (in Decide) apply(m *machine) error {
 	if in.Result != nil && in.Decision != api.SettleSucceeded {
 		return contracts.Errorf(contracts.Invalid, "a result goes with the decision succeeded only")
 	}
+	if m.expired() {
+		return contracts.Errorf(contracts.RequestClosed, "the request is closed: it has expired")
+	}
 	switch m.State {
-	case Approval:
+	case Confirmation, Approval:
 		return in.approval(m)
 	case Unknown:
 		return in.outcome(m)
@@ -58,12 +93,12 @@ func (in Decide) approval(m *machine) error {
 	switch in.Decision {
 	case api.Approve:
 		m.closeAs = api.Approved
-		m.queue()
+		m.seekConsent()
 	case api.Reject:
 		m.closeAs = api.Rejected
 		m.fail(in.because(contracts.Rejected, "A person rejected this call, so it did not run. Do not try it again unless the user asks."))
 	default:
-		return contracts.Errorf(contracts.Invalid, "an approval takes approve or reject")
+		return contracts.Errorf(contracts.Invalid, "this request takes approve or reject")
 	}
 	return nil
 }
@@ -115,6 +150,10 @@ func (in Tick) apply(m *machine) error {
 		}
 	}
 	switch {
+	case m.expired():
+		m.closeAs = api.Expired
+		m.fail(contracts.Errorf(contracts.Expired,
+			"Nobody decided within %s, so the request expired and the call was rejected. It did not run.", m.Due.Sub(m.Since)))
 	case m.State == Backoff && !m.now.Before(m.Due):
 		m.queue()
 	case m.State == Running && in.lapsed(m.Since, m.Due, m.now):
@@ -124,6 +163,10 @@ func (in Tick) apply(m *machine) error {
 			"No worker took attempt %d within %s, so it was not run.", m.NextAttempt(), m.QueueTimeout.Duration()))
 	}
 	return nil
+}
+
+func (m *machine) expired() bool {
+	return m.State.waitsForPerson() && !m.Due.IsZero() && !m.now.Before(m.Due)
 }
 
 // lapsed reports whether a period in which a worker had to speak is over. If

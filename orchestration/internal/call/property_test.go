@@ -42,7 +42,7 @@ func TestThePromisesHoldForAnyOrderOfInputs(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		s := begin(pick(r, contracts.Read, contracts.Idempotent, contracts.Write, contracts.Write))
 		approved := r.IntN(2) == 0
-		s.play(Admit{NeedsApproval: !approved})
+		s.play(Admit{Gate: Gate{Approve: !approved}})
 		var latest contracts.Claim
 		mayStart, cancelled, definite := true, false, true
 		for range 40 {

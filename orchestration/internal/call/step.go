@@ -65,7 +65,7 @@ func (m *machine) do(effects ...Effect) { m.effects = append(m.effects, effects.
 
 // enter moves to a state that lasts for the given time, or with 0 until something happens.
 func (m *machine) enter(state State, lasts time.Duration) {
-	if m.State == Approval || m.State == Unknown {
+	if m.State.waitsForPerson() {
 		if m.closeAs == "" {
 			m.closeAs = api.Withdrawn
 		}

@@ -4,7 +4,11 @@ package config
 import (
 	"cmp"
 	"maps"
+	"net/url"
 	"slices"
+	"strings"
+
+	"callyard.dev/callyard/orchestration/internal/webhook"
 
 	"callyard.dev/callyard/internal/glob"
 
@@ -21,10 +25,11 @@ type File struct {
 	Models   map[string]Model      `json:"models"`
 	Agents   map[string]task.Agent `json:"agents"`
 	Policies []policy.Rule         `json:"policies"`
-	Auth     struct {
-		Keys []access.Key `json:"keys"`
-	} `json:"auth"`
-	Limits struct {
+	Auth     access.Config         `json:"auth"`
+	Webhooks webhook.Endpoints     `json:"webhooks"`
+	// PublicURL is where people reach the orchestrator, for links and for signing in.
+	PublicURL string `json:"public_url"`
+	Limits    struct {
 		ActiveTasks int `json:"active_tasks"`
 	} `json:"limits"`
 	// Retention is how long a finished task is kept. With none, it is kept for ever.
@@ -54,21 +59,40 @@ func Load(name string) (File, error) {
 	for i, rule := range f.Policies {
 		checkRule(source, configfile.Path{"policies", i}, rule)
 	}
-	f.checkKeys(source)
+	checkAuth(source, f.Auth)
+	checkWebhooks(source, f.Webhooks)
+	if f.PublicURL = strings.TrimRight(f.PublicURL, "/"); f.PublicURL != "" {
+		checkURL(source, configfile.Path{"public_url"}, f.PublicURL)
+	}
 	f.Limits.ActiveTasks = cmp.Or(f.Limits.ActiveTasks, defaultActiveTasks)
 	checkPositive(source, configfile.Path{"limits", "active_tasks"}, f.Limits.ActiveTasks)
 	return f, source.Err()
 }
 
-func checkRule(source *configfile.File, at configfile.Path, rule policy.Rule) {
-	if !slices.Contains([]policy.Action{policy.Allow, policy.RequireApproval, policy.Deny}, rule.Action) {
-		source.Faultf(at.To("action"), "is allow, require_approval or deny, not %q", rule.Action)
+func checkURL(source *configfile.File, at configfile.Path, written string) *url.URL {
+	parsed, err := url.Parse(written)
+	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		source.Faultf(at, "must be a URL that starts with http:// or https://")
+		return &url.URL{}
 	}
-	for key, patterns := range map[string]policy.Patterns{"tools": rule.Tools, "agents": rule.Agents} {
-		if patterns != nil && len(patterns) == 0 {
-			source.Faultf(at.To(key), "is empty; leave it out to match everything")
+	return parsed
+}
+
+func checkWebhooks(source *configfile.File, endpoints webhook.Endpoints) {
+	for i, endpoint := range endpoints {
+		at := configfile.Path{"webhooks", i}
+		checkURL(source, at.To("url"), endpoint.URL)
+		if slices.ContainsFunc(endpoints[:i], func(earlier webhook.Endpoint) bool { return earlier.URL == endpoint.URL }) {
+			source.Faultf(at.To("url"), "is the same as an earlier one")
 		}
-		checkPatterns(source, at.To(key), patterns)
+		if _, err := endpoint.Key(); err != nil {
+			source.Faultf(at.To("secret"), "%v", err)
+		}
+		for j, eventType := range endpoint.Events {
+			if !slices.Contains(webhook.Types, eventType) {
+				source.Faultf(at.To("events", j), "%q is none of %s", eventType, strings.Join(webhook.Types, ", "))
+			}
+		}
 	}
 }
 
@@ -76,23 +100,6 @@ func checkPatterns(source *configfile.File, at configfile.Path, patterns policy.
 	for i, pattern := range patterns {
 		if !glob.Valid(pattern) {
 			source.Faultf(at.To(i), "%q is not a name or a glob such as crm_*", pattern)
-		}
-	}
-}
-
-func (f File) checkKeys(source *configfile.File) {
-	for i, key := range f.Auth.Keys {
-		at := configfile.Path{"auth", "keys", i}
-		if key.Name == "" || key.Name == access.Temporal {
-			source.Faultf(at.To("name"), "must be set, and cannot be %q", access.Temporal)
-		}
-		if key.Key == "" {
-			source.Faultf(at.To("key"), "is empty")
-		} else if slices.ContainsFunc(f.Auth.Keys[:i], func(earlier access.Key) bool { return earlier.Key == key.Key }) {
-			source.Faultf(at.To("key"), "is the same as an earlier key")
-		}
-		if !key.HasBuiltInRole() {
-			source.Faultf(at.To("roles"), "needs one of submitter, approver, auditor and admin")
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -89,10 +88,7 @@ func (m Model) checked(source *configfile.File, at configfile.Path) Model {
 // checkedBaseURL adds the provider's path to a bare host. With an API version, the path names a deployment instead.
 func checkedBaseURL(source *configfile.File, at configfile.Path, written, path, apiVersion string) string {
 	written = strings.TrimRight(written, "/")
-	base, err := url.Parse(written)
-	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
-		source.Faultf(at, "must be a URL such as http://127.0.0.1:11434/v1")
-	} else if base.Path == "" && apiVersion == "" {
+	if checkURL(source, at, written).Path == "" && apiVersion == "" {
 		return written + path
 	}
 	return written

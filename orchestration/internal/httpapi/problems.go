@@ -34,6 +34,7 @@ var statusOf = map[contracts.Code]int{
 	contracts.TooLarge:            http.StatusRequestEntityTooLarge,
 	contracts.Overloaded:          http.StatusTooManyRequests,
 	contracts.Unauthenticated:     http.StatusUnauthorized,
+	contracts.Denied:              http.StatusForbidden,
 	contracts.Forbidden:           http.StatusForbidden,
 }
 
@@ -113,7 +114,7 @@ func withProblems(mux *http.ServeMux) http.Handler {
 			mux.ServeHTTP(w, r)
 			return
 		}
-		for _, method := range []string{http.MethodGet, http.MethodPost} {
+		for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodDelete} {
 			other := *r
 			other.Method = method
 			if _, pattern := mux.Handler(&other); pattern != "" {

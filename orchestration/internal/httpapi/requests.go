@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"context"
-	"errors"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -24,13 +23,14 @@ func (s *server) requestRoutes() {
 	route(s, access.ReadRequests, huma.Operation{OperationID: "get-request", Method: http.MethodGet, Path: "/v1/requests/{id}",
 		Summary: "Get a request"}, s.getRequest)
 	route(s, access.Decide, huma.Operation{OperationID: "decide-request", Method: http.MethodPost, Path: "/v1/requests/{id}",
-		Summary: "Approve, reject or settle", MaxBodyBytes: contracts.MaxResultBytes}, s.decide)
+		Summary: "Approve, reject or settle", MaxBodyBytes: contracts.MaxResultBytes,
+		Metadata: map[string]any{neededRights: []access.Right{access.Answer}}}, s.decide)
 }
 
 func (s *server) listRequests(ctx context.Context, in *struct {
 	Paging
-	Status string `query:"status" default:"open" enum:"open,approved,rejected,settled,withdrawn,all"`
-	Kind   string `query:"kind" enum:"approval,outcome"`
+	Status string `query:"status" default:"open" enum:"open,approved,rejected,edited,expired,settled,withdrawn,all"`
+	Kind   string `query:"kind" enum:"approval,confirmation,outcome"`
 	Task   string `query:"task"`
 }) (api.List[api.Request], error) {
 	filter := record.RequestFilter{Status: in.Status, Kind: in.Kind, Task: in.Task, Submitter: callerOf(ctx).onlySubmitter()}
@@ -41,19 +41,12 @@ func (s *server) listRequests(ctx context.Context, in *struct {
 }
 
 func (s *server) getRequest(ctx context.Context, in *RequestID) (api.Request, error) {
-	request, err := s.Tasks.Record.Request(ctx, in.ID)
-	if err == nil {
-		err = s.reachable(ctx, request.Task)
-	}
-	if errors.Is(err, contracts.NotFound) {
-		err = contracts.Errorf(contracts.NotFound, "there is no request %q", in.ID)
-	}
-	return request, err
+	return s.Tasks.Request(ctx, callerOf(ctx).Principal, in.ID)
 }
 
 func (s *server) decide(ctx context.Context, in *struct {
 	RequestID
 	Body api.Decision
 }) (api.Request, error) {
-	return s.Tasks.Decide(ctx, in.ID, callerOf(ctx).Name, in.Body)
+	return s.Tasks.Decide(ctx, callerOf(ctx).Principal, in.ID, in.Body)
 }

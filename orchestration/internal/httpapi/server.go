@@ -34,7 +34,9 @@ const (
 // Config is what the routes work with.
 type Config struct {
 	Tasks *task.Service
-	Keys  access.Keys
+	Auth  *access.Authenticator
+	// Doors are the other ways in, by the patterns of their routes. Each checks its own callers.
+	Doors map[string]http.Handler
 	// Ready names the part that does not work, if there is one.
 	Ready func(context.Context) error
 }
@@ -53,10 +55,14 @@ func New(config Config) http.Handler {
 	s.eventRoutes()
 	s.requestRoutes()
 	s.catalogRoutes()
+	s.auditRoutes()
 
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", s.ready)
-	if len(config.Keys) == 0 {
+	for pattern, door := range config.Doors {
+		mux.Handle(pattern, door)
+	}
+	if config.Auth.Open() {
 		return localOnly(withProblems(mux))
 	}
 	return withProblems(mux)
@@ -129,7 +135,8 @@ func route[In, Out any](s *server, right access.Right, op huma.Operation, handle
 }
 
 func register[In, Out any](s *server, right access.Right, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
-	op.Metadata = map[string]any{neededRight: right}
+	others, _ := op.Metadata[neededRights].([]access.Right)
+	op.Metadata = map[string]any{neededRights: append([]access.Right{right}, others...)}
 	op.MaxBodyBytes, op.BodyReadTimeout = cmp.Or(op.MaxBodyBytes, maxBodyBytes), bodyTimeout
 	huma.Register(s.api, op, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handle(ctx, in)

@@ -43,7 +43,7 @@ type Starting struct {
 }
 
 func (s Starting) caller(ctx context.Context) task.Caller {
-	return task.Caller{Name: callerOf(ctx).Name, IdempotencyKey: s.IdempotencyKey}
+	return task.Caller{Principal: callerOf(ctx).Principal, IdempotencyKey: s.IdempotencyKey}
 }
 
 // TaskID is the task that a route is about.

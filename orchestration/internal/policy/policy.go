@@ -2,7 +2,13 @@
 package policy
 
 import (
+	"cmp"
+	"encoding/json"
 	"slices"
+
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/configfile"
+	"callyard.dev/callyard/internal/expr"
 
 	"callyard.dev/callyard/internal/glob"
 
@@ -23,7 +29,49 @@ const (
 type Rule struct {
 	Tools  Patterns `json:"tools,omitempty"`
 	Agents Patterns `json:"agents,omitempty"`
-	Action Action   `json:"action"`
+
+	When     string    `json:"when,omitempty"`
+	Action   Action    `json:"action,omitempty"`
+	Approval *Approval `json:"approval,omitempty"`
+	Confirm  bool      `json:"confirm,omitempty"`
+	Marks
+}
+
+// Marks add to what a worker says of its tool. Those of every rule that names the tool hold, whatever its place or condition.
+type Marks struct {
+	Effect    contracts.Effect `json:"effect,omitempty"`
+	Summary   string           `json:"summary,omitempty"`
+	Untrusted bool             `json:"untrusted,omitempty"`
+	Sensitive []string         `json:"sensitive,omitempty"`
+}
+
+// Approval says who must approve, and by when.
+type Approval struct {
+	api.Deciders
+	Expires configfile.Duration `json:"expires,omitempty"`
+}
+
+// Decides reports whether the rule is more than marks.
+func (r Rule) Decides() bool { return r.Action != "" || r.Approval != nil || r.Confirm }
+
+// Conditions is what a rule's when may use.
+var Conditions = expr.NewScope("args", "context", "user", "submitter", "untrusted", "tool", "agent")
+
+// Policy is a list of rules, ready to judge.
+type Policy struct {
+	rules []Rule
+	when  []*expr.Expr
+}
+
+// Compile prepares the rules' conditions.
+func Compile(rules []Rule) (p Policy, err error) {
+	p = Policy{rules, make([]*expr.Expr, len(rules))}
+	for i, rule := range rules {
+		if rule.When != "" && err == nil {
+			p.when[i], err = Conditions.Condition(rule.When)
+		}
+	}
+	return p, err
 }
 
 // Subject is the call that is judged.
@@ -31,26 +79,84 @@ type Subject struct {
 	Tool   string
 	Effect contracts.Effect
 	// Agent is empty for a call with no model.
-	Agent string
+	Agent              string
+	Arguments, Context json.RawMessage
+	User, Submitter    string
+	// Untrusted says that the task has read the result of an untrusted tool.
+	Untrusted bool
 }
 
-// Decide returns the action of the first rule that matches. With none, a read
+// Verdict is what policy says of a call.
+type Verdict struct {
+	Action   Action
+	Approval Approval
+	Confirm  bool
+	// Fault is why a condition could not be evaluated, which denies the call.
+	Fault error
+}
+
+// Decide returns the verdict of the first rule that matches. With none, a read
 // runs and everything else needs approval.
-func Decide(rules []Rule, call Subject) Action {
-	for _, rule := range rules {
-		if rule.matches(call) {
-			return rule.Action
-		}
-	}
+func (p Policy) Decide(call Subject) Verdict {
+	verdict := Verdict{Action: RequireApproval}
 	if call.Effect == contracts.Read {
-		return Allow
+		verdict.Action = Allow
 	}
-	return RequireApproval
+	variables := call.variables()
+	for i, rule := range p.rules {
+		if !rule.Decides() || !rule.names(call.Tool, call.Agent) {
+			continue
+		}
+		if p.when[i] != nil {
+			if holds, err := p.when[i].Holds(variables); err != nil {
+				return Verdict{Action: Deny, Fault: err}
+			} else if !holds {
+				continue
+			}
+		}
+		if rule.Approval != nil {
+			verdict.Action, verdict.Approval = RequireApproval, *rule.Approval
+		}
+		verdict.Action, verdict.Confirm = cmp.Or(rule.Action, verdict.Action), rule.Confirm
+		break
+	}
+	return verdict
 }
 
-func (r Rule) matches(call Subject) bool {
-	return (len(r.Tools) == 0 || r.Tools.Match(call.Tool)) &&
-		(len(r.Agents) == 0 || call.Agent != "" && r.Agents.Match(call.Agent))
+func (s Subject) variables() expr.Variables {
+	if s.Context == nil {
+		s.Context = json.RawMessage("{}")
+	}
+	return expr.Variables{
+		"args": s.Arguments, "context": s.Context, "user": s.User, "submitter": s.Submitter,
+		"untrusted": s.Untrusted, "tool": s.Tool, "agent": s.Agent,
+	}
+}
+
+// Effects lists the effects, the safest first.
+var Effects = []contracts.Effect{contracts.Read, contracts.Idempotent, contracts.Write}
+
+// Safer reports whether one effect is safer than another.
+func Safer(a, b contracts.Effect) bool { return slices.Index(Effects, a) < slices.Index(Effects, b) }
+
+// Mark returns the tool as policy has it for an agent. Its effect can only become stricter.
+func (p Policy) Mark(tool contracts.Tool, agent string) contracts.Tool {
+	for _, rule := range slices.Backward(p.rules) {
+		if !rule.names(tool.Name, agent) {
+			continue
+		}
+		if Safer(tool.Effect, rule.Effect) {
+			tool.Effect = rule.Effect
+		}
+		tool.Summary = cmp.Or(rule.Summary, tool.Summary)
+		tool.Untrusted = tool.Untrusted || rule.Untrusted
+		tool.Sensitive = slices.Concat(tool.Sensitive, rule.Sensitive)
+	}
+	return tool
+}
+
+func (r Rule) names(tool, agent string) bool {
+	return (len(r.Tools) == 0 || r.Tools.Match(tool)) && (len(r.Agents) == 0 || agent != "" && r.Agents.Match(agent))
 }
 
 // Patterns are names, or globs such as crm_*.

@@ -11,7 +11,7 @@ const selectCall = "SELECT doc, arguments FROM calls"
 
 func callFields(c *call.Call) []any { return []any{doc{c}, raw{&c.Arguments}} }
 
-// InsertCall stores a proposed call. Its arguments are never written again.
+// InsertCall stores a proposed call. Only an edit writes its arguments again.
 func (tx *Tx) InsertCall(c call.Call) {
 	tx.exec(`INSERT INTO calls (id, task, tool, arguments, identity, state, changed_at, doc) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
 		c.ID, c.Task, c.Tool, string(c.Arguments), digest(c.Identity()), string(c.State), tx.Task.LastEvent, encode(c))
@@ -26,6 +26,11 @@ func (tx *Tx) SaveCall(c call.Call) {
 	tx.exec(`UPDATE calls SET changed_at = CASE WHEN state = $2 THEN changed_at ELSE $3 END,
 		state = $2, queued_at = $4, lease = $5, doc = $6 WHERE id = $1`,
 		c.ID, string(c.State), tx.Task.LastEvent, micros(queuedAt), micros(c.Lease), encode(c))
+}
+
+// SaveArguments stores the arguments of a call that was edited.
+func (tx *Tx) SaveArguments(c call.Call) {
+	tx.exec("UPDATE calls SET arguments = $2, identity = $3 WHERE id = $1", c.ID, string(c.Arguments), digest(c.Identity()))
 }
 
 // Call returns one call.

@@ -13,8 +13,14 @@ func (tx *Tx) Append(event api.Event) int64 {
 	tx.Task.LastEvent++
 	tx.Task.UpdatedAt = tx.Now
 	event.Seq, event.Type, event.Time = tx.Task.LastEvent, event.Data.EventType(), tx.Now
-	tx.exec("INSERT INTO events (task, seq, type, parent, once, doc) VALUES ($1, $2, $3, $4, $5, $6)",
-		tx.Task.ID, event.Seq, event.Type, event.Parent, once(event), encode(event))
+	stored := encode(event)
+	kept := skeletonOf(stored)
+	content := digest(tx.Task.Salt + stored)
+	tx.Task.Head = link(tx.Task.Head, kept, content)
+	tx.exec(`INSERT INTO events (task, seq, type, parent, once, digest, hash, at, tool, person, doc)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
+		tx.Task.ID, event.Seq, event.Type, event.Parent, once(event), content, tx.Task.Head,
+		auditedAt(event), api.Text(kept.Data["tool"]), personOf(event), stored)
 	return event.Seq
 }
 

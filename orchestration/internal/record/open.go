@@ -64,7 +64,7 @@ func openSQLite(ctx context.Context, address string) (*Store, error) {
 	}
 	file := url.URL{Scheme: "file", Path: path, RawQuery: url.Values{
 		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(10000)", "journal_mode(wal)", "synchronous(full)", "foreign_keys(on)"},
+		"_pragma": {"busy_timeout(10000)", "journal_mode(wal)", "synchronous(full)", "foreign_keys(on)", "secure_delete(on)"},
 	}.Encode()}
 	writer, err := sql.Open("sqlite", file.String())
 	if err != nil {

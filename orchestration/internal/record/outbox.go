@@ -12,11 +12,22 @@ import (
 // RedeliverAfter is how long a delivery belongs to the replica that committed or claimed it.
 const RedeliverAfter = 5 * time.Second
 
-// Delivery is something that must follow a commit: an offer or a signal. It may be sent more than once.
+// Delivery is something that must follow a commit: an offer, a signal or a webhook. It may be sent more than once.
 type Delivery struct {
-	ID     string  `json:"id"`
-	Offer  *Offer  `json:"offer,omitempty"`
-	Signal *Signal `json:"signal,omitempty"`
+	ID      string   `json:"id"`
+	Offer   *Offer   `json:"offer,omitempty"`
+	Signal  *Signal  `json:"signal,omitempty"`
+	Webhook *Webhook `json:"webhook,omitempty"`
+}
+
+// Webhook is news for one endpoint. It holds no content, so an erasure need not look for it.
+type Webhook struct {
+	Endpoint string         `json:"endpoint"`
+	Type     string         `json:"type"`
+	Time     time.Time      `json:"time"`
+	Task     string         `json:"task"`
+	Request  string         `json:"request,omitempty"`
+	Code     contracts.Code `json:"code,omitempty"`
 }
 
 // Offer is an attempt to publish.
@@ -67,6 +78,11 @@ func (s *Store) ClaimOverdue(ctx context.Context) (overdue []Delivery, err error
 		return err
 	})
 	return overdue, err
+}
+
+// Postpone sets when a delivery is next taken over.
+func (s *Store) Postpone(ctx context.Context, id string, wait time.Duration) error {
+	return s.write(ctx, "UPDATE outbox SET due = $2 WHERE id = $1", id, micros(now().Add(wait)))
 }
 
 // Delivered forgets deliveries that have been sent.

@@ -18,6 +18,11 @@ func (r Reader) Request(ctx context.Context, id string) (api.Request, error) {
 	return one(ctx, r, "request", docColumn[api.Request], "SELECT doc FROM requests WHERE id = $1", id)
 }
 
+// RequestsOf returns all of a task's requests, oldest first.
+func (r Reader) RequestsOf(ctx context.Context, task string) ([]api.Request, error) {
+	return all(ctx, r, docColumn[api.Request], "SELECT doc FROM requests WHERE task = $1 ORDER BY id", task)
+}
+
 // RequestFilter selects requests. An empty field selects all.
 type RequestFilter struct{ Status, Kind, Task, Submitter string }
 

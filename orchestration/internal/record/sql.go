@@ -123,9 +123,18 @@ type filter struct {
 // add requires that "comparison value" holds, unless the value is empty.
 func (f *filter) add(comparison, value string) {
 	if value != "" {
-		f.args = append(f.args, value)
-		f.terms = append(f.terms, fmt.Sprintf("%s $%d", comparison, len(f.args)))
+		f.require(comparison+" %s", value)
 	}
+}
+
+// require adds a term, in which each %s stands for one of the values.
+func (f *filter) require(term string, values ...any) {
+	places := make([]any, len(values))
+	for i, value := range values {
+		f.args = append(f.args, value)
+		places[i] = fmt.Sprintf("$%d", len(f.args))
+	}
+	f.terms = append(f.terms, fmt.Sprintf(term, places...))
 }
 
 // clause asks for one row more than the page holds, to learn whether another page follows.

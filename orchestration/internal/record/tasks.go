@@ -20,7 +20,13 @@ type Task struct {
 	UpdatedAt time.Time       `json:"updated_at"`
 	LastEvent int64           `json:"last_event"`
 	Usage     api.Usage       `json:"usage"`
-	DryRun    bool            `json:"dry_run,omitempty"`
+	// Head is the hash of the last event. Salt keeps erased content from being guessed from its digest.
+	Head   string `json:"head,omitempty"`
+	Salt   string `json:"salt,omitempty"`
+	Erased bool   `json:"erased,omitempty"`
+	// Untrusted says that the task has read the result of an untrusted tool.
+	Untrusted bool `json:"untrusted,omitempty"`
+	DryRun    bool `json:"dry_run,omitempty"`
 	// Round is the key of the last reply.
 	Round int `json:"round"`
 	// Asking is the model request that is under way. No other's reply is accepted.
@@ -131,6 +137,12 @@ func (r Reader) Tasks(ctx context.Context, by TaskFilter, page Page) (api.List[T
 	f.add("id <", page.Cursor)
 	tasks, err := all(ctx, r, taskFields, selectTask+f.clause("id DESC", page), f.args...)
 	return paged(tasks, page, func(t Task) string { return t.ID }), err
+}
+
+// TaskIDs lists the ids of all tasks, oldest first.
+func (r Reader) TaskIDs(ctx context.Context, page Page) (api.List[string], error) {
+	ids, err := all(ctx, r, column[string], "SELECT id FROM tasks WHERE id > $1 ORDER BY id LIMIT $2", page.Cursor, page.Limit+1)
+	return paged(ids, page, func(id string) string { return id }), err
 }
 
 // CountDriven counts the tasks that need an orchestrator's attention now.

@@ -2,6 +2,7 @@ package record
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"time"
@@ -93,7 +94,7 @@ type Commit struct {
 // Create stores a new task and runs work under its lock.
 func (s *Store) Create(ctx context.Context, task Task, work func(*Tx) error) (Commit, error) {
 	return s.withTask(ctx, work, func(t *txn) (Task, error) {
-		task.CreatedAt = t.Now
+		task.CreatedAt, task.Salt = t.Now, rand.Text()
 		t.insertTask(task)
 		return task, nil
 	})

@@ -24,6 +24,8 @@ const (
 type Senders struct {
 	Publish func(context.Context, record.Offer) error
 	Signal  func(context.Context, record.Signal) error
+	// Notify is given the delivery's id, which is the same in every try.
+	Notify func(context.Context, string, record.Webhook) error
 }
 
 // Sweep is a chore that every replica repeats.
@@ -36,8 +38,8 @@ type Sweep struct {
 type Relay struct {
 	store   *record.Store
 	senders Senders
-	// Two queues, so that an outage of Temporal does not hold up NATS, nor the reverse.
-	offers, signals chan record.Delivery
+	// A queue for each, so that an outage of one holds up no other.
+	offers, signals, webhooks chan record.Delivery
 
 	mu   sync.Mutex
 	held map[string]bool
@@ -49,6 +51,7 @@ func New(store *record.Store, to Senders) *Relay {
 	return &Relay{
 		store: store, senders: to, held: map[string]bool{},
 		offers: make(chan record.Delivery, queueLength), signals: make(chan record.Delivery, queueLength),
+		webhooks: make(chan record.Delivery, queueLength),
 	}
 }
 
@@ -60,6 +63,8 @@ func (r *Relay) Send(deliveries []record.Delivery) {
 		queue := r.signals
 		if delivery.Offer != nil {
 			queue = r.offers
+		} else if delivery.Webhook != nil {
+			queue = r.webhooks
 		}
 		if !r.held[delivery.ID] && len(queue) < cap(queue) {
 			r.held[delivery.ID] = true
@@ -74,6 +79,7 @@ func (r *Relay) Run(ctx context.Context, sweeps ...Sweep) {
 	for range senders {
 		loops.Go(func() { r.sendAll(ctx, r.offers) })
 		loops.Go(func() { r.sendAll(ctx, r.signals) })
+		loops.Go(func() { r.sendAll(ctx, r.webhooks) })
 	}
 	for _, sweep := range append(sweeps, Sweep{"outbox", r.sweepOutbox}) {
 		loops.Go(func() { repeat(ctx, sweep) })
@@ -105,6 +111,9 @@ func (r *Relay) sendAll(ctx context.Context, queue <-chan record.Delivery) {
 }
 
 func (r *Relay) send(ctx context.Context, delivery record.Delivery) error {
+	if delivery.Webhook != nil {
+		return r.sendWebhook(ctx, delivery.ID, *delivery.Webhook)
+	}
 	ctx, cancel := context.WithTimeout(ctx, record.RedeliverAfter)
 	defer cancel()
 	switch {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/text"
@@ -15,6 +16,7 @@ import (
 // proposal is a call that a model or a direct caller would like to make, and what validation found.
 type proposal struct {
 	call    call.Call
+	tool    tool
 	refusal *contracts.Error
 	// answers is the user's message that the model was answering. It is 0 if no model proposed the call.
 	answers int64
@@ -40,7 +42,7 @@ func (by proposer) propose(name string, arguments []byte) proposal {
 			p.call.Tool, strings.Join(by.tools.names(), ", "))
 		return p
 	}
-	p.call.Tool, p.call.ToolVersion, p.call.Terms = tool.Name, tool.version, call.TermsOf(tool.Tool.Tool)
+	p.tool, p.call.Tool, p.call.ToolVersion, p.call.Bound = tool, tool.Name, tool.version, by.bind
 	arguments, err := by.bind.apply(by.task, tool, arguments)
 	if err == nil && by.written != nil {
 		p.call.Arguments, err = tool.Schema.CheckWritten(arguments, by.written(tool))
@@ -55,34 +57,45 @@ func (by proposer) propose(name string, arguments []byte) proposal {
 
 // admit is the one way into execution. It applies policy and stores the final
 // bytes. A call that is refused gets its result at once.
-func (c *change) admit(p proposal) (err error) {
+func (c *change) admit(p proposal) error {
 	p.call.Task, p.call.Trace = c.Task.ID, c.Task.Turn.Trace
-	verdict := call.Admit{Refusal: p.refusal}
-	if p.refusal == nil {
-		if verdict, err = c.judge(p); err != nil {
-			return err
-		}
+	verdict, err := c.judge(&p)
+	if err != nil {
+		return err
 	}
 	c.InsertCall(p.call)
 	_, err = c.apply(p.call, verdict)
 	return err
 }
 
-func (c *change) judge(p proposal) (call.Admit, error) {
-	proposed := p.call
-	if _, own := builtIns[proposed.Tool]; own {
-		return call.Admit{}, nil
-	}
-	rules, err := c.service.catalog.rules(c.Context(), c.Reader)
+// judge sets the call's terms, and says what must happen before it may run.
+func (c *change) judge(p *proposal) (call.Admit, error) {
+	rules, err := c.service.catalog.policy(c.Context(), c.Reader)
 	if err != nil {
 		return call.Admit{}, err
 	}
-	action := policy.Decide(rules, policy.Subject{Tool: proposed.Tool, Effect: proposed.Effect, Agent: c.Task.Agent})
-	if action == policy.Deny {
-		return call.Admit{Refusal: contracts.Errorf(contracts.Denied, "Policy denies this call to %s, so it was not run.", proposed.Tool)}, nil
+	p.call.Terms = call.TermsOf(rules.Mark(p.tool.Tool.Tool, c.Task.Agent))
+	proposed := p.call
+	if _, own := builtIns[proposed.Tool]; own || p.refusal != nil {
+		return call.Admit{Refusal: p.refusal}, nil
+	}
+	verdict := rules.Decide(policy.Subject{
+		Tool: proposed.Tool, Effect: proposed.Effect, Arguments: proposed.Arguments,
+		Agent: c.Task.Agent, Context: c.Task.Context, User: c.Task.User, Submitter: c.Task.Submitter, Untrusted: c.Task.Untrusted,
+	})
+	if verdict.Action == policy.Deny {
+		refusal := contracts.Errorf(contracts.Denied, "Policy denies this call to %s, so it was not run.", proposed.Tool)
+		if verdict.Fault != nil {
+			refusal.Message += " Its condition could not be evaluated: " + verdict.Fault.Error()
+		}
+		return call.Admit{Refusal: refusal}, nil
+	}
+	gate := call.Gate{
+		Confirm: verdict.Confirm, Approve: verdict.Action == policy.RequireApproval,
+		Deciders: verdict.Approval.Deciders, Expires: time.Duration(verdict.Approval.Expires),
 	}
 	if c.Task.DryRun && proposed.Effect != contracts.Read {
-		return call.Admit{Preview: true, NeedsApproval: action != policy.Allow}, nil
+		return call.Admit{Preview: true, Gate: gate}, nil
 	}
 	if p.needsWorkers {
 		if workers, err := c.CountWorkers(c.Context(), proposed.Tool); workers == 0 {
@@ -90,11 +103,11 @@ func (c *change) judge(p proposal) (call.Admit, error) {
 				"The call was not run: %s is unavailable, because it has no workers at the moment.", proposed.Tool)}, err
 		}
 	}
-	var repeats string
 	if p.answers > 0 && proposed.Effect != contracts.Read {
-		repeats, err = c.repeats(proposed, p.answers)
+		gate.Reason, err = c.repeats(proposed, p.answers)
+		gate.Approve = gate.Approve || gate.Reason != ""
 	}
-	return call.Admit{NeedsApproval: action != policy.Allow || repeats != "", Reason: repeats}, err
+	return call.Admit{Gate: gate}, err
 }
 
 // repeats says why a call may repeat an effect, if it may. The call id guards

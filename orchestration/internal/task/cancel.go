@@ -10,17 +10,17 @@ import (
 
 // Cancel stops work on the task's latest message. A task that has ended stays as it is.
 func (s *Service) Cancel(ctx context.Context, id, by string) error {
-	_, err := s.update(ctx, id, func(c *change) error {
-		if c.Task.Turn.Status.Ended() {
-			return nil
-		}
-		if err := c.stopWork(api.Cancelled); err != nil {
-			return err
-		}
-		c.record(&api.TaskCancelled{By: by})
-		c.signal.Name = record.SignalCancel
+	_, err := s.update(ctx, id, func(c *change) error { return c.cancel(by) })
+	return err
+}
+
+func (c *change) cancel(by string) error {
+	if c.Task.Turn.Status.Ended() {
 		return nil
-	})
+	}
+	err := c.stopWork(api.Cancelled)
+	c.end(&api.TaskCancelled{By: by}, "")
+	c.signal.Name = record.SignalCancel
 	return err
 }
 

@@ -52,8 +52,6 @@ func definition[Stored, Ready any](ctx context.Context, c *catalog, r record.Rea
 	return ready, err
 }
 
-func asStored[T any](v T) (T, error) { return v, nil }
-
 // tool is one version of a tool.
 type tool struct {
 	schema.Tool
@@ -95,12 +93,12 @@ func (c *catalog) currentAgent(ctx context.Context, r record.Reader, name string
 	return c.agent(ctx, r, name, ref.Version)
 }
 
-func (c *catalog) rules(ctx context.Context, r record.Reader) ([]policy.Rule, error) {
+func (c *catalog) policy(ctx context.Context, r record.Reader) (policy.Policy, error) {
 	ref, err := r.Current(ctx, record.KindPolicy, policyName)
 	if err != nil {
-		return nil, err
+		return policy.Policy{}, err
 	}
-	return definition(ctx, c, r, ref, asStored[[]policy.Rule])
+	return definition(ctx, c, r, ref, policy.Compile)
 }
 
 func sortedNames(refs []record.Ref) []string {

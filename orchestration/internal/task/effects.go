@@ -36,7 +36,7 @@ func (c *change) carryOut(subject *call.Call, effect call.Effect) error {
 		}
 		c.Deliver(record.OfferOf(*subject, c.Now))
 	case call.Ask:
-		return c.openRequest(subject, effect)
+		c.openRequest(subject, effect)
 	case call.Close:
 		return c.closeRequest(subject, effect.Status)
 	case call.Report:
@@ -51,7 +51,8 @@ func (c *change) recordOf(subject *call.Call, data api.EventData) {
 
 func (c *change) report(subject *call.Call, report call.Report) {
 	report.Result = jsonx.Shallow(report.Result)
-	result := api.CallResult{Tool: subject.Tool, Result: report.Result, Error: report.Error}
+	result := api.CallResult{Tool: subject.Tool, Result: report.Result, Error: report.Error, Note: subject.Note}
+	c.Task.Untrusted = c.Task.Untrusted || subject.Untrusted && len(subject.Attempts) > 0
 	_, alreadyBounded := builtIns[subject.Tool]
 	if whole := api.Text(report.Result); len(whole) > excerptBytes && !alreadyBounded {
 		c.SaveResult(subject.ID, report.Result)

@@ -106,6 +106,9 @@ func forChat(data api.EventData) api.EventData {
 	case *api.Answer:
 		return &api.Answer{Output: data.Output}
 	case *api.RequestOpened:
+		if isForUser(data.Kind) {
+			return &api.RequestOpened{Request: data.Request, Kind: data.Kind, Summary: data.Summary}
+		}
 		return &api.RequestOpened{Request: data.Request, Kind: data.Kind}
 	case *api.RequestClosed:
 		return &api.RequestClosed{Request: data.Request, Status: data.Status}

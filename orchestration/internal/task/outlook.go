@@ -105,10 +105,15 @@ func (c *change) record(data api.EventData) int64 { return c.Append(api.Event{Da
 
 func (c *change) complete(output api.Value) {
 	c.Task.Turn.Status, c.Task.Turn.Output = api.Completed, output
-	c.record(&api.TaskCompleted{})
+	c.end(&api.TaskCompleted{}, "")
 }
 
 func (c *change) fail(cause *contracts.Error) {
 	c.Task.Turn.Status, c.Task.Turn.Error = api.Failed, cause
-	c.record(&api.TaskFailed{Error: *cause})
+	c.end(&api.TaskFailed{Error: *cause}, cause.Code)
+}
+
+func (c *change) end(event api.EventData, code contracts.Code) {
+	c.record(event)
+	c.announce(event, record.Webhook{Code: code})
 }

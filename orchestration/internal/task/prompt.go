@@ -24,6 +24,9 @@ func (s *Service) Prompt(ctx context.Context, id string, seq int64) (json.RawMes
 	if err != nil {
 		return nil, err
 	}
+	if task.Erased {
+		return nil, contracts.Errorf(contracts.NotFound, "the task has been erased")
+	}
 	if len(events) == 0 {
 		return nil, contracts.Errorf(contracts.NotFound, "event %d of this task is not a model.request", seq)
 	}

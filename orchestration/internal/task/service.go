@@ -6,6 +6,9 @@ import (
 	"context"
 	"time"
 
+	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/webhook"
+
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/model"
 	"callyard.dev/callyard/orchestration/internal/record"
@@ -21,6 +24,11 @@ type Deps struct {
 	WellSince func() time.Time
 	// MaxActive is how many tasks may need attention at once before new work is refused.
 	MaxActive int
+	// Signaller is who a decision counts for that is sent straight to Temporal.
+	Signaller access.Principal
+	Webhooks  webhook.Endpoints
+	// PublicURL is where people reach the console.
+	PublicURL string
 }
 
 // Relay sends committed deliveries. It does not block, and it does not give up.
@@ -53,6 +61,21 @@ type change struct {
 	service *Service
 	// signal, if set, wakes a parked task even when nothing else is due.
 	signal record.Signal
+	// followUps run after the work, in order. A step on one call must be stored before another step follows from it.
+	followUps []func() error
+}
+
+func (c *change) afterwards(followUp func() error) { c.followUps = append(c.followUps, followUp) }
+
+func (c *change) followUp() error {
+	for len(c.followUps) > 0 {
+		next := c.followUps[0]
+		c.followUps = c.followUps[1:]
+		if err := next(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // update runs work under the task's lock, brings the task's status up to date, and sends what was committed.
@@ -69,6 +92,9 @@ func (s *Service) inChange(work func(*change) error) func(*record.Tx) error {
 	return func(tx *record.Tx) error {
 		c := &change{Tx: tx, service: s}
 		if err := work(c); err != nil || !tx.HasEvents() {
+			return err
+		}
+		if err := c.followUp(); err != nil {
 			return err
 		}
 		return c.conclude()

@@ -12,12 +12,13 @@ import (
 	"callyard.dev/callyard/internal/schema"
 	"callyard.dev/callyard/internal/text"
 	"callyard.dev/callyard/internal/tracing"
+	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/record"
 )
 
 // Caller is who starts something.
 type Caller struct {
-	Name string
+	access.Principal
 	// IdempotencyKey, if set, makes a repeat of the request join the task of the first.
 	IdempotencyKey string
 }
@@ -40,6 +41,9 @@ func (s *Service) Submit(ctx context.Context, caller Caller, in api.NewTask) (st
 // Send adds a message to a task. If the task is under way, the model reads it in its next round.
 func (s *Service) Send(ctx context.Context, caller Caller, id string, in api.NewMessage) error {
 	_, err := idOrEarlier(s.update(ctx, id, func(c *change) error {
+		if c.Task.Erased {
+			return contracts.Errorf(contracts.Conflict, "this task has been erased, so it takes no messages")
+		}
 		if c.Task.Agent == "" {
 			return contracts.Errorf(contracts.Conflict, "this task is a call with no model, so it takes no messages")
 		}
@@ -56,6 +60,9 @@ func (s *Service) Call(ctx context.Context, caller Caller, in api.NewCall) (stri
 	task, err := newTask(caller, in.Origin)
 	if err != nil {
 		return "", err
+	}
+	if !caller.MayCall(in.Tool) {
+		return "", contracts.Errorf(contracts.Forbidden, "%s may not call the tool %q", caller.Name, in.Tool)
 	}
 	called, err := s.catalog.currentTool(ctx, s.Record.Reader, in.Tool)
 	if err != nil {
@@ -92,6 +99,9 @@ func newTask(caller Caller, origin api.Origin) (record.Task, error) {
 func (c *change) hear(caller Caller, in api.NewMessage) error {
 	if strings.TrimSpace(in.Input) == "" {
 		return contracts.Errorf(contracts.Invalid, "input is blank")
+	}
+	if !caller.MayAsk(c.Task.Agent) {
+		return contracts.Errorf(contracts.Forbidden, "%s may not use the agent %q", caller.Name, c.Task.Agent)
 	}
 	agent, err := c.service.catalog.currentAgent(c.Context(), c.Reader, c.Task.Agent)
 	if err != nil {

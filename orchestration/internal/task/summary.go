@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/text"
+	"callyard.dev/callyard/orchestration/internal/call"
 )
 
 const (
@@ -20,10 +20,10 @@ const (
 var placeholder = regexp.MustCompile(`\{[^{}]+\}`)
 
 // summarize says in one line what a call would do: by the tool's template, or else by its arguments.
-func summarize(tool contracts.Tool, arguments json.RawMessage) string {
+func summarize(subject call.Call, arguments json.RawMessage) string {
 	var values map[string]json.RawMessage
 	_ = json.Unmarshal(arguments, &values) // admitted arguments are an object
-	summary := placeholder.ReplaceAllStringFunc(tool.Summary, func(name string) string {
+	summary := placeholder.ReplaceAllStringFunc(subject.Summary, func(name string) string {
 		value, given := values[strings.Trim(name, "{}")]
 		if !given {
 			return "(none)"
@@ -35,7 +35,7 @@ func summarize(tool contracts.Tool, arguments json.RawMessage) string {
 		for _, name := range slices.Sorted(maps.Keys(values)) {
 			pairs = append(pairs, name+": "+text.Clip(string(values[name]), summaryValueBytes))
 		}
-		summary = tool.Name + "(" + strings.Join(pairs, ", ") + ")"
+		summary = subject.Tool + "(" + strings.Join(pairs, ", ") + ")"
 	}
 	return text.Clip(text.Line(summary), summaryBytes)
 }

@@ -57,7 +57,7 @@ func (s *Service) Tasks(ctx context.Context, by record.TaskFilter, page record.P
 func (s *Service) view(ctx context.Context, task record.Task) (api.Task, error) {
 	view := api.Task{
 		ID: task.ID, Agent: task.Agent, User: task.User, Submitter: task.Submitter, Context: task.Context,
-		Status: task.Turn.Status, Output: task.Turn.Output, Calls: task.Turn.Calls, Error: task.Turn.Error, DryRun: task.DryRun,
+		Status: task.Turn.Status, Output: task.Turn.Output, Calls: task.Turn.Calls, Error: task.Turn.Error, DryRun: task.DryRun, Erased: task.Erased,
 		Usage: task.Usage, LastEvent: task.LastEvent, CreatedAt: task.CreatedAt, UpdatedAt: task.UpdatedAt,
 	}
 	if task.DryRun {

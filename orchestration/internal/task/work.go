@@ -14,6 +14,7 @@ import (
 	"callyard.dev/callyard/internal/schema"
 	"callyard.dev/callyard/internal/text"
 	"callyard.dev/callyard/orchestration/internal/call"
+	"callyard.dev/callyard/orchestration/internal/policy"
 	"callyard.dev/callyard/orchestration/internal/record"
 )
 
@@ -71,7 +72,7 @@ func (s *Service) Start(ctx context.Context, tool string, in contracts.Start) (c
 		subject, err := c.apply(subject, call.Start(in))
 		if subject.Grants(in.Claim) {
 			answer = contracts.Started{
-				Action: contracts.Run, Arguments: subject.Arguments, Task: c.Task.ID, User: c.Task.User,
+				Action: contracts.Run, Arguments: subject.Arguments, Task: c.Task.ID, User: c.Task.User, Sensitive: subject.Sensitive,
 				Timeout: subject.Timeout, Lease: contracts.ToMillis(contracts.Lease),
 			}
 		}
@@ -105,9 +106,8 @@ func (c *change) holdBack(subject call.Call, workerVersion int) (*contracts.Star
 // canRun reports whether another version of the tool accepts the admitted
 // bytes, and is no less safe than the version that policy judged.
 func canRun(version tool, subject call.Call) bool {
-	safestFirst := []contracts.Effect{contracts.Read, contracts.Idempotent, contracts.Write}
 	_, err := version.Schema.Check(subject.Arguments)
-	return err == nil && slices.Index(safestFirst, version.Effect) <= slices.Index(safestFirst, subject.Effect)
+	return err == nil && !policy.Safer(subject.Effect, version.Effect)
 }
 
 // takePlace counts one start against the tool's limits, or says how long to wait.

@@ -63,6 +63,10 @@ func note(seq int64, text string) Entry { return Entry{Seq: seq, Text: "[Callyar
 func render(call string, result *api.CallResult) string {
 	text := api.Text(result.Result)
 	switch {
+	case result.Note != "":
+		plain := *result
+		plain.Note = ""
+		return "[Callyard] " + result.Note + "\n" + render(call, &plain)
 	case result.Error != nil:
 		return string(jsonx.Must(map[string]any{"error": result.Error}))
 	case result.Size > 0:

@@ -29,9 +29,15 @@ CREATE TABLE events (
     type   TEXT NOT NULL,
     parent TEXT NOT NULL,
     once   TEXT,
+    digest TEXT NOT NULL, -- of the task's salt and the doc
+    hash   TEXT NOT NULL, -- of the hash before, the digest, and what survives erasure
+    at     BIGINT, -- set for the events that the audit lists
+    tool   TEXT NOT NULL,
+    person TEXT NOT NULL,
     doc    TEXT NOT NULL,
     PRIMARY KEY (task, seq)
 );
+CREATE INDEX events_audited ON events (at, task, seq) WHERE at IS NOT NULL;
 -- One reply for each round, and one result for each call.
 CREATE UNIQUE INDEX events_once ON events (task, once) WHERE once IS NOT NULL;
 

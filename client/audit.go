@@ -1,0 +1,47 @@
+package client
+
+import (
+	"context"
+	"iter"
+	"net/http"
+	"time"
+
+	"callyard.dev/callyard/contracts/api"
+)
+
+// AuditFilter selects entries of the audit trail. An empty field selects all.
+type AuditFilter struct {
+	Since, Until              time.Time
+	Task, Tool, Agent, Person string
+}
+
+// Audit yields who asked for, allowed and did what, oldest first.
+func (c *Client) Audit(ctx context.Context, by AuditFilter) iter.Seq2[api.AuditEntry, error] {
+	options := []Option{query("task", by.Task), query("tool", by.Tool), query("agent", by.Agent), query("person", by.Person)}
+	for name, at := range map[string]time.Time{"since": by.Since, "until": by.Until} {
+		if !at.IsZero() {
+			options = append(options, query(name, at.Format(time.RFC3339Nano)))
+		}
+	}
+	return pages[api.AuditEntry](ctx, c, route("audit"), options...)
+}
+
+// Verify yields the state of one task's chain of events or, with no task named, of every task's.
+func (c *Client) Verify(ctx context.Context, task string) iter.Seq2[api.Chain, error] {
+	return pages[api.Chain](ctx, c, route("audit", "chains"), query("task", task))
+}
+
+// Export yields all that is stored of an end user's tasks.
+func (c *Client) Export(ctx context.Context, user string) iter.Seq2[api.ExportedTask, error] {
+	return pages[api.ExportedTask](ctx, c, route("users", user, "export"))
+}
+
+// Erase cancels a task's open work, and removes its content.
+func (c *Client) Erase(ctx context.Context, task string) (api.Task, error) {
+	return do[api.Task](ctx, c, http.MethodDelete, route("tasks", task), nil)
+}
+
+// EraseUser erases all of an end user's tasks.
+func (c *Client) EraseUser(ctx context.Context, user string) (api.Erasure, error) {
+	return do[api.Erasure](ctx, c, http.MethodDelete, route("users", user), nil)
+}

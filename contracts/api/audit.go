@@ -1,0 +1,33 @@
+package api
+
+// AuditEntry is an event that says who asked for, allowed or did something.
+type AuditEntry struct {
+	Task      string `json:"task"`
+	Agent     string `json:"agent,omitempty"`
+	User      string `json:"user,omitempty"`
+	Submitter string `json:"submitter,omitempty"`
+	Event     Event  `json:"event"`
+	Hash      string `json:"hash" doc:"It covers this event and all the task's earlier ones."`
+}
+
+// Chain is the result of checking one task's events.
+type Chain struct {
+	Task   string `json:"task"`
+	Events int64  `json:"events"`
+	Head   string `json:"head" doc:"The hash of the last event."`
+	// AlteredAt is 0 if the chain holds.
+	AlteredAt int64 `json:"altered_at,omitempty" doc:"The seq of the first event that was altered or is missing."`
+}
+
+// ExportedTask is all that is stored of a task.
+type ExportedTask struct {
+	Task     Task             `json:"task"`
+	Events   []Event          `json:"events"`
+	Requests []Request        `json:"requests"`
+	Results  map[string]Value `json:"results,omitempty" doc:"By call, the results of which the events hold only excerpts."`
+}
+
+// Erasure says how many tasks were erased.
+type Erasure struct {
+	Tasks int `json:"tasks"`
+}

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"os"
+	"time"
+
+	"callyard.dev/callyard/client"
+	"callyard.dev/callyard/internal/jsonx"
+)
+
+type auditCommand struct {
+	List   auditList   `cmd:"" default:"withargs" help:"Print who asked for, allowed and did what, as JSON Lines."`
+	Verify auditVerify `cmd:"" help:"Check that no event has been altered."`
+}
+
+type auditList struct {
+	Since  moment `placeholder:"TIME" help:"From this time: 2026-03-01, 2026-03-01T09:00:00Z, or 24h for that long ago."`
+	Until  moment `placeholder:"TIME" help:"Before this time."`
+	Task   string `help:"Only this task."`
+	Tool   string `help:"Only calls to this tool."`
+	Agent  string `help:"Only this agent's tasks."`
+	Person string `help:"Only what this person sent, decided, edited, cancelled or erased."`
+}
+
+// moment is a time on the command line. A date begins at local midnight.
+type moment struct{ at time.Time }
+
+func (m *moment) UnmarshalText(text []byte) (err error) {
+	if ago, err := time.ParseDuration(string(text)); err == nil {
+		m.at = time.Now().Add(-ago)
+		return nil
+	}
+	for _, layout := range []string{time.RFC3339, time.DateOnly} {
+		if m.at, err = time.ParseInLocation(layout, string(text), time.Local); err == nil {
+			return nil
+		}
+	}
+	return fmt.Errorf("%q is not a time such as 2026-03-01, 2026-03-01T09:00:00Z or 24h", text)
+}
+
+func (a *auditList) Run(ctx context.Context, g *globals) error {
+	return printLines(g.client().Audit(ctx, client.AuditFilter{
+		Since: a.Since.at, Until: a.Until.at, Task: a.Task, Tool: a.Tool, Agent: a.Agent, Person: a.Person,
+	}))
+}
+
+func printLines[T any](items iter.Seq2[T, error]) error {
+	for item, err := range items {
+		if err != nil {
+			return err
+		}
+		say(os.Stdout, "%s", jsonx.Must(item))
+	}
+	return nil
+}
+
+type auditVerify struct {
+	Task string `arg:"" optional:"" help:"Only this task."`
+}
+
+func (auditVerify) Help() string {
+	return "With --json it prints each task's last hash. Keep those elsewhere: whoever can write to the database can also rewrite a chain."
+}
+
+func (a *auditVerify) Run(ctx context.Context, g *globals) error {
+	var tasks, altered int
+	for chain, err := range g.client().Verify(ctx, a.Task) {
+		if err != nil {
+			return err
+		}
+		if tasks++; chain.AlteredAt != 0 {
+			altered++
+		}
+		if g.JSON {
+			say(os.Stdout, "%s", jsonx.Must(chain))
+		} else if chain.AlteredAt != 0 {
+			say(os.Stdout, "%s: event %d was altered or is missing", chain.Task, chain.AlteredAt)
+		}
+	}
+	if altered > 0 {
+		return fmt.Errorf("%d of %d tasks do not verify", altered, tasks)
+	}
+	say(os.Stderr, "%d tasks verify", tasks)
+	return nil
+}

@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"callyard.dev/callyard/contracts/api"
+)
+
+type exportCommand struct {
+	User string `arg:"" help:"The end user."`
+}
+
+func (e *exportCommand) Run(ctx context.Context, g *globals) error {
+	return printLines(g.client().Export(ctx, e.User))
+}
+
+// eraseCommand reads no variables: CALLYARD_USER is set for other reasons.
+type eraseCommand struct {
+	Task string `xor:"what" required:"" env:"-" help:"One task."`
+	User string `xor:"what" required:"" env:"-" help:"Every task of this end user."`
+}
+
+func (e *eraseCommand) Run(ctx context.Context, g *globals) (err error) {
+	erased := api.Erasure{Tasks: 1}
+	if e.User != "" {
+		erased, err = g.client().EraseUser(ctx, e.User)
+	} else {
+		_, err = g.client().Erase(ctx, e.Task)
+	}
+	if err != nil || g.JSON {
+		return printFetched(erased, err)
+	}
+	say(os.Stdout, "tasks erased: %d", erased.Tasks)
+	return nil
+}

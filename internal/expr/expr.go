@@ -1,0 +1,118 @@
+// Package expr evaluates CEL over JSON, with integers kept exact.
+package expr
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"sync"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/ext"
+
+	"callyard.dev/callyard/internal/jsonx"
+)
+
+// maxCost ends an evaluation after some tenths of a second.
+const maxCost = 1_000_000
+
+// Scope is the variables that expressions may use.
+type Scope struct{ env func() (*cel.Env, error) }
+
+// NewScope declares variables of any type.
+func NewScope(variables ...string) Scope {
+	return Scope{sync.OnceValues(func() (*cel.Env, error) {
+		options := []cel.EnvOption{cel.CrossTypeNumericComparisons(true), cel.OptionalTypes(), ext.Strings(), ext.Math(), ext.Lists()}
+		for _, name := range variables {
+			options = append(options, cel.Variable(name, cel.DynType))
+		}
+		return cel.NewEnv(options...)
+	})}
+}
+
+// Expr is a compiled expression. It is safe for concurrent use.
+type Expr struct {
+	Source  string
+	tree    *cel.Ast
+	program cel.Program
+}
+
+// Compile checks an expression.
+func (s Scope) Compile(source string) (*Expr, error) {
+	env, err := s.env()
+	if err != nil {
+		return nil, err
+	}
+	tree, issues := env.Compile(source)
+	if issues.Err() != nil {
+		return nil, fmt.Errorf("%q: %s", source, strings.TrimSuffix(issues.Errors()[0].Message, " (in container '')"))
+	}
+	program, err := env.Program(tree, cel.CostLimit(maxCost))
+	return &Expr{source, tree, program}, err
+}
+
+// Condition is Compile for an expression that must be true or false.
+func (s Scope) Condition(source string) (*Expr, error) {
+	e, err := s.Compile(source)
+	if err == nil && !e.tree.OutputType().IsAssignableType(cel.BoolType) {
+		return nil, fmt.Errorf("%q is not a condition: it gives %s", source, e.tree.OutputType())
+	}
+	return e, err
+}
+
+// Fields names what the expression selects from a variable, as in variable.field.
+func (e *Expr) Fields(variable string) (fields []string) {
+	ast.PostOrderVisit(e.tree.NativeRep().Expr(), ast.NewExprVisitor(func(node ast.Expr) {
+		if selected := node.AsSelect(); node.Kind() == ast.SelectKind && selected.Operand().AsIdent() == variable {
+			fields = append(fields, selected.FieldName())
+		}
+	}))
+	return fields
+}
+
+// Variables are Go values. A json.RawMessage is decoded when it is first used, also inside a map of them.
+type Variables map[string]any
+
+func (e *Expr) evaluate(variables Variables) (ref.Val, error) {
+	lazy := map[string]any{}
+	for name, value := range variables {
+		lazy[name] = func() any {
+			variables[name] = native(value)
+			return variables[name]
+		}
+	}
+	value, _, err := e.program.Eval(lazy)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", e.Source, err)
+	}
+	return value, nil
+}
+
+// Holds evaluates a condition.
+func (e *Expr) Holds(variables Variables) (bool, error) {
+	value, err := e.evaluate(variables)
+	if err != nil {
+		return false, err
+	}
+	holds, ok := value.Value().(bool)
+	if !ok {
+		return false, fmt.Errorf("%s: it gives %s, and not true or false", e.Source, value.Type().TypeName())
+	}
+	return holds, nil
+}
+
+// Value evaluates the expression.
+func (e *Expr) Value(variables Variables) (json.RawMessage, error) {
+	value, err := e.evaluate(variables)
+	if err != nil {
+		return nil, err
+	}
+	room := maxValueBytes
+	plain, err := plain(value, &room)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", e.Source, err)
+	}
+	return jsonx.Marshal(plain)
+}

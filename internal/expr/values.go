@@ -1,0 +1,89 @@
+package expr
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/common/types/traits"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/jsonx"
+)
+
+const maxValueBytes = contracts.MaxResultBytes
+
+// native decodes JSON for CEL, and leaves any other value as it is.
+func native(value any) any {
+	switch value := value.(type) {
+	case json.RawMessage:
+		var decoded any
+		_ = jsonx.Unmarshal(value, &decoded) // an absent value is null
+		return types.DefaultTypeAdapter.NativeToValue(withNumbers(decoded))
+	case map[string]json.RawMessage:
+		members := map[string]any{}
+		for name, member := range value {
+			members[name] = native(member)
+		}
+		return types.DefaultTypeAdapter.NativeToValue(members)
+	}
+	return value
+}
+
+func withNumbers(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		for key, member := range value {
+			value[key] = withNumbers(member)
+		}
+	case []any:
+		for i, item := range value {
+			value[i] = withNumbers(item)
+		}
+	case json.Number:
+		if whole, err := value.Int64(); err == nil {
+			return whole
+		} else if large, err := strconv.ParseUint(value.String(), 10, 64); err == nil {
+			return large
+		} else if !strings.ContainsAny(value.String(), ".eE") {
+			return types.NewErr("%s has more than 64 bits, and would be rounded", value)
+		}
+		fraction, _ := value.Float64()
+		return fraction
+	}
+	return value
+}
+
+// plain turns a result into what encoding/json writes. CEL's own conversion would make large integers strings.
+func plain(value ref.Val, room *int) (_ any, err error) {
+	text, _ := value.(types.String)
+	if *room -= 1 + len(text); *room < 0 {
+		return nil, fmt.Errorf("the value is larger than %d bytes", maxValueBytes)
+	}
+	switch value := value.(type) {
+	case *types.Err:
+		return nil, value
+	case types.Null:
+		return nil, nil
+	case types.Bool, types.Int, types.Uint, types.Double, types.String, types.Timestamp:
+		return value.Value(), nil
+	case traits.Lister:
+		items := []any{}
+		for each := value.Iterator(); each.HasNext() == types.True && err == nil; {
+			items = append(items, nil)
+			items[len(items)-1], err = plain(each.Next(), room)
+		}
+		return items, err
+	case traits.Mapper:
+		members := map[string]any{}
+		for each := value.Iterator(); each.HasNext() == types.True && err == nil; {
+			key := each.Next()
+			members[fmt.Sprint(key.Value())], err = plain(value.Get(key), room)
+		}
+		return members, err
+	}
+	return nil, fmt.Errorf("JSON has no %s", value.Type().TypeName())
+}

@@ -1,0 +1,112 @@
+package access
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+	"golang.org/x/sync/singleflight"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/text"
+)
+
+const issuerTimeout = 10 * time.Second
+
+// OIDC says whose tokens are believed.
+type OIDC struct {
+	Issuer   string `json:"issuer"`
+	Audience string `json:"audience"`
+	// The claims may be paths, such as realm_access.roles.
+	NameClaim  string `json:"name_claim"`
+	RolesClaim string `json:"roles_claim"`
+	// Roles, if set, translates the claim's values, such as groups, into roles. Other values then count for nothing.
+	Roles map[string][]string `json:"roles"`
+	Grant
+
+	// These are for signing in to the console.
+	ClientID     string   `json:"client_id"`
+	ClientSecret string   `json:"client_secret"`
+	Scopes       []string `json:"scopes"`
+}
+
+type issuer struct {
+	discovering singleflight.Group
+	provider    atomic.Pointer[oidc.Provider]
+}
+
+// Provider returns the issuer's description, which is fetched at first use.
+func (a *Authenticator) Provider(ctx context.Context) (*oidc.Provider, error) {
+	if known := a.issuer.provider.Load(); known != nil {
+		return known, nil
+	}
+	_, err, _ := a.issuer.discovering.Do("", func() (any, error) {
+		found, err := oidc.NewProvider(oidc.ClientContext(context.WithoutCancel(ctx), &http.Client{Timeout: issuerTimeout}), a.OIDC.Issuer)
+		a.issuer.provider.Store(found)
+		return nil, err
+	})
+	if err != nil {
+		slog.WarnContext(ctx, "the OIDC issuer could not be read", "error", err)
+		return nil, contracts.Errorf(contracts.Unavailable, "the OIDC issuer does not answer as it should; see the orchestrator's log")
+	}
+	return a.issuer.provider.Load(), nil
+}
+
+// VerifyToken checks a token's signature, issuer, audience and expiry, and returns whom it stands for.
+func (a *Authenticator) VerifyToken(ctx context.Context, raw, audience string) (Principal, *oidc.IDToken, error) {
+	provider, err := a.Provider(ctx)
+	if err != nil {
+		return Principal{}, nil, err
+	}
+	var claims map[string]any
+	token, err := provider.Verifier(&oidc.Config{ClientID: audience}).Verify(ctx, raw)
+	if err == nil {
+		err = token.Claims(&claims)
+	}
+	if err != nil {
+		return Principal{}, nil, contracts.Errorf(contracts.Unauthenticated, "the token is not valid: %v", err)
+	}
+	principal, err := a.OIDC.principal(claims)
+	return principal, token, err
+}
+
+func (o *OIDC) principal(claims map[string]any) (Principal, error) {
+	nameClaim := cmp.Or(o.NameClaim, "sub")
+	name, _ := claim(claims, nameClaim).(string)
+	if name == "" || name == Temporal || name != text.Line(name) || nameClaim == "email" && fmt.Sprint(claims["email_verified"]) == "false" {
+		return Principal{}, contracts.Errorf(contracts.Unauthenticated, "the token's claim %s is missing, unverified or no usable name", nameClaim)
+	}
+	var values []string
+	switch claimed := claim(claims, cmp.Or(o.RolesClaim, "roles")).(type) {
+	case string:
+		values = strings.Fields(claimed)
+	case []any:
+		for _, value := range claimed {
+			values = append(values, fmt.Sprint(value))
+		}
+	}
+	principal := Principal{Name: name, Roles: values, Grant: o.Grant}
+	if o.Roles != nil {
+		principal.Roles = nil
+		for _, value := range values {
+			principal.Roles = append(principal.Roles, o.Roles[value]...)
+		}
+	}
+	return principal, nil
+}
+
+// claim tries the whole name first, since some are URLs with dots of their own.
+func claim(claims map[string]any, name string) any {
+	first, rest, isPath := strings.Cut(name, ".")
+	if value, ok := claims[name]; ok || !isPath {
+		return value
+	}
+	inner, _ := claims[first].(map[string]any)
+	return claim(inner, rest)
+}

@@ -1,0 +1,40 @@
+package config
+
+import (
+	"slices"
+	"strings"
+
+	"callyard.dev/callyard/internal/configfile"
+	"callyard.dev/callyard/internal/text"
+	"callyard.dev/callyard/orchestration/internal/access"
+)
+
+func checkAuth(source *configfile.File, auth access.Config) {
+	for i, key := range auth.Keys {
+		at := configfile.Path{"auth", "keys", i}
+		if key.Name == "" || key.Name == access.Temporal || key.Name != text.Line(key.Name) {
+			source.Faultf(at.To("name"), "must be a line of text, and cannot be %q", access.Temporal)
+		}
+		if key.Key == "" {
+			source.Faultf(at.To("key"), "is empty")
+		} else if slices.ContainsFunc(auth.Keys[:i], func(earlier access.Key) bool { return earlier.Key == key.Key }) {
+			source.Faultf(at.To("key"), "is the same as an earlier key")
+		}
+		if !slices.ContainsFunc(access.BuiltInRoles(), key.Has) {
+			source.Faultf(at.To("roles"), "needs one of %s", strings.Join(access.BuiltInRoles(), ", "))
+		}
+		checkGrant(source, at, key.Grant)
+	}
+	if at := (configfile.Path{"auth", "oidc"}); auth.OIDC != nil {
+		checkURL(source, at.To("issuer"), auth.OIDC.Issuer)
+		if auth.OIDC.Audience == "" {
+			source.Faultf(at.To("audience"), "must be set, or a token for any other service would do")
+		}
+		checkGrant(source, at, auth.OIDC.Grant)
+	}
+}
+
+func checkGrant(source *configfile.File, at configfile.Path, grant access.Grant) {
+	checkPatterns(source, at.To("agents"), grant.Agents)
+	checkPatterns(source, at.To("tools"), grant.Tools)
+}

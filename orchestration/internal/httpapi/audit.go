@@ -1,0 +1,65 @@
+package httpapi
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/record"
+)
+
+// UserID is the end user that a route is about.
+type UserID struct {
+	User string `path:"user" minLength:"1"`
+}
+
+func (s *server) auditRoutes() {
+	route(s, access.Audit, huma.Operation{OperationID: "list-audit", Method: http.MethodGet, Path: "/v1/audit",
+		Summary: "List who asked for, allowed and did what, oldest first"}, s.listAudit)
+	route(s, access.Audit, huma.Operation{OperationID: "verify-audit", Method: http.MethodGet, Path: "/v1/audit/chains",
+		Summary: "Check each task's events against their hashes"},
+		func(ctx context.Context, in *struct {
+			Paging
+			Task string `query:"task"`
+		}) (api.List[api.Chain], error) {
+			return s.Tasks.Verify(ctx, in.Task, in.page())
+		})
+	route(s, access.Audit, huma.Operation{OperationID: "export-user", Method: http.MethodGet, Path: "/v1/users/{user}/export",
+		Summary: "Export all that is stored of an end user's tasks"},
+		func(ctx context.Context, in *struct {
+			UserID
+			Paging
+		}) (api.List[api.ExportedTask], error) {
+			return s.Tasks.Export(ctx, in.User, in.page())
+		})
+	route(s, access.Erase, huma.Operation{OperationID: "erase-user", Method: http.MethodDelete, Path: "/v1/users/{user}",
+		Summary: "Erase an end user's tasks"},
+		func(ctx context.Context, in *UserID) (api.Erasure, error) {
+			return s.Tasks.EraseUser(ctx, in.User, callerOf(ctx).Name)
+		})
+	route(s, access.Erase, huma.Operation{OperationID: "erase-task", Method: http.MethodDelete, Path: "/v1/tasks/{id}",
+		Summary: "Cancel a task's open work, and remove its content"},
+		func(ctx context.Context, in *taskInput) (api.Task, error) {
+			if err := s.Tasks.Erase(ctx, in.ID, callerOf(ctx).Name); err != nil {
+				return api.Task{}, err
+			}
+			return s.Tasks.Await(ctx, in.ID, in.wait)
+		})
+}
+
+func (s *server) listAudit(ctx context.Context, in *struct {
+	Paging
+	Since  time.Time `query:"since"`
+	Until  time.Time `query:"until"`
+	Task   string    `query:"task"`
+	Tool   string    `query:"tool"`
+	Agent  string    `query:"agent"`
+	Person string    `query:"person" doc:"Who sent, decided, edited, cancelled or erased."`
+}) (api.List[api.AuditEntry], error) {
+	filter := record.AuditFilter{Since: in.Since, Until: in.Until, Task: in.Task, Tool: in.Tool, Agent: in.Agent, Person: in.Person}
+	return s.Tasks.Record.Audit(ctx, filter, in.page())
+}

@@ -1,0 +1,72 @@
+package record
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"time"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+)
+
+func auditedAt(event api.Event) sql.NullInt64 {
+	switch event.Data.(type) {
+	case *api.Message, *api.CallProposed, *api.CallEdited, *api.CallResult, *api.CallSettled,
+		*api.RequestOpened, *api.DecisionMade, *api.RequestClosed, *api.TaskCancelled, *api.TaskErased:
+		return micros(event.Time)
+	}
+	return sql.NullInt64{}
+}
+
+func personOf(event api.Event) string {
+	switch data := event.Data.(type) {
+	case *api.Message:
+		return data.By
+	case *api.CallEdited:
+		return data.By
+	case *api.DecisionMade:
+		return data.By
+	case *api.TaskCancelled:
+		return data.By
+	case *api.TaskErased:
+		return data.By
+	}
+	return ""
+}
+
+// AuditFilter selects audited events. An empty field selects all.
+type AuditFilter struct {
+	Since, Until              time.Time
+	Task, Tool, Agent, Person string
+}
+
+// Audit lists the audited events of all tasks, oldest first.
+func (r Reader) Audit(ctx context.Context, by AuditFilter, page Page) (api.List[api.AuditEntry], error) {
+	f := filter{terms: []string{"at IS NOT NULL"}}
+	f.add("task =", by.Task)
+	f.add("tool =", by.Tool)
+	f.add("agent =", by.Agent)
+	f.add("person =", by.Person)
+	if !by.Since.IsZero() {
+		f.require("at >= %s", by.Since.UnixMicro())
+	}
+	if !by.Until.IsZero() {
+		f.require("at < %s", by.Until.UnixMicro())
+	}
+	if page.Cursor != "" {
+		var at, seq int64
+		var task string
+		if _, err := fmt.Sscanf(page.Cursor, "%d.%d.%s", &at, &seq, &task); err != nil {
+			return api.List[api.AuditEntry]{}, contracts.Errorf(contracts.Invalid, "the cursor is not the next of an earlier page")
+		}
+		f.require("(at, task, seq) > (%s, %s, %s)", at, task, seq)
+	}
+	entries, err := all(ctx, r, func(e *api.AuditEntry) []any {
+		return []any{&e.Task, &e.Agent, &e.User, &e.Submitter, doc{&e.Event}, &e.Hash}
+	},
+		"SELECT task, agent, end_user, submitter, events.doc, hash FROM events JOIN tasks ON id = task"+f.clause("at, task, seq", page), f.args...)
+	return paged(entries, page, func(e api.AuditEntry) string {
+		return fmt.Sprintf("%d.%d.%s", e.Event.Time.UnixMicro(), e.Event.Seq, e.Task)
+	}), err
+}

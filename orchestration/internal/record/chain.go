@@ -1,0 +1,80 @@
+package record
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"math"
+	"slices"
+
+	"callyard.dev/callyard/contracts/api"
+)
+
+// skeleton is what remains of an event after erasure. It is hashed apart from
+// the content, so it still verifies then. Stored hashes depend on its exact form: never change it.
+type skeleton struct {
+	Seq    int64                      `json:"seq"`
+	Type   string                     `json:"type"`
+	Time   string                     `json:"time"`
+	Call   string                     `json:"call,omitempty"`
+	Parent string                     `json:"parent,omitempty"`
+	Data   map[string]json.RawMessage `json:"data"`
+}
+
+var lasting = []string{"tool", "effect", "attempt", "outcome", "request", "kind", "role", "quorum", "by", "decision", "status"}
+
+func skeletonOf(stored string) (s skeleton) {
+	_ = json.Unmarshal([]byte(stored), &s) // a doc that is no event fails to verify
+	maps.DeleteFunc(s.Data, func(key string, _ json.RawMessage) bool {
+		// Whoever sends a message or cancels may be the user who is to be forgotten.
+		return !slices.Contains(lasting, key) || key == "by" && (s.Type == "message" || s.Type == "task.cancelled")
+	})
+	return s
+}
+
+func link(previous string, kept skeleton, contentDigest string) string {
+	return digest(previous + encode(kept) + contentDigest)
+}
+
+type chained struct {
+	seq               int64
+	digest, hash, doc string
+}
+
+// eachChained visits a task's events, up to the given one, as they are stored.
+func (r Reader) eachChained(ctx context.Context, task string, through int64, visit func(chained)) error {
+	for after := int64(0); ; {
+		rows, err := all(ctx, r, func(c *chained) []any { return []any{&c.seq, &c.digest, &c.hash, &c.doc} },
+			"SELECT seq, digest, hash, doc FROM events WHERE task = $1 AND seq > $2 AND seq <= $3 ORDER BY seq LIMIT $4", task, after, through, batch)
+		for _, row := range rows {
+			visit(row)
+			after = row.seq
+		}
+		if len(rows) < batch {
+			return err
+		}
+	}
+}
+
+// Verify checks a task's events against their hashes. It holds the task's lock, so that an erasure is not taken for an alteration.
+func (s *Store) Verify(ctx context.Context, id string) (chain api.Chain, err error) {
+	_, err = s.Update(ctx, id, func(tx *Tx) error {
+		chain = api.Chain{Task: id}
+		err := tx.eachChained(tx.ctx, id, math.MaxInt64, func(row chained) {
+			kept := skeletonOf(row.doc)
+			intact := row.digest == digest(tx.Task.Salt+row.doc)
+			if tx.Task.Erased {
+				intact = row.doc == encode(kept)
+			}
+			chain.Events, chain.Head = chain.Events+1, link(chain.Head, kept, row.digest)
+			if chain.AlteredAt == 0 && (!intact || row.seq != chain.Events || row.hash != chain.Head) {
+				chain.AlteredAt = chain.Events
+			}
+		})
+		if chain.AlteredAt == 0 && chain.Head != tx.Task.Head {
+			chain.AlteredAt = min(chain.Events, tx.Task.LastEvent) + 1
+		}
+		return err
+	})
+	return chain, err
+}

@@ -1,0 +1,44 @@
+package record
+
+import (
+	"context"
+	"errors"
+
+	"callyard.dev/callyard/contracts/api"
+)
+
+// Erase removes a task's content. Its calls go too, so that a worker's late report finds nothing to add to.
+func (tx *Tx) Erase() error {
+	task := tx.Task
+	err := tx.eachChained(tx.ctx, task.ID, task.LastEvent, func(row chained) {
+		kept := skeletonOf(row.doc)
+		tx.exec("UPDATE events SET doc = $3, person = $4 WHERE task = $1 AND seq = $2", task.ID, row.seq, encode(kept), api.Text(kept.Data["by"]))
+	})
+	requests, requestsErr := tx.RequestsOf(tx.ctx, task.ID)
+	for _, request := range requests {
+		request.Arguments, request.Summary, request.Reason = nil, "", ""
+		for i := range request.Votes {
+			request.Votes[i].Comment = ""
+		}
+		tx.SaveRequest(request)
+	}
+	if task.Submitter == task.User {
+		task.Submitter = ""
+	}
+	*task = Task{
+		ID: task.ID, Agent: task.Agent, Submitter: task.Submitter, CreatedAt: task.CreatedAt, UpdatedAt: task.UpdatedAt,
+		LastEvent: task.LastEvent, Head: task.Head, Usage: task.Usage, Erased: true, Turn: Turn{Status: task.Turn.Status}, Drive: task.Drive,
+	}
+	tx.exec("UPDATE tasks SET end_user = '', context = '', submitter = $2 WHERE id = $1", task.ID, task.Submitter)
+	tx.exec("DELETE FROM calls WHERE task = $1", task.ID)
+	tx.exec("DELETE FROM idempotency_keys WHERE task = $1", task.ID)
+	return errors.Join(err, requestsErr)
+}
+
+// Scrub empties SQLite's write-ahead log, which still holds what was erased. PostgreSQL's vacuum does its own.
+func (s *Store) Scrub(ctx context.Context) (err error) {
+	if s.readers != s.writers {
+		_, err = s.writers.ExecContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)")
+	}
+	return err
+}
