@@ -39,13 +39,26 @@ type File struct {
 
 // Load decodes the file into v, whose fields have json tags. ${NAME} and
 // ${NAME:-fallback} in a value are read from the environment; $${NAME} is the text ${NAME}.
-func Load(name string, v any) (*File, error) {
+func Load(name string, v any) (*File, error) { return decode(name, v, expand) }
+
+// Inspect is Load for a reader that has no business with the file's secrets:
+// a value that names a variable which is not set stays as it is written.
+func Inspect(name string, v any) (*File, error) {
+	return decode(name, v, func(text string) (string, error) {
+		if expanded, err := expand(text); err == nil {
+			return expanded, nil
+		}
+		return text, nil
+	})
+}
+
+func decode(name string, v any, expand func(string) (string, error)) (*File, error) {
 	f, err := parse(name)
 	if err != nil {
 		return nil, err
 	}
 	ast.Walk(linker{f, map[string]ast.Node{}}, f.root)
-	c := converter{File: f}
+	c := converter{File: f, expand: expand}
 	if c.value(f.root, reflect.TypeOf(v)); f.tooLarge {
 		return nil, fmt.Errorf("%s nests deeper than %d levels, or its aliases expand to more than %d bytes", name, maxDepth, maxBytes)
 	}
@@ -103,19 +116,27 @@ func (p Path) To(steps ...any) Path { return append(p[:len(p):len(p)], steps...)
 
 // Faultf notes a fault in the value at path. If the file has no such value, the line is its parent's.
 func (f *File) Faultf(path Path, format string, args ...any) {
-	node, at, name := f.root, line(f.root), ""
+	name := ""
 	for _, step := range path {
 		if index, ok := step.(int); ok {
 			name += "[" + strconv.Itoa(index) + "]"
 		} else {
 			name += "." + fmt.Sprint(step)
 		}
+	}
+	f.faults = append(f.faults, f.at(f.Line(path), strings.TrimPrefix(name, ".")+": "+fmt.Sprintf(format, args...)))
+}
+
+// Line returns the line of the value at path, or of its nearest parent.
+func (f *File) Line(path Path) int {
+	node, at := f.root, line(f.root)
+	for _, step := range path {
 		var start ast.Node
 		if start, node = f.descend(node, step); start != nil {
 			at = line(start)
 		}
 	}
-	f.faults = append(f.faults, f.at(at, strings.TrimPrefix(name, ".")+": "+fmt.Sprintf(format, args...)))
+	return at
 }
 
 // Err returns the faults noted so far, or nil.

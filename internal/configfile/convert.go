@@ -21,8 +21,9 @@ import (
 // refuses a key that overrides a merged one.
 type converter struct {
 	*File
-	out   []byte
-	depth int
+	expand func(string) (string, error)
+	out    []byte
+	depth  int
 }
 
 var (
@@ -121,7 +122,7 @@ func (c *converter) separate(index int) {
 }
 
 func (c *converter) scalar(node ast.Node, t reflect.Type) (json.RawMessage, error) {
-	text, err := expand(textOf(node))
+	text, err := c.expand(textOf(node))
 	if err != nil {
 		return nil, err
 	}
