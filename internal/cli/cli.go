@@ -42,6 +42,7 @@ func Main() {
 		Permissions permissionsCommand `cmd:"" help:"Print the NATS permissions for a worker of some tools."`
 		Settle      settleCommand      `cmd:"" help:"Say what became of a call whose outcome is unknown."`
 		Tools       toolsCommand       `cmd:"" help:"List the tools, with their workers and backlog."`
+		Lint        lintCommand        `cmd:"" help:"Find what makes models choose tools badly."`
 	}
 	program.Main("callyard", "Talks to a Callyard orchestrator.", &grammar, kong.Bind(&grammar.globals))
 }

@@ -1,0 +1,90 @@
+// Package lint finds what makes models choose tools badly. docs/lint.md lists its rules.
+package lint
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/schema"
+)
+
+// Catalog is the definitions that are checked together.
+type Catalog struct {
+	Tools  []Tool
+	Agents []Agent
+	// Partial says that there are tools besides these, so that any pattern may have a match.
+	Partial bool
+
+	playbooks []string
+	policies  []policy
+}
+
+// Place is where a definition is written. One from a server has none.
+type Place struct {
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+}
+
+// Tool is a definition and its place.
+type Tool struct {
+	contracts.Tool
+	Place
+}
+
+// Agent is an agent's name and its patterns.
+type Agent struct {
+	Name  string
+	Tools []string
+	Place
+}
+
+type policy struct {
+	tools []string
+	Place
+}
+
+// Finding is one fault, and how to mend it.
+type Finding struct {
+	Rule string `json:"rule"`
+	Place
+	Tool      string `json:"tool,omitempty"`
+	Parameter string `json:"parameter,omitempty"`
+	Agent     string `json:"agent,omitempty"`
+	Problem   string `json:"problem"`
+	Mend      string `json:"mend"`
+}
+
+// Check returns the findings, by file and line. An agent may have maxTools tools.
+func (c Catalog) Check(maxTools int) []Finding {
+	findings := []Finding{}
+	for _, tool := range c.Tools {
+		findings = append(findings, tool.check()...)
+	}
+	findings = append(findings, c.checkLikeness()...)
+	findings = append(findings, c.checkCounts(maxTools)...)
+	findings = append(findings, c.checkPatterns()...)
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+	return findings
+}
+
+func (t Tool) check() []Finding {
+	findings := t.checkDescription()
+	// The normal form spares the rules the differences between drafts and providers.
+	checked, err := schema.NewTool(t.Tool)
+	var root object
+	if err != nil {
+		return append(findings, t.finding("invalid_tool", "Correct the definition: no worker can register it as it is.", "is not valid: %v", err))
+	} else if json.Unmarshal(checked.Parameters, &root) != nil {
+		return findings // the schema true has no parameters
+	}
+	return append(findings, t.checkParameters(root)...)
+}
+
+func (t Tool) finding(rule, mend, format string, args ...any) Finding {
+	return Finding{Rule: rule, Place: t.Place, Tool: t.Name, Mend: mend, Problem: fmt.Sprintf("tool %q ", t.Name) + fmt.Sprintf(format, args...)}
+}
