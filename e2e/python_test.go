@@ -78,3 +78,17 @@ func TestAKilledPythonWorkerDoesNotWriteTwice(t *testing.T) {
 	assert.Equal(t, request.Call, hits[0].header.Get("Idempotency-Key"))
 	assert.JSONEq(t, `{"text": "next"}`, hits[1].body)
 }
+
+func TestThePythonWorkerOutlastsARestart(t *testing.T) {
+	w := startForPython(t)
+	arrived, release := w.hold("chat")
+	w.pythonWorker()
+	task := w.submit(`post_message {"text": "before"}`)
+	receive(w, arrived)
+	w.Kill()
+	release()
+	w.boot()
+	event[*api.TaskCompleted](w, task)
+	w.output(w.call("post_message", `{"text": "after"}`))
+	assert.Len(t, w.hitsOf("chat"), 2)
+}
