@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -21,41 +22,46 @@ type Flags struct {
 }
 
 // Execute does what the flags say with the given tools.
-func (f Flags) Execute(ctx context.Context, service string, tools []Tool) error {
-	if err := check(tools); err != nil {
+func (f Flags) Execute(ctx context.Context, service string, tools []Tool, sources ...Source) error {
+	if err := check(tools, sources); err != nil {
 		return err
 	}
 	if f.Concurrency < 1 {
 		return fmt.Errorf("--concurrency must be at least 1")
 	}
-	tools, err := f.chosen(tools)
-	if err != nil {
-		return err
-	}
 	if f.List {
-		return list(tools)
+		tools, err := snapshot(ctx, tools, sources)
+		if err = cmp.Or(err, allMatch(f.Tool, tools)); err != nil {
+			return err
+		}
+		return list(matching(f.Tool, tools))
+	}
+	// A source may yet bring a tool that matches.
+	if err := allMatch(f.Tool, tools); err != nil && len(sources) == 0 {
+		return err
 	}
 	flush, err := observability.Setup(ctx, service)
 	if err != nil {
 		return err
 	}
 	defer flush()
-	return Serve(ctx, f.Options, tools)
+	return serve(ctx, f.Options, tools, sources, f.Tool)
 }
 
-func (f Flags) chosen(tools []Tool) ([]Tool, error) {
-	if len(f.Tool) == 0 {
-		return tools, nil
-	}
-	matches := func(pattern string, tool Tool) bool { return glob.Match(pattern, tool.definition.Name) }
-	for _, glob := range f.Tool {
-		if !slices.ContainsFunc(tools, func(tool Tool) bool { return matches(glob, tool) }) {
-			return nil, fmt.Errorf("--tool %q matches no tool; --list shows them", glob)
+func allMatch(globs []string, tools []Tool) error {
+	for _, pattern := range globs {
+		if len(matching([]string{pattern}, tools)) == 0 {
+			return fmt.Errorf("--tool %q matches no tool; --list shows them", pattern)
 		}
 	}
+	return nil
+}
+
+// matching returns all the tools if there are no globs.
+func matching(globs []string, tools []Tool) []Tool {
 	return slices.DeleteFunc(slices.Clone(tools), func(tool Tool) bool {
-		return !slices.ContainsFunc(f.Tool, func(glob string) bool { return matches(glob, tool) })
-	}), nil
+		return len(globs) > 0 && !slices.ContainsFunc(globs, func(pattern string) bool { return glob.Match(pattern, tool.definition.Name) })
+	})
 }
 
 func list(tools []Tool) error {

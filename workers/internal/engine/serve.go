@@ -27,9 +27,14 @@ type Options struct {
 
 // Serve runs the tools until ctx ends, and then until the calls in hand have been reported.
 func Serve(ctx context.Context, options Options, tools []Tool) error {
-	if err := check(tools); err != nil {
+	if err := check(tools, nil); err != nil {
 		return err
 	}
+	return serve(ctx, options, tools, nil, nil)
+}
+
+// serve is Serve with sources too, for the tools that match the globs.
+func serve(ctx context.Context, options Options, tools []Tool, sources []Source, globs []string) error {
 	if options.Concurrency < 0 {
 		return errors.New("concurrency must be positive")
 	}
@@ -43,15 +48,15 @@ func Serve(ctx context.Context, options Options, tools []Tool) error {
 
 	stations, ctx := errgroup.WithContext(ctx)
 	defer context.AfterFunc(ctx, func() { slog.Info("draining: no new calls; finishing those in hand") })()
-	for _, tool := range tools {
-		s := newStation(wire{conn, tool.definition.Name}, tool, name, cmp.Or(options.Concurrency, defaultConcurrency))
-		stations.Go(func() error { return s.serve(ctx) })
-	}
+	reports, stopSources := watch(ctx, sources)
+	defer stopSources()
+	r := roster{conn: conn, worker: name, slots: cmp.Or(options.Concurrency, defaultConcurrency), running: stations, posts: map[string]*post{}}
+	r.follow(ctx, tools, len(sources), reports, globs)
 	return stations.Wait()
 }
 
-func check(tools []Tool) error {
-	if len(tools) == 0 {
+func check(tools []Tool, sources []Source) error {
+	if len(tools)+len(sources) == 0 {
 		return errors.New("there are no tools to serve")
 	}
 	var faults []error

@@ -23,19 +23,26 @@ type station struct {
 	// freed ends a pause early, when the tool's limit may have been our own call.
 	freed   chan struct{}
 	running sync.WaitGroup
+	// left is closed once the station will register no more.
+	left chan struct{}
 }
 
 func newStation(w wire, tool Tool, worker string, slots int) *station {
-	return &station{wire: w, Tool: tool, worker: worker, slots: make(chan struct{}, slots), freed: make(chan struct{}, 1)}
+	return &station{
+		wire: w, Tool: tool, worker: worker,
+		slots: make(chan struct{}, slots), freed: make(chan struct{}, 1), left: make(chan struct{}),
+	}
 }
 
 func (s *station) serve(ctx context.Context) error {
 	slow := time.AfterFunc(contracts.RegisterEvery, func() { slog.Warn("waiting for an orchestrator", "tool", s.tool) })
 	err := s.register(ctx, false)
 	slow.Stop()
-	if ctx.Err() != nil {
-		return nil
-	} else if err != nil {
+	if err != nil {
+		close(s.left)
+		if ctx.Err() != nil {
+			return nil
+		}
 		return fmt.Errorf("registering %s: %w", s.tool, err)
 	}
 	slog.Info("serving", "tool", s.tool, "version", s.version.Load())
@@ -68,6 +75,7 @@ func (s *station) register(ctx context.Context, leaving bool) error {
 }
 
 func (s *station) stayRegistered(ctx context.Context) {
+	defer close(s.left)
 	for pause(ctx, contracts.RegisterEvery) {
 		if err := s.register(ctx, false); err != nil && !errors.Is(err, context.Canceled) {
 			slog.Error("the orchestrator refuses the tool", "tool", s.tool, "error", err)

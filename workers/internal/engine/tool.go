@@ -28,12 +28,14 @@ type Tool struct {
 	definition schema.Tool
 	handler    Handler
 	err        error
+	// source counts from 1, and is 0 for a tool that never changes.
+	source int
 }
 
 // NewTool checks the definition. A fault shows in [Tool.Definition].
 func NewTool(definition contracts.Tool, handler Handler) Tool {
 	checked, err := schema.NewTool(definition)
-	return Tool{checked, handler, err}
+	return Tool{definition: checked, handler: handler, err: err}
 }
 
 // BrokenTool stands for a tool that could not be made, so that a worker fails at start and says why.
