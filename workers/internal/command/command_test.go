@@ -1,0 +1,102 @@
+package command
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/tracing"
+	"callyard.dev/callyard/workers/internal/engine"
+)
+
+const parent = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01"
+
+func attempt(ctx context.Context, p Program, timeout time.Duration) contracts.Finish {
+	return engine.NewTool(contracts.Tool{Name: "t"}, p.Handler()).Attempt(tracing.Resume(ctx, parent),
+		engine.Call{ID: "c1", Attempt: 2, Task: "t1", User: "ada"}, json.RawMessage(`{"n":9007199254740993}`), timeout)
+}
+
+func shell(script string) Program { return Program{Command: []string{"/bin/sh", "-c", script}} }
+
+func TestOutcomes(t *testing.T) {
+	for script, want := range map[string]struct {
+		outcome contracts.Outcome
+		text    string
+	}{
+		"cat":                             {contracts.Succeeded, `{"n":9007199254740993}`},
+		"printf plain; echo noise >&2":    {contracts.Succeeded, `"plain"`},
+		"echo 1; sleep 600 &":             {contracts.Succeeded, `1`},
+		"echo sold out >&2; exit 3":       {contracts.Failed, "exit status 3.\nsold out"},
+		"echo sold out; exit 1":           {contracts.Failed, "sold out"},
+		"seq 99999; echo cause; exit 1":   {contracts.Failed, "99999\ncause"},
+		"exit 75":                         {contracts.Unknown, "75"},
+		"exit 137":                        {contracts.Unknown, "137"},
+		"echo half of it; kill -KILL $$;": {contracts.Unknown, "killed"},
+	} {
+		finish := attempt(t.Context(), shell(script), time.Minute)
+		require.Equal(t, want.outcome, finish.Outcome, script)
+		if finish.Error != nil {
+			assert.Contains(t, finish.Error.Message, want.text)
+		} else {
+			assert.Equal(t, want.text, string(finish.Result))
+		}
+	}
+	assert.Equal(t, contracts.NoEffect, attempt(t.Context(), Program{Command: []string{t.TempDir() + "/gone"}}, time.Minute).Outcome)
+	assert.Equal(t, 17_000_000, attempt(t.Context(), shell("head -c 17000000 /dev/zero"), time.Minute).DroppedBytes)
+	assert.Equal(t, contracts.Timeout, attempt(t.Context(), shell("sleep 600"), 200*time.Millisecond).Error.Code)
+}
+
+func TestOnlyTheNamedEnvironmentAndTheCallArePassed(t *testing.T) {
+	var printed string
+	finish := attempt(t.Context(), Program{Command: []string{"env"}, Env: map[string]string{"MODE": "$HOME; x"}}, time.Minute)
+	require.NoError(t, json.Unmarshal(finish.Result, &printed))
+	assert.ElementsMatch(t, []string{
+		"MODE=$HOME; x", "CALLYARD_CALL_ID=c1", "CALLYARD_ATTEMPT=2", "CALLYARD_TASK=t1", "CALLYARD_USER=ada", "TRACEPARENT=" + parent,
+	}, strings.Split(strings.TrimSpace(printed), "\n"))
+}
+
+func TestTheWholeGroupEnds(t *testing.T) {
+	p := shell("sleep 600 >held & wait")
+	p.Dir = t.TempDir()
+	require.NoError(t, syscall.Mkfifo(filepath.Join(p.Dir, "held"), 0o600))
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	finished := make(chan contracts.Finish)
+	go func() { finished <- attempt(ctx, p, time.Hour) }()
+	held, err := os.Open(filepath.Join(p.Dir, "held"))
+	require.NoError(t, err)
+	defer held.Close()
+	stop()
+	_, err = io.ReadAll(held) // ends when the grandchild does
+	require.NoError(t, err)
+	assert.Equal(t, contracts.Unknown, (<-finished).Outcome)
+}
+
+func TestSecretsAreHidden(t *testing.T) {
+	folder := t.TempDir()
+	t.Setenv("FROM_WORKER", `s3cret/"é"-value`)
+	t.Setenv("FOLDER", folder)
+	secrets := FindSecrets(map[string]string{"DSN": `db://u:s3cret/"é"-value@h`, "Authorization": "Bearer abcdefgh", "MODE": "verbose-mode"}, folder)
+	for printed, want := range map[string]string{
+		`is s3cret/"é"-value`:              `"is [secret]"`,
+		`{"k":"s3cret\/\"\u00e9\"-value"}`: `{"k":"[secret]"}`,
+		`bad token abcdefgh`:               `"bad token [secret]"`,
+		`{"z":"\n","a":"verbose-mode"}`:    `{"z":"\n","a":"verbose-mode"}`,
+		folder:                             `"` + folder + `"`,
+	} {
+		assert.Equal(t, want, string(secrets.Value(printed)))
+	}
+	p := shell("echo $API_KEY >&2; exit 1")
+	p.Env = map[string]string{"API_KEY": "hunter2"}
+	assert.Equal(t, "The command ended with exit status 1.\n[secret]", attempt(t.Context(), p, time.Minute).Error.Message)
+}

@@ -1,0 +1,96 @@
+package command
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/text"
+	"callyard.dev/callyard/internal/tracing"
+	"callyard.dev/callyard/workers/internal/engine"
+)
+
+const (
+	// lingerFor bounds the wait for a child that keeps the output open after the program has exited.
+	lingerFor = time.Second
+	// tempFail is EX_TEMPFAIL of sysexits.h. Above killedBase, a wrapper reports a child that a signal ended.
+	tempFail, killedBase = 75, 128
+
+	maxComplaintBytes, shownBytes = 1 << 20, 8 << 10
+)
+
+// Handler runs the program once for each attempt.
+func (p Program) Handler() engine.Handler {
+	secrets := FindSecrets(p.Env, p.Command...)
+	return func(ctx context.Context, arguments json.RawMessage) (json.RawMessage, error) {
+		stdout, stderr := &capture{limit: contracts.MaxResultBytes}, &capture{limit: maxComplaintBytes}
+		cmd := p.Cmd()
+		cmd.Env = append(cmd.Env, callVariables(ctx)...)
+		cmd.Stdin = io.MultiReader(bytes.NewReader(arguments), strings.NewReader("\n"))
+		cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, stderr, lingerFor
+		err := ctx.Err()
+		if err == nil {
+			err = cmd.Start()
+		}
+		if err != nil {
+			return nil, &engine.Verdict{Outcome: contracts.NoEffect, Message: secrets.Replace("The command could not be started: " + err.Error())}
+		}
+		kill := func() { Signal(cmd, syscall.SIGKILL) }
+		defer kill()
+		defer context.AfterFunc(ctx, kill)()
+		err = cmd.Wait()
+
+		code := cmd.ProcessState.ExitCode()
+		switch {
+		case code == 0 && stdout.size > stdout.limit:
+			return nil, &engine.Verdict{Outcome: contracts.Succeeded, DroppedBytes: stdout.size}
+		case code == 0:
+			return secrets.Value(stdout.kept.String()), nil
+		}
+		complaint := secrets.Replace(cmp.Or(strings.TrimSpace(stderr.kept.String()), stdout.kept.String()))
+		verdict := &engine.Verdict{
+			Outcome: contracts.Failed,
+			Message: strings.TrimSpace(fmt.Sprintf("The command ended with %v.\n%s", err, ends(complaint))),
+		}
+		if code < 0 || code == tempFail || code > killedBase {
+			verdict.Outcome = contracts.Unknown
+		}
+		return nil, verdict
+	}
+}
+
+func callVariables(ctx context.Context) []string {
+	call := engine.CallOf(ctx)
+	return []string{
+		"CALLYARD_CALL_ID=" + call.ID, "CALLYARD_ATTEMPT=" + strconv.Itoa(call.Attempt),
+		"CALLYARD_TASK=" + call.Task, "CALLYARD_USER=" + call.User, "TRACEPARENT=" + tracing.Parent(ctx),
+	}
+}
+
+// ends leaves out the middle of a long complaint: some programs name the cause first, and some last.
+func ends(complaint string) string {
+	if len(complaint) <= shownBytes {
+		return complaint
+	}
+	return text.Clip(complaint, shownBytes/2) + strings.ToValidUTF8(complaint[len(complaint)-shownBytes/2:], "")
+}
+
+// capture reads on past its limit, so that the program is not blocked halfway through its work.
+type capture struct {
+	kept        strings.Builder
+	size, limit int
+}
+
+func (c *capture) Write(output []byte) (int, error) {
+	c.kept.Write(output[:min(len(output), c.limit-c.kept.Len())])
+	c.size += len(output)
+	return len(output), nil
+}
