@@ -1,0 +1,103 @@
+package mcptool
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/net/http/httpguts"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/tracing"
+	"callyard.dev/callyard/workers/internal/engine"
+)
+
+// refusals are the errors that a server gives before it runs a tool. Any other may come halfway through.
+var refusals = []int64{jsonrpc.CodeParseError, jsonrpc.CodeInvalidRequest, jsonrpc.CodeMethodNotFound, jsonrpc.CodeInvalidParams}
+
+func (s *server) handler(name string, effect contracts.Effect) engine.Handler {
+	return func(ctx context.Context, arguments json.RawMessage) (json.RawMessage, error) {
+		var lent loan
+		select {
+		case lent = <-s.loans:
+		case <-ctx.Done():
+			lent.refusal = unreached("it was not ready in time")
+		}
+		if lent.refusal != nil {
+			return nil, lent.refusal
+		}
+		defer lent.session.release()
+
+		meta, header := identify(ctx)
+		e := &exchange{call: true, write: effect == contracts.Write, header: header}
+		_, err := lent.session.CallTool(e.in(ctx), &mcp.CallToolParams{Meta: meta, Name: name, Arguments: arguments})
+		answer, status, _ := e.heard()
+		if answer != nil && answer.Error == nil {
+			return s.result(answer.Result)
+		}
+		if answer == nil || status >= http.StatusMultipleChoices {
+			nudge(lent.session.doubted)
+		}
+		return nil, s.failure(e, lent.session, err)
+	}
+}
+
+// identify says which call this is, both to the tool and to whatever HTTP passes through.
+func identify(ctx context.Context) (mcp.Meta, http.Header) {
+	call := engine.CallOf(ctx)
+	meta, header := mcp.Meta{"callyard.dev/attempt": call.Attempt}, http.Header{}
+	for _, field := range []struct{ meta, header, value string }{
+		{"callyard.dev/call", "Idempotency-Key", call.ID},
+		{"callyard.dev/task", "", call.Task},
+		{"callyard.dev/user", "Callyard-User", call.User},
+		{tracing.Header, tracing.Header, tracing.Parent(ctx)},
+	} {
+		if field.value == "" {
+			continue
+		}
+		meta[field.meta] = field.value
+		if field.header != "" && httpguts.ValidHeaderFieldValue(field.value) {
+			header.Set(field.header, field.value)
+		}
+	}
+	return meta, header
+}
+
+// failure goes by what the transport saw, since the SDK's own errors look like a server's.
+func (s *server) failure(e *exchange, session *session, err error) *engine.Verdict {
+	answer, status, retryAfter := e.heard()
+	var code int64
+	reason := "its answer could not be read"
+	if answer != nil {
+		if given, ok := errors.AsType[*jsonrpc.Error](answer.Error); ok {
+			code, reason = given.Code, s.secrets.Replace(given.Message)
+		}
+	} else if err != nil {
+		reason = s.explain(err)
+	}
+	if status >= http.StatusMultipleChoices {
+		reason = fmt.Sprintf("HTTP %d: %s", status, reason)
+	}
+	// The protocol says 404 for a session that is gone, and many servers say 400.
+	forgotten := session.ID() != "" && (status == http.StatusNotFound || status == http.StatusBadRequest)
+	transient := status == http.StatusRequestTimeout || status == http.StatusTooManyRequests
+	switch {
+	case !e.sent.Load() || forgotten:
+		return unreached(reason)
+	case code == mcp.CodeHeaderMismatch && status == http.StatusBadRequest:
+		nudge(session.stale)
+		return unreached(reason)
+	case status/100 == 4 && !transient, status < http.StatusMultipleChoices && slices.Contains(refusals, code):
+		return &engine.Verdict{Outcome: contracts.Failed, Message: "The MCP server refused the call: " + reason}
+	}
+	return &engine.Verdict{Outcome: contracts.Unknown, RetryAfter: retryAfter, Message: "The MCP server got the call and gave no result: " + reason}
+}
+
+func unreached(reason string) *engine.Verdict {
+	return &engine.Verdict{Outcome: contracts.NoEffect, Message: "The MCP server could not be reached: " + reason}
+}

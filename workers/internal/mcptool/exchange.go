@@ -1,0 +1,84 @@
+package mcptool
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"callyard.dev/callyard/contracts"
+)
+
+const (
+	// maxMessageBytes leaves room for the largest result to come escaped, and both as text and structured.
+	maxMessageBytes = 4 * contracts.MaxResultBytes
+	discoverFor     = 5 * time.Second
+)
+
+var errTooLarge = errors.New("the server sent a message of more than 64 MiB")
+
+// exchange is what a transport saw of one request. The SDK does not tell whether
+// a request left, rounds the numbers in a schema, and drops a whole answer for one odd part.
+type exchange struct {
+	// call is set for a tool call, and write if that must not be repeated.
+	call, write bool
+	header      http.Header
+
+	begun, posted, sent atomic.Bool
+
+	mu     sync.Mutex
+	answer *jsonrpc.Response
+	// status and retryAfter are from the HTTP response to the request itself.
+	status     int
+	retryAfter time.Duration
+}
+
+type exchangeKey struct{}
+
+func (e *exchange) in(ctx context.Context) context.Context {
+	return context.WithValue(ctx, exchangeKey{}, e)
+}
+
+func exchangeOf(ctx context.Context) *exchange {
+	e, _ := ctx.Value(exchangeKey{}).(*exchange)
+	return e
+}
+
+func (e *exchange) hear(message jsonrpc.Message) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if answer, ok := message.(*jsonrpc.Response); ok && e.answer == nil {
+		e.answer = answer
+	}
+}
+
+func (e *exchange) heard() (answer *jsonrpc.Response, status int, retryAfter time.Duration) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.answer, e.status, e.retryAfter
+}
+
+// restrain keeps the SDK to one request for each exchange, and from answering out of its cache.
+func restrain(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		if e := exchangeOf(ctx); e != nil && e.begun.Swap(true) {
+			return nil, errors.New("only the orchestrator repeats a request")
+		}
+		if method == "server/discover" {
+			// Some older servers ignore a method that they do not know.
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, discoverFor)
+			defer cancel()
+		}
+		result, err := next(ctx, method, request)
+		if list, ok := result.(*mcp.ListToolsResult); ok && list != nil {
+			list.TTLMs = 0
+		}
+		return result, err
+	}
+}

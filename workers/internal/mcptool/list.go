@@ -1,0 +1,117 @@
+package mcptool
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/workers/internal/engine"
+)
+
+// maxListed ends a list whose pages never do.
+const maxListed = 10_000
+
+type page struct {
+	Tools      []json.RawMessage `json:"tools"`
+	NextCursor string            `json:"nextCursor"`
+}
+
+func (s *session) page(ctx context.Context, params *mcp.ListToolsParams) (p page, err error) {
+	var e exchange
+	_, err = s.ListTools(e.in(ctx), params)
+	if answer, _, _ := e.heard(); answer != nil && answer.Error == nil {
+		err = json.Unmarshal(answer.Result, &p)
+	}
+	return p, err
+}
+
+func (s *session) list(ctx context.Context) (tools []json.RawMessage, err error) {
+	ctx, cancel := context.WithTimeout(ctx, listEvery)
+	defer cancel()
+	seen := map[string]bool{}
+	for cursor := ""; !seen[cursor] && len(tools) <= maxListed; {
+		seen[cursor] = true
+		p, err := s.page(ctx, &mcp.ListToolsParams{Cursor: cursor})
+		if err != nil {
+			return nil, err
+		}
+		if tools, cursor = append(tools, p.Tools...), p.NextCursor; cursor == "" {
+			return tools, nil
+		}
+	}
+	return nil, fmt.Errorf("its list repeats a cursor, or has more than %d tools", maxListed)
+}
+
+// refresh reports the server's tools, if they have changed.
+func (s *server) refresh(ctx context.Context, session *session) error {
+	listed, err := session.list(ctx)
+	if err != nil {
+		return err
+	}
+	sum := sha256.Sum256(jsonx.Must(listed))
+	if sum == s.listed {
+		return nil
+	}
+	s.listed = sum
+	var offered []contracts.Tool
+	for _, raw := range listed {
+		definition, err := s.definition(raw)
+		if err == nil && slices.ContainsFunc(offered, func(other contracts.Tool) bool { return other.Name == definition.Name }) {
+			err = fmt.Errorf("the server lists two tools named %q", definition.Name)
+		}
+		if err != nil {
+			s.skip(definition.Name, err)
+			continue
+		}
+		offered = append(offered, definition)
+	}
+	var tools []engine.Tool
+	chosen := s.adapt(offered)
+	for _, name := range slices.Sorted(maps.Keys(chosen)) {
+		tool := engine.NewTool(chosen[name], s.handler(name, chosen[name].Effect))
+		if _, err := tool.Definition(); err != nil {
+			s.skip(name, err)
+			continue
+		}
+		tools = append(tools, tool)
+	}
+	s.update(tools, nil)
+	return nil
+}
+
+func (s *server) skip(name string, reason error) {
+	slog.Warn("skipping a tool", "server", s.config.String(), "tool", name, "reason", s.explain(reason))
+}
+
+func (s *server) definition(raw json.RawMessage) (contracts.Tool, error) {
+	var tool struct {
+		Title, Description string
+		InputSchema        json.RawMessage
+		Annotations        struct {
+			Title                        string
+			ReadOnlyHint, IdempotentHint bool
+		}
+	}
+	err := json.Unmarshal(s.secrets.Value(string(raw)), &tool)
+	// The name goes back to the server, so it stays whole even if a weak password is part of it.
+	var exact struct{ Name string }
+	_ = json.Unmarshal(raw, &exact)
+	effect := contracts.Write
+	if s.config.Trusted && tool.Annotations.ReadOnlyHint {
+		effect = contracts.Read
+	} else if s.config.Trusted && tool.Annotations.IdempotentHint {
+		effect = contracts.Idempotent
+	}
+	return contracts.Tool{
+		Name: exact.Name, Description: cmp.Or(tool.Description, tool.Title, tool.Annotations.Title), Parameters: tool.InputSchema, Effect: effect,
+	}, err
+}

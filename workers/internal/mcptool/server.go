@@ -1,0 +1,137 @@
+package mcptool
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/text"
+	"callyard.dev/callyard/workers/internal/command"
+	"callyard.dev/callyard/workers/internal/engine"
+)
+
+const (
+	// listEvery finds the changes that a server does not announce, and a server that hangs while idle.
+	listEvery          = 30 * time.Second
+	probeFor           = 2 * time.Second
+	minPause, maxPause = 250 * time.Millisecond, 10 * time.Second
+	maxLoggedBytes     = 2 << 10
+)
+
+// Adapt gets each list of a server's tools. It returns those to serve, as they are to be registered, by the server's names.
+type Adapt func([]contracts.Tool) map[string]contracts.Tool
+
+// server keeps a session open. One goroutine owns that, and lends it to calls only while it seems well.
+type server struct {
+	config  Config
+	adapt   Adapt
+	secrets command.Secrets
+	loans   chan loan
+
+	update func([]engine.Tool, error)
+	listed [sha256.Size]byte
+	pause  time.Duration
+}
+
+// loan is a session, or else the reason why there is none.
+type loan struct {
+	session *session
+	refusal *engine.Verdict
+}
+
+// Source serves the tools of the server that a resolved configuration names.
+func (c Config) Source(adapt Adapt) engine.Source {
+	return func(ctx context.Context, update func([]engine.Tool, error)) {
+		s := &server{config: c, adapt: adapt, secrets: c.secrets(), loans: make(chan loan), update: update}
+		s.run(ctx)
+	}
+}
+
+func (s *server) run(ctx context.Context) {
+	var retiring sync.WaitGroup
+	defer retiring.Wait()
+	for ctx.Err() == nil {
+		session, err := s.connect(ctx)
+		if err == nil {
+			err = s.attend(ctx, session)
+			if session.calls.Load() == 0 {
+				session.retire() // before its successor starts, which may need its locks or ports
+			} else {
+				retiring.Go(session.retire)
+			}
+		}
+		if ctx.Err() == nil {
+			s.update(nil, fmt.Errorf("MCP server %s: %s", s.config, s.explain(err)))
+			s.rest(ctx, err)
+		}
+	}
+}
+
+// attend lends the session until it is of no more use, and says why.
+func (s *server) attend(ctx context.Context, session *session) error {
+	poll := time.NewTicker(listEvery)
+	defer poll.Stop()
+	err := s.refresh(ctx, session)
+	for err == nil {
+		select {
+		case s.loans <- loan{session: session}:
+			session.calls.Add(1)
+			s.pause = 0
+		case <-session.doubted:
+			err = session.probe(ctx)
+		case <-session.stale:
+			err = s.refresh(ctx, session)
+		case <-poll.C:
+			if err = s.refresh(ctx, session); session.calls.Load() > 0 {
+				err = nil // it may do one thing at a time, and a call that times out has it probed
+			}
+		case <-session.ended:
+			err = errors.New("the connection ended")
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+	}
+	return err
+}
+
+// rest turns calls away for a time that grows with each start that serves none.
+func (s *server) rest(ctx context.Context, cause error) {
+	pause := s.pause
+	if s.pause = min(max(2*pause, minPause), maxPause); pause == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, pause)
+	defer cancel()
+	refusal := unreached(s.explain(cause))
+	refusal.RetryAfter = pause
+	for ctx.Err() == nil {
+		select {
+		case s.loans <- loan{refusal: refusal}:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// probe asks for the list, since the newest protocol has no ping.
+func (s *session) probe(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, probeFor)
+	defer cancel()
+	if _, err := s.page(ctx, &mcp.ListToolsParams{}); err != nil {
+		return fmt.Errorf("it no longer answers: %w", err)
+	}
+	return nil
+}
+
+func (s *server) print(line string) {
+	if strings.TrimSpace(line) != "" {
+		slog.Info("an MCP server printed", "server", s.config.String(), "line", text.Clip(s.secrets.Replace(line), maxLoggedBytes))
+	}
+}

@@ -1,0 +1,103 @@
+package mcptool
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const (
+	// startFor leaves a launcher the time to download its server.
+	startFor = time.Minute
+	// olderProtocol is the last that opens with initialize.
+	olderProtocol = "2025-11-25"
+)
+
+// session is one run of a server's process, or one session with a remote server.
+type session struct {
+	*mcp.ClientSession
+	// abort ends the transport, whatever the SDK is waiting for.
+	abort func()
+
+	// stale asks for the list to be read again, and doubted for a sign of life.
+	stale, doubted chan struct{}
+	ended          chan struct{}
+	// calls counts those in hand; idle is nudged as each ends.
+	calls atomic.Int64
+	idle  chan struct{}
+}
+
+func (s *server) connect(ctx context.Context) (*session, error) {
+	ctx, cancel := context.WithTimeout(ctx, startFor)
+	defer cancel()
+	opened, err := s.open(ctx, "")
+	if err != nil && ctx.Err() == nil {
+		// Some older servers die of the newer handshake.
+		return s.open(ctx, olderProtocol)
+	}
+	return opened, err
+}
+
+func (s *server) open(ctx context.Context, protocol string) (_ *session, err error) {
+	opened := &session{stale: make(chan struct{}, 1), doubted: make(chan struct{}, 1), idle: make(chan struct{}, 1), ended: make(chan struct{})}
+	var transport mcp.Transport
+	if s.config.URL != "" {
+		remote := newRemote(s.config.Headers)
+		transport, opened.abort = remote.transport(s.config.URL), remote.end
+		defer context.AfterFunc(ctx, remote.end)()
+	} else {
+		process := &stdio{program: s.config.Program, print: s.print}
+		transport, opened.abort = process, func() { _ = process.Close() }
+	}
+	build, _ := debug.ReadBuildInfo()
+	client := mcp.NewClient(&mcp.Implementation{Name: "callyard", Version: build.Main.Version}, &mcp.ClientOptions{
+		Capabilities:           &mcp.ClientCapabilities{},
+		MultiRoundTrip:         &mcp.MultiRoundTripOptions{Disabled: true}, // it sends a call again
+		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { nudge(opened.stale) },
+	})
+	client.AddSendingMiddleware(restrain)
+	if opened.ClientSession, err = client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: protocol}); err != nil {
+		opened.abort()
+		return nil, err
+	}
+	go func() {
+		_ = opened.Wait()
+		close(opened.ended)
+	}()
+	return opened, nil
+}
+
+func (s *session) release() {
+	s.calls.Add(-1)
+	nudge(s.idle)
+}
+
+// retire lets the calls in hand end first: a server that seems to hang may be busy with one of them.
+func (s *session) retire() {
+	for s.calls.Load() > 0 {
+		<-s.idle
+	}
+	defer time.AfterFunc(exitGrace, s.abort).Stop()
+	_ = s.Close()
+	s.abort()
+}
+
+func nudge(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// explain returns an error's text without secrets.
+func (s *server) explain(err error) string {
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		err = withURL.Err
+	}
+	return s.secrets.Replace(err.Error())
+}
