@@ -2,16 +2,19 @@ package toolfile
 
 import (
 	"encoding/json"
+	"path/filepath"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/configfile"
 	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/workers/internal/command"
 	"callyard.dev/callyard/workers/internal/engine"
 	"callyard.dev/callyard/workers/internal/httptool"
 )
 
 type file struct {
-	Tools []entry `json:"tools"`
+	Tools []entry     `json:"tools"`
+	MCP   []mcpServer `json:"mcp"`
 }
 
 type entry struct {
@@ -20,13 +23,14 @@ type entry struct {
 	settings
 
 	HTTP *httptool.Config `json:"http"`
+	command.Program
 }
 
-func load(name string) ([]engine.Tool, error) {
+func load(name string) ([]engine.Tool, []engine.Source, error) {
 	var f file
 	source, err := configfile.Load(name, &f)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var tools []engine.Tool
 	named := map[string]bool{}
@@ -36,7 +40,7 @@ func load(name string) ([]engine.Tool, error) {
 			source.Faultf(at.To("name"), "an earlier tool is named %q too", e.Name)
 		}
 		named[e.Name] = true
-		handler := e.handler(source, at)
+		handler := e.handler(source, at, filepath.Dir(name))
 		if handler == nil {
 			continue
 		}
@@ -46,7 +50,8 @@ func load(name string) ([]engine.Tool, error) {
 		}
 		tools = append(tools, tool)
 	}
-	return tools, source.Err()
+	sources := mcpSources(f.MCP, source, filepath.Dir(name))
+	return tools, sources, source.Err()
 }
 
 func (e entry) definition() contracts.Tool {
@@ -54,9 +59,12 @@ func (e entry) definition() contracts.Tool {
 }
 
 // handler returns nil after it has noted a fault.
-func (e entry) handler(source *configfile.File, at configfile.Path) engine.Handler {
+func (e entry) handler(source *configfile.File, at configfile.Path, dir string) engine.Handler {
+	if e.Command != nil || e.Env != nil || e.Dir != "" {
+		return e.commandHandler(source, at, dir)
+	}
 	if e.HTTP == nil {
-		source.Faultf(at, "needs http, which says how the tool runs")
+		source.Faultf(at, "needs http or command, which says how the tool runs")
 		return nil
 	}
 	var declared struct {

@@ -10,18 +10,18 @@ import (
 
 // Main runs the worker with the process's arguments, and exits.
 func Main() {
-	program.Main("worker", "Serves the tools in a file to Callyard.", &command{})
+	program.Main("worker", "Serves the tools in a file to Callyard.", &arguments{})
 }
 
-type command struct {
+type arguments struct {
 	Config       string `placeholder:"FILE" required:"" help:"The worker's file."`
 	engine.Flags `embed:""`
 }
 
-func (c *command) Run(ctx context.Context) error {
-	tools, err := load(c.Config)
+func (c *arguments) Run(ctx context.Context) error {
+	tools, sources, err := load(c.Config)
 	if err != nil {
 		return err
 	}
-	return c.Execute(ctx, "callyard-worker", tools)
+	return c.Execute(ctx, "callyard-worker", tools, sources...)
 }

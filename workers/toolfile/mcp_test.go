@@ -1,0 +1,52 @@
+package toolfile
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"callyard.dev/callyard/contracts"
+)
+
+func TestTheFileChoosesAndOverridesAServersTools(t *testing.T) {
+	server := mcpServer{
+		Prefix: "fs_", Include: []string{"read*", "write"}, Exclude: []string{"*media"}, settings: settings{MaxConcurrent: 2},
+		Overrides: map[string]settings{"read*": {Effect: contracts.Read}, "read": {Effect: contracts.Idempotent}},
+	}
+	assert.Equal(t, map[string]contracts.Tool{
+		"read":      {Name: "fs_read", Effect: contracts.Idempotent, MaxConcurrent: 2},
+		"read/text": {Name: "fs_read/text", Effect: contracts.Read, MaxConcurrent: 2},
+		"write":     {Name: "fs_write", MaxConcurrent: 2},
+	}, server.adapt([]contracts.Tool{{Name: "read"}, {Name: "read/text"}, {Name: "read_media"}, {Name: "write"}, {Name: "move"}}))
+}
+
+func TestFaultsInServersAndCommandsAreFoundAtStart(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "run"), []byte("#!/bin/sh\n"), 0o700))
+	for content, want := range map[string]string{
+		"{mcp: [{command: [./run]}], tools: [{name: a, command: [./run], env: {A: 1}}]}": "",
+
+		"mcp: [{prefix: a}]":                                       "needs either command or url",
+		"mcp: [{url: 'ftp://h'}]":                                  "url must start with",
+		"mcp: [{url: 'http://h', env: {A: b}}]":                    "go with command",
+		"mcp: [{command: [./run], headers: {A: b}}]":               "go with url",
+		"mcp: [{command: [./run], include: ['[']}]":                "well-formed glob",
+		"mcp: [{command: [./run], prefix: 'a b'}]":                 "prefix",
+		"mcp: [{command: [./run], overrides: {a: {effect: rea}}}]": "overrides.a",
+		"tools: [{name: a, command: [./run --fast]}]":              "no shell reads it",
+		"tools: [{name: a, command: []}]":                          "must name a program",
+		"tools: [{name: a, command: [./run], dir: gone}]":          "is not a folder",
+		"tools: [{name: a, command: [./run], http: {url: 'h'}}]":   "has http",
+	} {
+		file := filepath.Join(dir, "tools.yaml")
+		require.NoError(t, os.WriteFile(file, []byte(content), 0o600))
+		if _, _, err := load(file); want == "" {
+			assert.NoError(t, err)
+		} else {
+			assert.ErrorContains(t, err, want)
+		}
+	}
+}
