@@ -34,7 +34,7 @@ func TestFaultsInServersAndCommandsAreFoundAtStart(t *testing.T) {
 		"mcp: [{url: 'http://h', env: {A: b}}]":                    "go with command",
 		"mcp: [{command: [./run], headers: {A: b}}]":               "go with url",
 		"mcp: [{command: [./run], include: ['[']}]":                "well-formed glob",
-		"mcp: [{command: [./run], prefix: 'a b'}]":                 "prefix",
+		"mcp: [{command: [./run], prefix: 'a*b'}]":                 "prefix",
 		"mcp: [{command: [./run], overrides: {a: {effect: rea}}}]": "overrides.a",
 		"tools: [{name: a, command: [./run --fast]}]":              "no shell reads it",
 		"tools: [{name: a, command: []}]":                          "must name a program",

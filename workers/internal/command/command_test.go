@@ -96,6 +96,7 @@ func TestSecretsAreHidden(t *testing.T) {
 	} {
 		assert.Equal(t, want, string(secrets.Value(printed)))
 	}
+	assert.Equal(t, "[secret]", FindSecrets(map[string]string{"SSH_KEY": "first line\nsecond line\n"}).Replace("second line"))
 	p := shell("echo $API_KEY >&2; exit 1")
 	p.Env = map[string]string{"API_KEY": "hunter2"}
 	assert.Equal(t, "The command ended with exit status 1.\n[secret]", attempt(t.Context(), p, time.Minute).Error.Message)

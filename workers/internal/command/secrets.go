@@ -45,6 +45,14 @@ func FindSecrets(named map[string]string, others ...string) Secrets {
 			found = append(found, value)
 		}
 	}
+	// A log takes one line at a time, so the lines of a private key must each be known.
+	for _, secret := range found {
+		for line := range strings.Lines(secret) {
+			if line = strings.TrimSpace(line); line != secret && len(line) >= minVariableBytes {
+				found = append(found, line)
+			}
+		}
+	}
 	// The longest first, since one may begin with another.
 	slices.SortFunc(found, func(a, b string) int { return len(b) - len(a) })
 	var pairs []string
