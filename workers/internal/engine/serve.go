@@ -17,7 +17,11 @@ import (
 	"callyard.dev/callyard/internal/natsconn"
 )
 
-const defaultConcurrency = 8
+const (
+	defaultConcurrency = 8
+	// inboxLength is ample for one answer and its copies. The default costs 512 KiB for each pull and each request.
+	inboxLength = 64
+)
 
 // Options say where a worker connects, and how much it takes on.
 type Options struct {
@@ -45,6 +49,7 @@ func serve(ctx context.Context, options Options, tools []Tool, sources []Source,
 		return err
 	}
 	defer conn.Close()
+	conn.Opts.SubChanLen = inboxLength
 
 	stations, ctx := errgroup.WithContext(ctx)
 	defer context.AfterFunc(ctx, func() { slog.Info("draining: no new calls; finishing those in hand") })()
