@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"callyard.dev/callyard/internal/sensitive"
+
 	"github.com/nats-io/nats.go"
 	"go.opentelemetry.io/otel/trace"
 
@@ -117,7 +119,8 @@ func (s *station) run(ctx context.Context, claim contracts.Claim, started contra
 		tracing.Fail(span, finish.Error.Code)
 	}
 	if finish.Outcome == contracts.Unknown {
-		log.Warn("an attempt ended without a definite outcome", "code", string(finish.Error.Code), "detail", finish.Detail)
+		log.Warn("an attempt ended without a definite outcome", "code", string(finish.Error.Code),
+			"detail", sensitive.Text(finish.Detail, started.Arguments, started.Sensitive))
 	}
 	span.End()
 	if err := s.report(ctx, finish); err != nil {
