@@ -87,3 +87,13 @@ func (c *Client) Tools(ctx context.Context) iter.Seq2[api.Tool, error] {
 func (c *Client) Agents(ctx context.Context) iter.Seq2[api.Agent, error] {
 	return pages[api.Agent](ctx, c, route("agents"))
 }
+
+// Reminders yields a task's reminders that are still to come.
+func (c *Client) Reminders(ctx context.Context, task string) iter.Seq2[api.Reminder, error] {
+	return pages[api.Reminder](ctx, c, route("tasks", task, "reminders"))
+}
+
+// CancelReminder cancels one, and returns the others.
+func (c *Client) CancelReminder(ctx context.Context, task, reminder string) ([]api.Reminder, error) {
+	return items(do[api.List[api.Reminder]](ctx, c, http.MethodDelete, route("tasks", task, "reminders", reminder), nil))
+}

@@ -28,16 +28,17 @@ const (
 
 // Why an attempt or a call ended without a result.
 const (
-	Denied       Code = "denied"
-	Rejected     Code = "rejected"
-	Expired      Code = "expired"
-	ToolError    Code = "tool_error"
-	Timeout      Code = "timeout"
-	Panic        Code = "panic"
-	WorkerLost   Code = "worker_lost"
-	QueueTimeout Code = "queue_timeout"
-	NoWorkers    Code = "no_workers"
-	Cancelled    Code = "cancelled"
+	Denied         Code = "denied"
+	Rejected       Code = "rejected"
+	PlaybookFailed Code = "playbook_failed"
+	Expired        Code = "expired"
+	ToolError      Code = "tool_error"
+	Timeout        Code = "timeout"
+	Panic          Code = "panic"
+	WorkerLost     Code = "worker_lost"
+	QueueTimeout   Code = "queue_timeout"
+	NoWorkers      Code = "no_workers"
+	Cancelled      Code = "cancelled"
 	// OutcomeUnknown means that the call may have had its effect.
 	OutcomeUnknown Code = "outcome_unknown"
 )

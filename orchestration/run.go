@@ -71,7 +71,7 @@ func run(ctx context.Context, s setup) error {
 	})
 	outbox := relay.New(store, relay.Senders{Publish: backlog.Publish, Signal: temporal.Signal, Notify: tasks.SendWebhook})
 	tasks.Relay = outbox
-	if err := tasks.Define(ctx, s.file.Agents, s.file.Policies); err != nil {
+	if _, err := store.Apply(ctx, record.Application{Owner: record.OwnerFile, Objects: s.file.Objects()}); err != nil {
 		return err
 	}
 	defer inBackground(ctx, monitor.Run, func(ctx context.Context) { outbox.Run(ctx, sweeps(s.file, tasks, backlog)...) })()

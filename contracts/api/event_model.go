@@ -12,6 +12,9 @@ type ModelRequest struct {
 	Model        ModelSettings  `json:"model"`
 	AgentVersion int            `json:"agent_version"`
 	Tools        map[string]int `json:"tools" doc:"The version of each tool on offer."`
+	Playbooks    map[string]int `json:"playbooks,omitempty" doc:"The version of each playbook on offer."`
+	Step         string         `json:"step,omitempty" doc:"Set if a playbook asks the model. agent_version is then that of this step."`
+	Now          string         `json:"now,omitempty" doc:"What the model is told of the date."`
 	ToolChoice   ToolChoice     `json:"tool_choice,omitzero"`
 	From         int64          `json:"from,omitempty" doc:"The first event that the prompt covers, once earlier ones have been left out."`
 	Through      int64          `json:"through" doc:"The last event that the prompt covers."`

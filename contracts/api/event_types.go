@@ -22,6 +22,7 @@ type Answer struct {
 // CallProposed opens the story of a call.
 type CallProposed struct {
 	Tool        string           `json:"tool"`
+	Step        string           `json:"step,omitempty" doc:"The step of a playbook that makes the call."`
 	ToolVersion int              `json:"tool_version,omitempty"`
 	Effect      contracts.Effect `json:"effect,omitempty"`
 	Arguments   json.RawMessage  `json:"arguments,omitempty" doc:"The bytes that will run. Absent if the call was refused before it had valid ones."`
@@ -74,7 +75,7 @@ type CallResult struct {
 	Note  string           `json:"note,omitempty" doc:"What the model is told besides, such as that a person changed the arguments."`
 }
 
-// CallSettled is the outcome of a call whose result in the transcript said that it was unknown.
+// CallSettled is the outcome of a call whose result in the transcript said that it was unknown, pending or scheduled.
 type CallSettled CallResult
 
 // RequestOpened says that a person is asked.
@@ -83,8 +84,9 @@ type RequestOpened struct {
 	Kind    RequestKind `json:"kind"`
 	Tool    string      `json:"tool,omitempty"`
 	Deciders
-	Summary string `json:"summary,omitempty"`
-	Reason  string `json:"reason,omitempty"`
+	Summary string   `json:"summary,omitempty"`
+	Choices []string `json:"choices,omitempty"`
+	Reason  string   `json:"reason,omitempty"`
 }
 
 // DecisionMade is one vote on a request.
@@ -95,6 +97,7 @@ type DecisionMade struct {
 	By       string      `json:"by"`
 	Decision Choice      `json:"decision"`
 	Comment  string      `json:"comment,omitempty"`
+	Answer   string      `json:"answer,omitempty"`
 }
 
 // RequestClosed says that a request waits no more.

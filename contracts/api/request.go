@@ -13,6 +13,10 @@ const (
 	KindApproval RequestKind = "approval"
 	// KindConfirmation asks the task's own user the same, before any approval.
 	KindConfirmation RequestKind = "confirmation"
+	// KindQuestion asks the task's own user for an answer.
+	KindQuestion RequestKind = "question"
+	// KindHandoff gives the task to a person, who hands it back with an answer or closes it.
+	KindHandoff RequestKind = "handoff"
 	// KindOutcome asks what became of a call that may have had its effect.
 	KindOutcome RequestKind = "outcome"
 )
@@ -25,6 +29,8 @@ const (
 	Open      RequestStatus = "open"
 	Approved  RequestStatus = "approved"
 	Rejected  RequestStatus = "rejected"
+	Answered  RequestStatus = "answered"
+	Closed    RequestStatus = "closed"
 	Edited    RequestStatus = "edited"
 	Expired   RequestStatus = "expired"
 	Settled   RequestStatus = "settled"
@@ -40,7 +46,8 @@ type Request struct {
 	Call      string          `json:"call"`
 	Tool      string          `json:"tool"`
 	Arguments json.RawMessage `json:"arguments"`
-	Summary   string          `json:"summary"`
+	Summary   string          `json:"summary" doc:"What the call would do, or the question."`
+	Choices   []string        `json:"choices,omitempty" doc:"Suggested answers. Any other is taken too."`
 	Reason    string          `json:"reason,omitempty" doc:"Why a person is asked, where that is not the ordinary policy."`
 	Deciders
 	Replaces  string    `json:"replaces,omitempty" doc:"The request whose arguments were edited into these."`
@@ -60,10 +67,12 @@ type Deciders struct {
 // Choice is what a person decides.
 type Choice string
 
-// An approval or a confirmation takes Approve or Reject; an outcome takes one of the others.
+// An approval or a confirmation takes Approve or Reject; a question GiveAnswer; a handoff that or Close; an outcome one of the others.
 const (
 	Approve         Choice = "approve"
 	Reject          Choice = "reject"
+	GiveAnswer      Choice = "answer"
+	Close           Choice = "close"
 	SettleSucceeded Choice = "succeeded"
 	SettleFailed    Choice = "failed"
 	SettleRetry     Choice = "retry"
@@ -71,7 +80,8 @@ const (
 
 // Decision answers a request.
 type Decision struct {
-	Decision  Choice          `json:"decision" enum:"approve,reject,succeeded,failed,retry"`
+	Decision  Choice          `json:"decision,omitempty" enum:"approve,reject,answer,close,succeeded,failed,retry" doc:"It may be left out beside an answer."`
+	Answer    string          `json:"answer,omitempty" maxLength:"1048576"`
 	Arguments json.RawMessage `json:"arguments,omitempty" doc:"With approve: the arguments to run instead."`
 	Comment   string          `json:"comment,omitempty" maxLength:"4096" doc:"The model reads the comment of reject and failed."`
 	Result    Value           `json:"result,omitempty" doc:"The call's result, with succeeded."`
@@ -82,5 +92,6 @@ type Vote struct {
 	By       string    `json:"by"`
 	Decision Choice    `json:"decision"`
 	Comment  string    `json:"comment,omitempty"`
+	Answer   string    `json:"answer,omitempty"`
 	Time     time.Time `json:"time"`
 }

@@ -30,6 +30,7 @@ type Task struct {
 	User       string           `json:"user,omitempty"`
 	Submitter  string           `json:"submitter"`
 	Context    json.RawMessage  `json:"context,omitempty"`
+	TimeZone   string           `json:"time_zone,omitempty"`
 	Status     Status           `json:"status" enum:"running,waiting,completed,failed,cancelled"`
 	Output     Value            `json:"output" doc:"The answer, or the result of a call with no model. Null until the task is completed."`
 	Calls      []RanCall        `json:"calls,omitempty" doc:"The calls that really ran for the answer."`
@@ -54,17 +55,19 @@ type RanCall struct {
 // WaitKind is a [RequestKind], or one of the constants below.
 type WaitKind string
 
-// What a running task waits for.
+// What a task waits for besides people. One that has ended may still wait for a reminder.
 const (
-	WaitModel  WaitKind = "model"
-	WaitWorker WaitKind = "worker"
-	WaitResult WaitKind = "result"
-	WaitRetry  WaitKind = "retry"
+	WaitModel    WaitKind = "model"
+	WaitWorker   WaitKind = "worker"
+	WaitResult   WaitKind = "result"
+	WaitRetry    WaitKind = "retry"
+	WaitSteps    WaitKind = "steps"
+	WaitReminder WaitKind = "reminder"
 )
 
 // Wait names one thing that a task waits for.
 type Wait struct {
-	Kind    WaitKind  `json:"kind" doc:"model, worker, result, retry, or the kind of a request."`
+	Kind    WaitKind  `json:"kind" doc:"model, worker, result, retry, steps, reminder, or the kind of a request."`
 	Tool    string    `json:"tool,omitempty"`
 	Call    string    `json:"call,omitempty"`
 	Request string    `json:"request,omitempty"`
@@ -100,18 +103,20 @@ type NewCall struct {
 
 // Origin says on whose behalf a task runs, and whether in earnest.
 type Origin struct {
-	User    string          `json:"user,omitempty" maxLength:"256" doc:"The end user."`
-	Context json.RawMessage `json:"context,omitempty" doc:"An object of facts that the backend vouches for. It never changes."`
-	DryRun  bool            `json:"dry_run,omitempty" doc:"Report the calls that are not read, and run none of them. It holds for later messages too."`
+	User     string          `json:"user,omitempty" maxLength:"256" doc:"The end user."`
+	Context  json.RawMessage `json:"context,omitempty" doc:"An object of facts that the backend vouches for. It never changes."`
+	TimeZone string          `json:"time_zone,omitempty" maxLength:"64" example:"Europe/Berlin" doc:"The user's, for dates and reminders. The default is UTC."`
+	DryRun   bool            `json:"dry_run,omitempty" doc:"Report the calls that are not read, and run none of them. It holds for later messages too."`
 }
 
-// Tool is a registered tool and its load.
+// Tool is a registered tool and its load, or a playbook.
 type Tool struct {
 	contracts.Tool
-	Version int `json:"version"`
-	Workers int `json:"workers"`
-	Queued  int `json:"queued"`
-	Running int `json:"running"`
+	Playbook bool `json:"playbook,omitempty" doc:"Callyard runs it, so it has no workers."`
+	Version  int  `json:"version"`
+	Workers  int  `json:"workers"`
+	Queued   int  `json:"queued"`
+	Running  int  `json:"running"`
 }
 
 // List is one page. Next is the cursor of the following page, if there is one.
@@ -126,4 +131,11 @@ type Agent struct {
 	Version int      `json:"version"`
 	Model   string   `json:"model"`
 	Tools   []string `json:"tools" doc:"Names and globs."`
+}
+
+// Reminder wakes a task's agent at a time.
+type Reminder struct {
+	ID   string    `json:"id"`
+	At   time.Time `json:"at"`
+	Text string    `json:"text"`
 }

@@ -36,11 +36,17 @@ func Main() {
 		Requests    requestsCommand    `cmd:"" help:"List what waits for a person."`
 		Approve     approveCommand     `cmd:"" help:"Let a call run."`
 		Reject      rejectCommand      `cmd:"" help:"Refuse a call."`
+		Answer      answerCommand      `cmd:"" help:"Answer a question, or hand a task back or close it."`
+		Settle      settleCommand      `cmd:"" help:"Say what became of a call whose outcome is unknown."`
+		Reminders   remindersCommand   `cmd:"" help:"List or cancel a task's reminders."`
+		Apply       applyCommand       `cmd:"" help:"Store agents, policies and playbooks as new versions."`
+		Versions    versionsCommand    `cmd:"" help:"List who applied which version."`
+		Restore     restoreCommand     `cmd:"" help:"Put an earlier version in force again."`
+		Remove      removeCommand      `cmd:"" help:"Take an applied agent, policy or playbook out of force."`
 		Audit       auditCommand       `cmd:"" help:"Export or verify the audit trail."`
 		Export      exportCommand      `cmd:"" help:"Print all that is stored of an end user's tasks, as JSON Lines."`
 		Erase       eraseCommand       `cmd:"" help:"Remove the content of a task, or of an end user's tasks."`
 		Permissions permissionsCommand `cmd:"" help:"Print the NATS permissions for a worker of some tools."`
-		Settle      settleCommand      `cmd:"" help:"Say what became of a call whose outcome is unknown."`
 		Tools       toolsCommand       `cmd:"" help:"List the tools, with their workers and backlog."`
 		Lint        lintCommand        `cmd:"" help:"Find what makes models choose tools badly."`
 	}

@@ -107,7 +107,7 @@ func (w watcher) watch(ctx context.Context, task api.Task, after int64) (api.Tas
 
 func (w watcher) warnIfUnserved(ctx context.Context, name string) {
 	for tool, err := range w.client.Tools(ctx) {
-		if err == nil && tool.Name == name && tool.Workers == 0 {
+		if err == nil && tool.Name == name && tool.Workers == 0 && !tool.Playbook {
 			say(w.steps, "  … no worker serves %s; the call waits for one", name)
 		}
 	}
@@ -120,11 +120,16 @@ func (w watcher) offer(ctx context.Context, id string) error {
 		return err
 	}
 	w.offered[id] = true
-	if request.Kind == api.KindOutcome {
-		say(w.steps, "    callyard settle %s succeeded|failed|retry", id)
-		return nil
+	hint, prompt := "approve|reject %s", w.askApproval
+	switch request.Kind {
+	case api.KindOutcome:
+		hint, prompt = "settle %s succeeded|failed|retry", askNobody
+	case api.KindHandoff:
+		hint, prompt = "answer %s TEXT [--close]", askNobody
+	case api.KindQuestion:
+		hint, prompt = "answer %s TEXT", w.askAnswer
 	}
-	if decision, decided := w.prompt(ctx); decided {
+	if decision, decided := prompt(ctx); decided {
 		_, err := w.client.Decide(ctx, id, decision)
 		if !errors.Is(err, contracts.RequestClosed) && !errors.Is(err, contracts.Forbidden) {
 			return err
@@ -132,11 +137,20 @@ func (w watcher) offer(ctx context.Context, id string) error {
 		say(w.steps, "    %v", err)
 		return nil
 	}
-	say(w.steps, "    callyard approve|reject %s", id)
+	say(w.steps, "    callyard "+hint, id)
 	return nil
 }
 
-func (w watcher) prompt(ctx context.Context) (decision api.Decision, decided bool) {
+func askNobody(context.Context) (decision api.Decision, decided bool) { return decision, false }
+
+func (w watcher) askAnswer(ctx context.Context) (decision api.Decision, decided bool) {
+	for open := w.keyboard != nil; open && decision.Answer == ""; {
+		decision.Answer, open = w.readLine(ctx, "    Your answer: ")
+	}
+	return decision, decision.Answer != ""
+}
+
+func (w watcher) askApproval(ctx context.Context) (decision api.Decision, decided bool) {
 	for w.keyboard != nil {
 		answer, ok := w.readLine(ctx, "    Approve? [y/n] ")
 		switch strings.ToLower(answer) {

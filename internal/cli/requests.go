@@ -10,8 +10,8 @@ import (
 )
 
 type requestsCommand struct {
-	Status string `help:"open (the default), approved, rejected, edited, expired, settled, withdrawn or all."`
-	Kind   string `help:"approval, confirmation or outcome."`
+	Status string `help:"open (the default), approved, rejected, answered, closed, edited, expired, settled, withdrawn or all."`
+	Kind   string `help:"approval, confirmation, question, handoff or outcome."`
 	Task   string `help:"Only this task's requests."`
 }
 
@@ -60,6 +60,19 @@ type rejectCommand struct {
 
 func (r *rejectCommand) Run(ctx context.Context, g *globals) error {
 	return r.decide(ctx, g, api.Decision{Decision: api.Reject})
+}
+
+type answerCommand struct {
+	deciding `embed:""`
+	Answer   string `arg:"" optional:"" help:"The answer."`
+	Close    bool   `help:"End a task that was handed off, with the answer as its output."`
+}
+
+func (a *answerCommand) Run(ctx context.Context, g *globals) error {
+	if a.Close {
+		return a.decide(ctx, g, api.Decision{Decision: api.Close, Answer: a.Answer})
+	}
+	return a.decide(ctx, g, api.Decision{Decision: api.GiveAnswer, Answer: a.Answer})
 }
 
 type settleCommand struct {

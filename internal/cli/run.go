@@ -14,14 +14,15 @@ import (
 
 // origin are the flags of the commands that start a task.
 type origin struct {
-	User    string `help:"The end user on whose behalf the task runs."`
-	Context string `placeholder:"JSON" help:"An object of facts that the backend vouches for."`
-	DryRun  bool   `help:"Show the calls that are not read, and run none of them."`
+	User     string `help:"The end user on whose behalf the task runs."`
+	Context  string `placeholder:"JSON" help:"An object of facts that the backend vouches for."`
+	TimeZone string `placeholder:"ZONE" help:"The user's time zone, such as Europe/Berlin."`
+	DryRun   bool   `help:"Show the calls that are not read, and run none of them."`
 }
 
 func (o origin) parse() (api.Origin, error) {
 	facts, err := jsonFlag("--context", o.Context)
-	return api.Origin{User: o.User, Context: facts, DryRun: o.DryRun}, err
+	return api.Origin{User: o.User, Context: facts, TimeZone: o.TimeZone, DryRun: o.DryRun}, err
 }
 
 func jsonFlag(name, value string) (raw json.RawMessage, err error) {

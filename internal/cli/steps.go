@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"io"
 	"strings"
 
@@ -19,6 +20,9 @@ type narrator struct {
 }
 
 func (n *narrator) tell(event api.Event) {
+	if event.Parent != "" && event.Call == "" {
+		return // a playbook's own talk with the model
+	}
 	if delta, ok := event.Data.(*api.TextDelta); ok {
 		_, _ = io.WriteString(n.out, text.Block(delta.Text))
 		n.midLine, n.streamed = true, true
@@ -60,6 +64,9 @@ func printStep(w io.Writer, event api.Event) {
 			say(w, "  ! %s; trying again", text.Line(data.Error.Message))
 		}
 	case *api.CallProposed:
+		if data.Step != "" {
+			data.Tool = "[" + data.Step + "] " + data.Tool
+		}
 		say(w, "  → %s %s", data.Tool, data.Arguments)
 	case *api.CallEdited:
 		say(w, "  ✎ %s changed the arguments to %s", text.Line(data.By), data.Arguments)
@@ -72,7 +79,10 @@ func printStep(w io.Writer, event api.Event) {
 	case *api.CallSettled:
 		printResult(w, (*api.CallResult)(data))
 	case *api.RequestOpened:
-		say(w, "  ? needs %s: %s", needs(data.Kind), data.Summary)
+		say(w, "  ? needs %s: %s", needs(data.Kind), indent(data.Summary))
+		if len(data.Choices) > 0 {
+			say(w, "    %s", text.Line(strings.Join(data.Choices, " | ")))
+		}
 		if data.Reason != "" {
 			say(w, "    %s", preview(data.Reason))
 		}
@@ -84,10 +94,9 @@ func printStep(w io.Writer, event api.Event) {
 }
 
 func needs(kind api.RequestKind) string {
-	if kind == api.KindOutcome {
-		return "its unknown outcome settled"
-	}
-	return string(kind)
+	return cmp.Or(map[api.RequestKind]string{
+		api.KindOutcome: "its unknown outcome settled", api.KindQuestion: "an answer", api.KindHandoff: "a person",
+	}[kind], string(kind))
 }
 
 func printResult(w io.Writer, result *api.CallResult) {

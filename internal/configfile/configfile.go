@@ -39,21 +39,30 @@ type File struct {
 
 // Load decodes the file into v, whose fields have json tags. ${NAME} and
 // ${NAME:-fallback} in a value are read from the environment; $${NAME} is the text ${NAME}.
-func Load(name string, v any) (*File, error) { return decode(name, v, expand) }
+func Load(name string, v any) (*File, error) { return readAndDecode(name, v, From(os.LookupEnv)) }
 
 // Inspect is Load for a reader that has no business with the file's secrets:
 // a value that names a variable which is not set stays as it is written.
 func Inspect(name string, v any) (*File, error) {
-	return decode(name, v, func(text string) (string, error) {
-		if expanded, err := expand(text); err == nil {
+	return readAndDecode(name, v, func(text string) (string, error) {
+		if expanded, err := From(os.LookupEnv)(text); err == nil {
 			return expanded, nil
 		}
 		return text, nil
 	})
 }
 
-func decode(name string, v any, expand func(string) (string, error)) (*File, error) {
-	f, err := parse(name)
+func readAndDecode(name string, v any, expand Expander) (*File, error) {
+	source, err := Read(name)
+	if err != nil {
+		return nil, err
+	}
+	return Decode(name, source, v, expand)
+}
+
+// Decode is Load for a file's text.
+func Decode(name, source string, v any, expand Expander) (*File, error) {
+	f, err := parse(name, source)
 	if err != nil {
 		return nil, err
 	}
@@ -71,18 +80,20 @@ func decode(name string, v any, expand func(string) (string, error)) (*File, err
 	return f, nil
 }
 
-func parse(name string) (*File, error) {
+// Read returns a file's text.
+func Read(name string) (string, error) {
 	if info, err := os.Stat(name); err == nil && info.Size() > maxBytes {
-		return nil, fmt.Errorf("%s has %d bytes, and the limit is %d", name, info.Size(), maxBytes)
+		return "", fmt.Errorf("%s has %d bytes, and the limit is %d", name, info.Size(), maxBytes)
 	}
 	raw, err := os.ReadFile(name)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	source, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(raw))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
+	return source, err
+}
+
+func parse(name, source string) (*File, error) {
 	f := &File{name: name, aliases: map[*ast.AliasNode]ast.Node{}}
 	if before, _, found := strings.Cut(source, "\uFFFD"); found {
 		return nil, f.at(strings.Count(before, "\n")+1, "this is not UTF-8; save the file as UTF-8")

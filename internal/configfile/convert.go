@@ -21,7 +21,7 @@ import (
 // refuses a key that overrides a merged one.
 type converter struct {
 	*File
-	expand func(string) (string, error)
+	expand Expander
 	out    []byte
 	depth  int
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 	"time"
@@ -28,19 +27,27 @@ func (d Duration) MarshalText() ([]byte, error) { return []byte(time.Duration(d)
 
 var variable = regexp.MustCompile(`\$?\$\{[A-Za-z_][A-Za-z0-9_]*(:-[^}]*)?\}`)
 
-// expand fills in variables. It runs after parsing, so a value cannot change the file's structure.
-func expand(text string) (expanded string, err error) {
-	return variable.ReplaceAllStringFunc(text, func(reference string) string {
-		if strings.HasPrefix(reference, "$$") {
-			return reference[1:]
-		}
-		name, fallback, hasFallback := strings.Cut(reference[len("${"):len(reference)-1], ":-")
-		value, set := os.LookupEnv(name)
-		if !set && !hasFallback {
-			err = fmt.Errorf("the environment variable %s is not set", name)
-		}
-		return cmp.Or(value, fallback)
-	}), err
+// Expander fills in the variables of one value. It runs after parsing, so a variable cannot change the file's structure.
+type Expander func(text string) (string, error)
+
+// Verbatim is the Expander for text in which ${NAME} means nothing.
+func Verbatim(text string) (string, error) { return text, nil }
+
+// From returns an Expander that takes its variables from lookUp.
+func From(lookUp func(name string) (value string, set bool)) Expander {
+	return func(text string) (expanded string, err error) {
+		return variable.ReplaceAllStringFunc(text, func(reference string) string {
+			if strings.HasPrefix(reference, "$$") {
+				return reference[1:]
+			}
+			name, fallback, hasFallback := strings.Cut(reference[len("${"):len(reference)-1], ":-")
+			value, set := lookUp(name)
+			if !set && !hasFallback {
+				err = fmt.Errorf("the environment variable %s is not set", name)
+			}
+			return cmp.Or(value, fallback)
+		}), err
+	}
 }
 
 func isNumber(text string) bool {

@@ -19,6 +19,11 @@ func (s *Schema) Declares(name string) bool {
 	})
 }
 
+// Refuses reports whether an argument of that name can never pass.
+func (s *Schema) Refuses(name string) bool {
+	return s.root.AdditionalProperties == false && len(s.root.PatternProperties) == 0 && !s.Declares(name)
+}
+
 // Without returns the schema to show to someone who must not know of some arguments. It is not for validation.
 func (s *Schema) Without(names []string) *Schema {
 	if !slices.ContainsFunc(names, s.Declares) {

@@ -14,14 +14,17 @@ type Right string
 
 // The rights.
 const (
-	Submit       Right = "submit"
-	ReadTasks    Right = "read tasks"
-	ReadRequests Right = "read requests"
-	Decide       Right = "decide requests"
-	Answer       Right = "answer for a task's user"
-	Audit        Right = "audit"
-	Erase        Right = "erase"
-	ReadCatalog  Right = "list tools and agents"
+	Submit          Right = "submit"
+	ReadTasks       Right = "read tasks"
+	ReadRequests    Right = "read requests"
+	Decide          Right = "decide requests"
+	Answer          Right = "answer for a task's user"
+	Audit           Right = "audit"
+	Erase           Right = "erase"
+	ReadDefinitions Right = "read definitions"
+	EditPlaybooks   Right = "change playbooks"
+	Configure       Right = "change agents and policies"
+	ReadCatalog     Right = "list tools and agents"
 )
 
 // Reach is how far a right extends.
@@ -39,14 +42,19 @@ const (
 	Submitter = "submitter"
 	Approver  = "approver"
 	Auditor   = "auditor"
+	Editor    = "editor"
 	Admin     = "admin"
 )
 
 var roles = map[string]map[Right]Reach{
 	Submitter: {Submit: Own, ReadTasks: Own, ReadRequests: Own, Answer: Own, ReadCatalog: All},
 	Approver:  {ReadRequests: All, Decide: All, ReadCatalog: All},
-	Auditor:   {ReadTasks: All, ReadRequests: All, Audit: All, ReadCatalog: All},
-	Admin:     {Submit: All, ReadTasks: All, ReadRequests: All, Decide: All, Answer: All, Audit: All, Erase: All, ReadCatalog: All},
+	Auditor:   {ReadTasks: All, ReadRequests: All, Audit: All, ReadDefinitions: All, ReadCatalog: All},
+	Editor:    {EditPlaybooks: All, ReadDefinitions: All, ReadCatalog: All},
+	Admin: {
+		Submit: All, ReadTasks: All, ReadRequests: All, Decide: All, Answer: All, Audit: All, Erase: All,
+		ReadDefinitions: All, EditPlaybooks: All, Configure: All, ReadCatalog: All,
+	},
 }
 
 // BuiltInRoles names the roles that give rights.

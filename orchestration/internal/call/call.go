@@ -18,7 +18,7 @@ import (
 // State is where a call stands.
 type State string
 
-// Confirmation, Approval and Unknown wait for a person.
+// Question, Handoff, Scheduled and Steps are the states of a call that Callyard runs itself.
 const (
 	Proposed     State = "proposed"
 	Confirmation State = "confirmation"
@@ -26,11 +26,17 @@ const (
 	Queued       State = "queued"
 	Running      State = "running"
 	Backoff      State = "backoff"
+	Question     State = "question"
+	Handoff      State = "handoff"
+	Scheduled    State = "scheduled"
+	Steps        State = "steps"
 	Unknown      State = "unknown"
 	Ended        State = "ended"
 )
 
-func (s State) waitsForPerson() bool { return s == Confirmation || s == Approval || s == Unknown }
+func (s State) waitsForPerson() bool {
+	return slices.Contains([]State{Confirmation, Approval, Unknown, Question, Handoff}, s)
+}
 
 // Call is one use of a tool.
 type Call struct {
@@ -41,6 +47,12 @@ type Call struct {
 	ToolVersion int             `json:"tool_version,omitempty"`
 	Arguments   json.RawMessage `json:"-"`
 	Trace       string          `json:"trace,omitempty"`
+	// Kind is set if the tool is no worker's, but a playbook for one.
+	Kind string `json:"kind,omitempty"`
+	// Step and Slot place a call that a playbook has made. Delay comes before its first attempt.
+	Step  string        `json:"step,omitempty"`
+	Slot  int           `json:"slot,omitempty"`
+	Delay time.Duration `json:"delay,omitempty"`
 	// Proposal is set if a model made the call. It is equal for calls that the model wrote alike.
 	Proposal string `json:"proposal,omitempty"`
 	// Bound says where its trusted arguments come from, so that an edit cannot set them either.
@@ -66,6 +78,10 @@ type Call struct {
 	// Reported says that the transcript has the call's result.
 	Reported  bool `json:"reported,omitempty"`
 	Cancelled bool `json:"cancelled,omitempty"`
+	// Deferred says that the transcript's result only promised an outcome, which wakes the agent when it comes.
+	Deferred bool `json:"deferred,omitempty"`
+	// Reminder is the outcome of a call that is Scheduled.
+	Reminder string `json:"reminder,omitempty"`
 	// Succeeded says that the call ended with a result. It may be that of a preview.
 	Succeeded bool `json:"succeeded,omitempty"`
 }
@@ -93,6 +109,8 @@ type Gate struct {
 	Approve bool `json:"approve,omitempty"`
 	api.Deciders
 	Expires time.Duration `json:"expires,omitempty"`
+	// Background lets the conversation go on while the call waits for its approval.
+	Background bool `json:"background,omitempty"`
 	// Reason is why, where that is not the ordinary policy.
 	Reason string `json:"reason,omitempty"`
 }

@@ -2,6 +2,7 @@ package call
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 
 	"callyard.dev/callyard/contracts"
@@ -21,7 +22,7 @@ func (in Admit) apply(m *machine) error {
 	if m.State != Proposed {
 		return nil
 	}
-	m.do(Record{&api.CallProposed{Tool: m.Tool, ToolVersion: m.ToolVersion, Effect: m.Effect, Arguments: m.Arguments}})
+	m.do(Record{&api.CallProposed{Tool: m.Tool, Step: m.Step, ToolVersion: m.ToolVersion, Effect: m.Effect, Arguments: m.Arguments}})
 	switch {
 	case in.Refusal != nil:
 		m.fail(in.Refusal)
@@ -43,7 +44,9 @@ func (m *machine) seekConsent() {
 		m.do(Ask{Kind: api.KindConfirmation})
 	case m.State != Approval && m.Gate.Approve:
 		m.enter(Approval, m.Gate.Expires)
-		m.do(Ask{api.KindApproval, m.Gate.Reason})
+		m.do(Ask{Kind: api.KindApproval, Reason: m.Gate.Reason})
+	case m.Delay > 0:
+		m.enter(Backoff, m.Delay)
 	default:
 		m.queue()
 	}
@@ -76,12 +79,17 @@ func (in Decide) apply(m *machine) error {
 	if in.Result != nil && in.Decision != api.SettleSucceeded {
 		return contracts.Errorf(contracts.Invalid, "a result goes with the decision succeeded only")
 	}
+	if in.Answer != "" && m.State != Question && m.State != Handoff {
+		return contracts.Errorf(contracts.Invalid, "only a question or a handoff takes an answer")
+	}
 	if m.expired() {
 		return contracts.Errorf(contracts.RequestClosed, "the request is closed: it has expired")
 	}
 	switch m.State {
 	case Confirmation, Approval:
 		return in.approval(m)
+	case Question, Handoff:
+		return in.answer(m)
 	case Unknown:
 		return in.outcome(m)
 	default:
@@ -150,6 +158,11 @@ func (in Tick) apply(m *machine) error {
 		}
 	}
 	switch {
+	case m.State == Scheduled && !m.now.Before(m.Due):
+		m.succeed(jsonx.Must(m.Reminder))
+	case m.expired() && (m.State == Question || m.State == Handoff):
+		m.closeAs = api.Expired
+		m.fail(contracts.Errorf(contracts.Expired, "Nobody answered within %s, so the request expired.", m.Due.Sub(m.Since)))
 	case m.expired():
 		m.closeAs = api.Expired
 		m.fail(contracts.Errorf(contracts.Expired,
@@ -179,16 +192,24 @@ func (in Tick) lapsed(start, end, now time.Time) bool {
 }
 
 // Cancel is the cancellation of the call's task.
-type Cancel struct{}
+type Cancel struct {
+	// Account says what a playbook has done so far.
+	Account string
+}
 
-func (Cancel) apply(m *machine) error {
+func (in Cancel) apply(m *machine) error {
 	if m.State == Ended || m.Cancelled {
 		return nil
 	}
 	m.Cancelled = true
-	if m.State == Running {
+	switch m.State {
+	case Running:
 		m.abandon(contracts.Errorf(contracts.Cancelled, "The task was cancelled while the call ran."))
-	} else {
+	case Scheduled:
+		m.fail(contracts.Errorf(contracts.Cancelled, "The reminder was cancelled."))
+	case Question, Handoff, Steps:
+		m.fail(&contracts.Error{Code: contracts.Cancelled, Message: strings.TrimSpace("The task was cancelled before this call ended. " + in.Account)})
+	default:
 		m.giveUp(contracts.Errorf(contracts.Cancelled, "The task was cancelled, and the call was not run."))
 	}
 	if m.State == Unknown {

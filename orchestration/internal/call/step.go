@@ -34,11 +34,14 @@ type (
 	Ask struct {
 		Kind   api.RequestKind
 		Reason string
+		// Summary and Choices are those of a question or a handoff.
+		Summary string
+		Choices []string
 	}
 	// Close closes the open request.
 	Close struct{ Status api.RequestStatus }
 	// Report gives the call's result to its caller. It comes once; if it said
-	// "unknown", a second one with Late set may follow.
+	// "unknown" or was deferred, a second one with Late set may follow.
 	Report struct {
 		Result api.Value
 		Error  *contracts.Error
@@ -105,7 +108,7 @@ func (m *machine) giveUp(cause *contracts.Error) {
 		m.fail(cause)
 	case m.State != Unknown:
 		m.enter(Unknown, 0)
-		m.do(Ask{api.KindOutcome, cause.Message})
+		m.do(Ask{Kind: api.KindOutcome, Reason: cause.Message})
 	}
 }
 

@@ -1,8 +1,6 @@
 package config
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 
 	"callyard.dev/callyard/contracts"
@@ -11,22 +9,11 @@ import (
 	"callyard.dev/callyard/orchestration/internal/task"
 )
 
-const (
-	defaultModel      = "default"
-	defaultMaxRounds  = 20
-	defaultMaxRepeats = 3
-)
-
-func (f File) checkedAgent(source *configfile.File, name string) task.Agent {
-	at, agent := configfile.Path{"agents", name}, f.Agents[name]
-	agent.Model = cmp.Or(agent.Model, defaultModel)
-	agent.MaxRounds = cmp.Or(agent.MaxRounds, defaultMaxRounds)
-	agent.MaxRepeats = cmp.Or(agent.MaxRepeats, defaultMaxRepeats)
-	agent.BaseInstructions = cmp.Or(agent.BaseInstructions, new(task.DefaultInstructions))
-
-	f.checkModelName(source, at.To("model"), agent.Model)
+func (c checker) agent(at configfile.Path, agent task.Agent) {
+	source := c.source
+	c.modelName(at.To("model"), agent.Model)
 	for i, fallback := range agent.Fallbacks {
-		f.checkModelName(source, at.To("fallbacks", i), fallback)
+		c.modelName(at.To("fallbacks", i), fallback)
 	}
 	checkPositive(source, at.To("max_rounds"), agent.MaxRounds)
 	checkPositive(source, at.To("max_repeats"), agent.MaxRepeats)
@@ -53,12 +40,11 @@ func (f File) checkedAgent(source *configfile.File, name string) task.Agent {
 			source.Faultf(at.To("output_schema"), "%v", err)
 		}
 	}
-	return agent
 }
 
-func (f File) checkModelName(source *configfile.File, at configfile.Path, name string) {
-	if _, ok := f.Models[name]; !ok {
-		source.Faultf(at, "there is no model %q; the models are %q", name, slices.Sorted(maps.Keys(f.Models)))
+func (c checker) modelName(at configfile.Path, name string) {
+	if !slices.Contains(c.models, name) {
+		c.source.Faultf(at, "there is no model %q; the models are %q", name, c.models)
 	}
 }
 

@@ -15,18 +15,16 @@ import (
 	"callyard.dev/callyard/internal/configfile"
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/policy"
-	"callyard.dev/callyard/orchestration/internal/task"
 )
 
 const defaultActiveTasks = 1000
 
 // File is the orchestrator's file, with its defaults filled in.
 type File struct {
-	Models   map[string]Model      `json:"models"`
-	Agents   map[string]task.Agent `json:"agents"`
-	Policies []policy.Rule         `json:"policies"`
-	Auth     access.Config         `json:"auth"`
-	Webhooks webhook.Endpoints     `json:"webhooks"`
+	Models map[string]Model `json:"models"`
+	Definitions
+	Auth     access.Config     `json:"auth"`
+	Webhooks webhook.Endpoints `json:"webhooks"`
 	// PublicURL is where people reach the orchestrator, for links and for signing in.
 	PublicURL string `json:"public_url"`
 	Limits    struct {
@@ -53,12 +51,7 @@ func Load(name string) (File, error) {
 	for _, name := range slices.Sorted(maps.Keys(f.Models)) {
 		f.Models[name] = f.Models[name].checked(source, configfile.Path{"models", name})
 	}
-	for _, name := range slices.Sorted(maps.Keys(f.Agents)) {
-		f.Agents[name] = f.checkedAgent(source, name)
-	}
-	for i, rule := range f.Policies {
-		checkRule(source, configfile.Path{"policies", i}, rule)
-	}
+	f.check(checker{source, slices.Sorted(maps.Keys(f.Models))})
 	checkAuth(source, f.Auth)
 	checkWebhooks(source, f.Webhooks)
 	if f.PublicURL = strings.TrimRight(f.PublicURL, "/"); f.PublicURL != "" {

@@ -23,14 +23,14 @@ func (s *server) requestRoutes() {
 	route(s, access.ReadRequests, huma.Operation{OperationID: "get-request", Method: http.MethodGet, Path: "/v1/requests/{id}",
 		Summary: "Get a request"}, s.getRequest)
 	route(s, access.Decide, huma.Operation{OperationID: "decide-request", Method: http.MethodPost, Path: "/v1/requests/{id}",
-		Summary: "Approve, reject or settle", MaxBodyBytes: contracts.MaxResultBytes,
+		Summary: "Approve, reject, answer or settle", MaxBodyBytes: contracts.MaxResultBytes,
 		Metadata: map[string]any{neededRights: []access.Right{access.Answer}}}, s.decide)
 }
 
 func (s *server) listRequests(ctx context.Context, in *struct {
 	Paging
-	Status string `query:"status" default:"open" enum:"open,approved,rejected,edited,expired,settled,withdrawn,all"`
-	Kind   string `query:"kind" enum:"approval,confirmation,outcome"`
+	Status string `query:"status" default:"open" enum:"open,approved,rejected,answered,closed,edited,expired,settled,withdrawn,all"`
+	Kind   string `query:"kind" enum:"approval,confirmation,question,handoff,outcome"`
 	Task   string `query:"task"`
 }) (api.List[api.Request], error) {
 	filter := record.RequestFilter{Status: in.Status, Kind: in.Kind, Task: in.Task, Submitter: callerOf(ctx).onlySubmitter()}

@@ -56,6 +56,8 @@ func New(config Config) http.Handler {
 	s.requestRoutes()
 	s.catalogRoutes()
 	s.auditRoutes()
+	s.definitionRoutes()
+	s.reminderRoutes()
 
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", s.ready)

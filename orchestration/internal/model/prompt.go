@@ -24,9 +24,11 @@ type object = map[string]any
 type Prompt struct {
 	Settings     api.ModelSettings
 	Instructions string
-	Entries      []transcript.Entry
-	Tools        []schema.Tool
-	Choice       api.ToolChoice
+	// Now tells the date.
+	Now     string
+	Entries []transcript.Entry
+	Tools   []schema.Tool
+	Choice  api.ToolChoice
 	// Serial asks for one call at a time.
 	Serial bool
 	// Answer, if set, is the schema of the answer.
@@ -83,7 +85,7 @@ func (p Prompt) Room() int {
 
 // system adds, in words, what the provider will not enforce.
 func (p Prompt) system() string {
-	parts := []string{p.Instructions}
+	parts := []string{p.Instructions, p.Now}
 	if p.Answer != nil {
 		parts = append(parts, "Your final answer must be nothing but JSON that fits this JSON Schema: "+string(p.Answer.Source()))
 	}

@@ -49,6 +49,8 @@ type Marks struct {
 type Approval struct {
 	api.Deciders
 	Expires configfile.Duration `json:"expires,omitempty"`
+	// Background lets the conversation go on meanwhile.
+	Background bool `json:"background,omitempty"`
 }
 
 // Decides reports whether the rule is more than marks.
@@ -78,6 +80,8 @@ func Compile(rules []Rule) (p Policy, err error) {
 type Subject struct {
 	Tool   string
 	Effect contracts.Effect
+	// Playbook says that the call only makes others, which are judged in their turn.
+	Playbook bool
 	// Agent is empty for a call with no model.
 	Agent              string
 	Arguments, Context json.RawMessage
@@ -96,10 +100,10 @@ type Verdict struct {
 }
 
 // Decide returns the verdict of the first rule that matches. With none, a read
-// runs and everything else needs approval.
+// or a playbook runs, and everything else needs approval.
 func (p Policy) Decide(call Subject) Verdict {
 	verdict := Verdict{Action: RequireApproval}
-	if call.Effect == contracts.Read {
+	if call.Effect == contracts.Read || call.Playbook {
 		verdict.Action = Allow
 	}
 	variables := call.variables()

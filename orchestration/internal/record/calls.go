@@ -53,6 +53,17 @@ func (r Reader) CallsSince(ctx context.Context, task string, since int64) ([]cal
 	return all(ctx, r, docColumn[call.Call], "SELECT doc FROM calls WHERE task = $1 AND changed_at >= $2 ORDER BY id", task, since)
 }
 
+// SaveRun stores how far a call to a playbook has come. It may be large, so it is apart from the call.
+func (tx *Tx) SaveRun(call string, run any) {
+	tx.exec("INSERT INTO runs (call_id, doc) VALUES ($1, $2) ON CONFLICT (call_id) DO UPDATE SET doc = excluded.doc", call, encode(run))
+}
+
+// Run reads what SaveRun has stored.
+func (r Reader) Run(ctx context.Context, call string, run any) error {
+	_, err := one(ctx, r, "run", func(*struct{}) []any { return []any{doc{run}} }, "SELECT doc FROM runs WHERE call_id = $1", call)
+	return err
+}
+
 // Twins returns the calls with c's identity whose state has changed since the given event.
 func (r Reader) Twins(ctx context.Context, c call.Call, since int64) ([]call.Call, error) {
 	return all(ctx, r, callFields, selectCall+" WHERE task = $1 AND identity = $2 AND changed_at >= $3", c.Task, digest(c.Identity()), since)

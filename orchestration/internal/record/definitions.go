@@ -10,16 +10,19 @@ type Kind string
 
 // The kinds.
 const (
-	KindTool   Kind = "tool"
-	KindAgent  Kind = "agent"
-	KindPolicy Kind = "policy"
+	KindTool     Kind = "tool"
+	KindAgent    Kind = "agent"
+	KindPolicy   Kind = "policy"
+	KindPlaybook Kind = "playbook"
+	// KindStep is the agent of a playbook's step. It has versions, and none is in force.
+	KindStep Kind = "step"
 )
 
 // Ref names one version of a definition. What it names never changes.
 type Ref struct {
-	Kind    Kind
-	Name    string
-	Version int
+	Kind    Kind   `json:"kind"`
+	Name    string `json:"name"`
+	Version int    `json:"version"`
 }
 
 // Definition returns the JSON that ref names.
@@ -42,24 +45,12 @@ func (r Reader) AllCurrent(ctx context.Context, kind Kind) ([]Ref, error) {
 	return all(ctx, r, refFields, selectCurrent, string(kind))
 }
 
-// Define makes the given definitions, by kind and name, the only ones in force of their kinds.
-func (s *Store) Define(ctx context.Context, definitions map[Kind]map[string]any) error {
-	return s.transact(ctx, func(t *txn) error {
-		if _, err := t.lockGate("definitions"); err != nil {
-			return err
-		}
-		for kind, named := range definitions {
-			t.exec("DELETE FROM current_definitions WHERE kind = $1", string(kind))
-			for name, body := range named {
-				ref, err := t.storeVersion(kind, name, body)
-				if err != nil {
-					return err
-				}
-				t.setCurrent(ref)
-			}
-		}
-		return nil
-	})
+// StoreVersion keeps a definition that a task needs, without putting it in force.
+func (tx *Tx) StoreVersion(kind Kind, name string, body any) (Ref, error) {
+	if _, err := tx.lockGate("versions"); err != nil {
+		return Ref{}, err
+	}
+	return tx.storeVersion(kind, name, body)
 }
 
 // storeVersion returns the version that has this content, adding one if there is none.

@@ -16,9 +16,9 @@ func (tx *Tx) Erase() error {
 	})
 	requests, requestsErr := tx.RequestsOf(tx.ctx, task.ID)
 	for _, request := range requests {
-		request.Arguments, request.Summary, request.Reason = nil, "", ""
+		request.Arguments, request.Summary, request.Reason, request.Choices = nil, "", "", nil
 		for i := range request.Votes {
-			request.Votes[i].Comment = ""
+			request.Votes[i].Comment, request.Votes[i].Answer = "", ""
 		}
 		tx.SaveRequest(request)
 	}

@@ -256,8 +256,11 @@ func registryDoesNotFlap(f fixture) {
 }
 
 func definitionsAreVersioned(f fixture) {
-	for _, agents := range []map[string]any{{"a": "one", "b": "one"}, {"a": "two"}, {"a": "two"}} {
-		atOnce(2, func(int) { assert.NoError(f, f.Define(f.Context(), map[Kind]map[string]any{KindAgent: agents})) })
+	for _, agents := range [][]Object{{{KindAgent, "a", "one"}, {KindAgent, "b", "one"}}, {{KindAgent, "a", "two"}}, {{KindAgent, "a", "two"}}} {
+		atOnce(2, func(int) {
+			_, err := f.Apply(f.Context(), Application{Owner: OwnerFile, Objects: agents})
+			assert.NoError(f, err)
+		})
 	}
 	assert.Equal(f, []Ref{{KindAgent, "a", 2}}, must(f.AllCurrent(f.Context(), KindAgent)))
 	assert.JSONEq(f, `"one"`, string(must(f.Definition(f.Context(), Ref{KindAgent, "b", 1}))))

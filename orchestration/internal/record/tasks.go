@@ -16,6 +16,7 @@ type Task struct {
 	User      string          `json:"user,omitempty"`
 	Submitter string          `json:"submitter"`
 	Context   json.RawMessage `json:"-"`
+	TimeZone  string          `json:"time_zone,omitempty"`
 	CreatedAt time.Time       `json:"created_at"`
 	UpdatedAt time.Time       `json:"updated_at"`
 	LastEvent int64           `json:"last_event"`
@@ -30,21 +31,15 @@ type Task struct {
 	// Round is the key of the last reply.
 	Round int `json:"round"`
 	// Asking is the model request that is under way. No other's reply is accepted.
-	Asking int64  `json:"asking,omitempty"`
-	Window Window `json:"window,omitzero"`
-	Spent  Spent  `json:"spent,omitzero"`
+	Asking int64 `json:"asking,omitempty"`
+	Spent  Spent `json:"spent,omitzero"`
 	// HasExcerpt says that a result was too large to be shown whole.
 	HasExcerpt bool `json:"has_excerpt,omitempty"`
 
-	Turn  Turn  `json:"turn"`
-	Drive Drive `json:"drive"`
-}
-
-// Window is the part of the transcript that the model is still shown.
-type Window struct {
-	From int64 `json:"from,omitempty"`
-	// Limits has, for each model that has refused a prompt as too long, the bytes of transcript to send it.
-	Limits map[string]int `json:"limits,omitempty"`
+	// Steps has the conversations that playbooks hold with the model, by their calls.
+	Steps map[string]*Talk `json:"steps,omitempty"`
+	Turn  Turn             `json:"turn"`
+	Drive Drive            `json:"drive"`
 }
 
 // Spent is what counts against a task's budget.
@@ -57,36 +52,19 @@ type Spent struct {
 	TimeBudget   time.Duration `json:"time_budget,omitempty"`
 }
 
-// Turn is how far the task has come with its latest message.
+// Turn is how far the task has come with its latest message, or with the outcome that has woken it.
 type Turn struct {
-	Message int64 `json:"message,omitempty"`
-	// Began is the first message that has no answer yet.
-	Began  int64      `json:"began,omitempty"`
+	Talk
 	Trace  string     `json:"trace,omitempty"`
 	Status api.Status `json:"status"`
-	Rounds int        `json:"rounds,omitempty"`
-	// ModelErrors counts the requests in a row that brought no reply.
-	ModelErrors int       `json:"model_errors,omitempty"`
-	RetryAt     time.Time `json:"retry_at,omitzero"`
-	// Fallback counts the models that have been given up.
-	Fallback int `json:"fallback,omitempty"`
-	// Choices are those of the rounds to come.
-	Choices api.ToolChoices `json:"choices,omitempty"`
-	// Failures counts what the model has got wrong, by what it was.
-	Failures map[string]Failure `json:"failures,omitempty"`
+	// Heard is the user's latest message.
+	Heard int64 `json:"heard,omitempty"`
 
 	Output api.Value     `json:"output,omitempty"`
 	Calls  []api.RanCall `json:"calls,omitempty"`
 	// OutputOf names the call whose result Output is only an excerpt of.
 	OutputOf string           `json:"output_of,omitempty"`
 	Error    *contracts.Error `json:"error,omitempty"`
-}
-
-// Failure counts the rounds in which one thing went wrong.
-type Failure struct {
-	Count     int    `json:"count"`
-	LastRound int    `json:"last_round"`
-	What      string `json:"what"`
 }
 
 // Drive is what the task's workflow is doing. The zero value is that of a task with no workflow.

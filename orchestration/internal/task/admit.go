@@ -22,6 +22,8 @@ type proposal struct {
 	answers int64
 	// needsWorkers refuses the call if it would have to wait for a worker to start.
 	needsWorkers bool
+	// expires bounds the wait of a built-in tool for a person.
+	expires time.Duration
 }
 
 // proposer is whoever chooses calls: a model, a playbook, an approver who edits, or a direct caller.
@@ -43,6 +45,12 @@ func (by proposer) propose(name string, arguments []byte) proposal {
 		return p
 	}
 	p.tool, p.call.Tool, p.call.ToolVersion, p.call.Bound = tool, tool.Name, tool.version, by.bind
+	if tool.kind != record.KindTool {
+		p.call.Kind = string(tool.kind)
+	}
+	if IsBuiltIn(tool.Name) {
+		by.bind = nil
+	}
 	arguments, err := by.bind.apply(by.task, tool, arguments)
 	if err == nil && by.written != nil {
 		p.call.Arguments, err = tool.Schema.CheckWritten(arguments, by.written(tool))
@@ -51,6 +59,9 @@ func (by proposer) propose(name string, arguments []byte) proposal {
 	}
 	if err != nil && !errors.As(err, &p.refusal) {
 		p.refusal = contracts.Errorf(contracts.InvalidArguments, "The call was not run, because its arguments do not fit %s:\n%v", name, err)
+		if tool.program != nil && by.written != nil {
+			p.refusal.Message += "\nAsk the user for each input that is missing or invalid. Do not guess."
+		}
 	}
 	return p
 }
@@ -74,13 +85,16 @@ func (c *change) judge(p *proposal) (call.Admit, error) {
 	if err != nil {
 		return call.Admit{}, err
 	}
+	if p.tool.program != nil {
+		p.tool.Effect = c.service.catalog.effectOf(c.Context(), c.Reader, p.tool.program, rules, c.Task.Agent)
+	}
 	p.call.Terms = call.TermsOf(rules.Mark(p.tool.Tool.Tool, c.Task.Agent))
 	proposed := p.call
-	if _, own := builtIns[proposed.Tool]; own || p.refusal != nil {
-		return call.Admit{Refusal: p.refusal}, nil
+	if IsBuiltIn(proposed.Tool) || p.refusal != nil {
+		return call.Admit{Refusal: p.refusal, Gate: call.Gate{Expires: p.expires}}, nil
 	}
 	verdict := rules.Decide(policy.Subject{
-		Tool: proposed.Tool, Effect: proposed.Effect, Arguments: proposed.Arguments,
+		Tool: proposed.Tool, Effect: proposed.Effect, Arguments: proposed.Arguments, Playbook: p.tool.program != nil,
 		Agent: c.Task.Agent, Context: c.Task.Context, User: c.Task.User, Submitter: c.Task.Submitter, Untrusted: c.Task.Untrusted,
 	})
 	if verdict.Action == policy.Deny {
@@ -92,10 +106,13 @@ func (c *change) judge(p *proposal) (call.Admit, error) {
 	}
 	gate := call.Gate{
 		Confirm: verdict.Confirm, Approve: verdict.Action == policy.RequireApproval,
-		Deciders: verdict.Approval.Deciders, Expires: time.Duration(verdict.Approval.Expires),
+		Deciders: verdict.Approval.Deciders, Expires: time.Duration(verdict.Approval.Expires), Background: verdict.Approval.Background,
 	}
 	if c.Task.DryRun && proposed.Effect != contracts.Read {
 		return call.Admit{Preview: true, Gate: gate}, nil
+	}
+	if p.tool.program != nil {
+		return call.Admit{Gate: gate}, nil
 	}
 	if p.needsWorkers {
 		if workers, err := c.CountWorkers(c.Context(), proposed.Tool); workers == 0 {
@@ -117,11 +134,13 @@ func (c *change) repeats(proposed call.Call, since int64) (reason string, err er
 	if err != nil {
 		return "", err
 	}
-	if slices.ContainsFunc(open, func(o call.Call) bool { return o.Tool == proposed.Tool && o.State == call.Unknown }) {
+	// Within one run of a playbook, a repeat is its author's intent.
+	sameRun := func(o call.Call) bool { return proposed.Step != "" && o.Parent == proposed.Parent }
+	if slices.ContainsFunc(open, func(o call.Call) bool { return o.Tool == proposed.Tool && o.State == call.Unknown && !sameRun(o) }) {
 		return "An earlier call to this tool may have taken effect, and is not settled yet.", nil
 	}
 	twins, err := c.Twins(c.Context(), proposed, since)
-	if slices.ContainsFunc(twins, func(t call.Call) bool { return len(t.Attempts) > 0 || t.State != call.Ended }) {
+	if slices.ContainsFunc(twins, func(t call.Call) bool { return (len(t.Attempts) > 0 || t.State != call.Ended) && !sameRun(t) }) {
 		return "The model has already made an identical call since the user's last message.", err
 	}
 	return "", err

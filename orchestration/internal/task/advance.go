@@ -7,7 +7,6 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
-	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/record"
 )
 
@@ -92,7 +91,7 @@ func (c *change) nextStep(endOfPatience, endOfStint time.Time) (step, error) {
 	if !c.Task.Drive.Driven || c.Task.Drive.AttendAt.Sub(c.Now) < stint {
 		c.drive()
 	}
-	if err := c.applyToOpen(call.Tick{WellSince: c.service.WellSince()}); err != nil {
+	if err := c.tick(); err != nil {
 		return step{}, err
 	}
 	if err := c.stopIfOutOfTime(); err != nil {
@@ -106,11 +105,11 @@ func (c *change) nextStep(endOfPatience, endOfStint time.Time) (step, error) {
 	case next.ask && c.Now.After(endOfStint):
 		return step{park: &Park{Again: true}}, nil
 	case next.ask:
-		question, err := c.prepare()
-		if question != nil || err != nil {
+		question, err := c.prepare(next.under)
+		if err = errors.Join(err, c.followUp()); question != nil || err != nil {
 			return step{question: question}, err
 		}
-		return c.nextStep(endOfPatience, endOfStint) // the task has failed
+		return c.nextStep(endOfPatience, endOfStint) // the conversation has failed
 	}
 	until := endOfPatience
 	if next.due.After(c.Now) {

@@ -10,6 +10,7 @@ import (
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/tracing"
 	"callyard.dev/callyard/orchestration/internal/model"
+	"callyard.dev/callyard/orchestration/internal/record"
 )
 
 // errSuperseded means that another Advance has asked the model since.
@@ -29,10 +30,10 @@ type exchange struct {
 // published before the reply is safe, and no recovery asks again.
 func (s *Service) ask(ctx context.Context, q question, known *past, changed <-chan struct{}) (err error) {
 	x := exchange{question: q}
-	if x.prompt, err = s.buildPrompt(ctx, q.task, q.request, known); err != nil {
+	if x.prompt, err = s.buildPrompt(ctx, q.task, q.under, q.request, known); err != nil {
 		return err
 	}
-	voice := &speaker{notices: s.Notices, task: q.task.ID, request: q.task.Asking}
+	voice := &speaker{notices: s.Notices, task: q.task.ID, request: q.task.Asking, mute: q.under != ""}
 	asking, stop := s.whileWanted(ctx, q, changed, voice.repeat)
 	x.reply, x.failure = send(asking, q, x.prompt.Prompt, voice.say)
 	interrupted := x.failure != nil && asking.Err() != nil
@@ -105,3 +106,5 @@ func (c *change) endAsking(x exchange, accepted bool) {
 	}
 	c.Task.Asking = 0
 }
+
+func (c *change) talkOf(x exchange) *record.Talk { return c.Task.TalkUnder(x.under) }

@@ -1,9 +1,7 @@
 package task
 
 import (
-	"cmp"
 	"maps"
-	"math"
 	"slices"
 	"time"
 
@@ -14,15 +12,15 @@ import (
 )
 
 // exhausted says which limit forbids another model request, if one does.
-func exhausted(task record.Task, agent agent) error {
-	for _, key := range slices.Sorted(maps.Keys(task.Turn.Failures)) {
-		if failure := task.Turn.Failures[key]; failure.Count >= cmp.Or(agent.MaxRepeats, math.MaxInt) {
+func exhausted(task record.Task, talk record.Talk, agent agent) error {
+	for _, key := range slices.Sorted(maps.Keys(talk.Failures)) {
+		if failure := talk.Failures[key]; failure.Count >= agent.MaxRepeats {
 			return contracts.Errorf(contracts.RepeatedFailure,
 				"the model failed in the same way %d times, which is the max_repeats of agent %q: %s", failure.Count, task.Agent, failure.What)
 		}
 	}
 	switch {
-	case task.Turn.Rounds >= agent.MaxRounds:
+	case talk.Rounds >= agent.MaxRounds:
 		return contracts.Errorf(contracts.MaxRounds,
 			"the model gave no answer in %d rounds, which is the max_rounds of agent %q", agent.MaxRounds, task.Agent)
 	case agent.Budget.Tokens > 0 && task.Spent.Tokens >= agent.Budget.Tokens:
@@ -39,13 +37,12 @@ const (
 )
 
 // countFailure notes that something went wrong in this round. More of the same in one round count once.
-func (c *change) countFailure(key, what string) {
-	turn := &c.Task.Turn
-	if turn.Failures == nil || len(turn.Failures) > maxFailuresKept {
-		turn.Failures = map[string]record.Failure{}
+func (c *change) countFailure(talk *record.Talk, key, what string) {
+	if talk.Failures == nil || len(talk.Failures) > maxFailuresKept {
+		talk.Failures = map[string]record.Failure{}
 	}
-	if earlier := turn.Failures[key]; earlier.LastRound != c.Task.Round {
-		turn.Failures[key] = record.Failure{Count: earlier.Count + 1, LastRound: c.Task.Round, What: text.Clip(what, failureTextBytes)}
+	if earlier := talk.Failures[key]; earlier.LastRound != c.Task.Round {
+		talk.Failures[key] = record.Failure{Count: earlier.Count + 1, LastRound: c.Task.Round, What: text.Clip(what, failureTextBytes)}
 	}
 }
 

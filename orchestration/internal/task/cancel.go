@@ -2,23 +2,28 @@ package task
 
 import (
 	"context"
+	"slices"
+
+	"callyard.dev/callyard/orchestration/internal/playbook"
 
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/record"
 )
 
-// Cancel stops work on the task's latest message. A task that has ended stays as it is.
+// Cancel stops all that a task has under way, reminders too. A task with nothing to stop stays as it is.
 func (s *Service) Cancel(ctx context.Context, id, by string) error {
 	_, err := s.update(ctx, id, func(c *change) error { return c.cancel(by) })
 	return err
 }
 
 func (c *change) cancel(by string) error {
-	if c.Task.Turn.Status.Ended() {
-		return nil
+	open, err := c.OpenCalls(c.Context(), c.Task.ID)
+	if err != nil || c.Task.Turn.Status.Ended() && !slices.ContainsFunc(open, func(o call.Call) bool { return !o.Cancelled }) {
+		return err
 	}
-	err := c.stopWork(api.Cancelled)
+	err = c.stopWork(api.Cancelled)
+	c.Task.Turn.Output, c.Task.Turn.Error = nil, nil
 	c.end(&api.TaskCancelled{By: by}, "")
 	c.signal.Name = record.SignalCancel
 	return err
@@ -26,7 +31,35 @@ func (c *change) cancel(by string) error {
 
 // stopWork drops the model request and ends the open calls. The status is set first, since a call's end would set another.
 func (c *change) stopWork(status api.Status) error {
-	c.Task.Turn.Status = status
+	c.Task.Turn.Status, c.Task.Steps = status, nil
 	c.withdrawText()
-	return c.applyToOpen(call.Cancel{})
+	open, err := c.OpenCalls(c.Context(), c.Task.ID)
+	if err != nil {
+		return err
+	}
+	for _, subject := range open {
+		var cancel call.Cancel
+		if subject.Kind == string(record.KindPlaybook) && subject.State == call.Steps {
+			if cancel.Account, err = c.accountOf(subject, open); err != nil {
+				return err
+			}
+		}
+		if _, err := c.apply(subject, cancel); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// accountOf says what a playbook leaves behind. No call starts after a cancel, so nothing is undone.
+func (c *change) accountOf(subject call.Call, open []call.Call) (string, error) {
+	var run playbook.Run
+	err := c.Run(c.Context(), subject.ID, &run)
+	account := run.Account()
+	for _, step := range open {
+		if step.Parent == subject.ID && len(step.Attempts) > 0 {
+			account += " Step " + step.Step + " had begun, and may have taken effect."
+		}
+	}
+	return account, err
 }

@@ -1,32 +1,25 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"slices"
 	"sync"
 
+	"callyard.dev/callyard/orchestration/internal/call"
+	"callyard.dev/callyard/orchestration/internal/playbook"
+
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/schema"
+	"callyard.dev/callyard/internal/text"
 	"callyard.dev/callyard/orchestration/internal/policy"
 	"callyard.dev/callyard/orchestration/internal/record"
 )
 
-// policyName names the one list of rules. Their order matters, so they are versioned together.
-const policyName = "policies"
-
-// Define puts the given agents and policies in force, in place of the earlier ones.
-func (s *Service) Define(ctx context.Context, agents map[string]Agent, rules []policy.Rule) error {
-	named := map[string]any{}
-	for name, agent := range agents {
-		named[name] = agent
-	}
-	return s.Record.Define(ctx, map[record.Kind]map[string]any{
-		record.KindAgent:  named,
-		record.KindPolicy: {policyName: rules},
-	})
-}
+// PolicyName names the one list of rules. Their order matters, so they are versioned together.
+const PolicyName = "policies"
 
 // catalog reads definitions from the record, and keeps them: a version never changes.
 type catalog struct{ versions sync.Map }
@@ -52,33 +45,49 @@ func definition[Stored, Ready any](ctx context.Context, c *catalog, r record.Rea
 	return ready, err
 }
 
-// tool is one version of a tool.
+// tool is one version of a tool, or of a playbook.
 type tool struct {
 	schema.Tool
+	kind    record.Kind
 	version int
+	program *playbook.Program
 }
 
-func (c *catalog) tool(ctx context.Context, r record.Reader, name string, version int) (tool, error) {
-	if own, ok := builtIns[name]; ok {
-		return tool{Tool: own.Tool}, nil
+func (c *catalog) tool(ctx context.Context, r record.Reader, ref record.Ref) (tool, error) {
+	if own, ok := builtInTools[ref.Name]; ok {
+		return tool{Tool: own}, nil
 	}
-	compiled, err := definition(ctx, c, r, record.Ref{Kind: record.KindTool, Name: name, Version: version}, schema.NewTool)
-	return tool{compiled, version}, err
-}
-
-func (c *catalog) currentTool(ctx context.Context, r record.Reader, name string) (tool, error) {
-	ref, err := r.Current(ctx, record.KindTool, name)
-	if errors.Is(err, contracts.NotFound) {
-		return tool{}, contracts.Errorf(contracts.UnknownTool, "%v: no worker has registered it", err)
-	} else if err != nil {
-		return tool{}, err
+	if ref.Kind == record.KindPlaybook {
+		program, err := definition(ctx, c, r, ref, playbook.Compile)
+		if err != nil {
+			return tool{}, err
+		}
+		return tool{program.Tool, ref.Kind, ref.Version, program}, nil
 	}
-	return c.tool(ctx, r, name, ref.Version)
+	compiled, err := definition(ctx, c, r, ref, schema.NewTool)
+	return tool{compiled, ref.Kind, ref.Version, nil}, err
 }
 
-func (c *catalog) agent(ctx context.Context, r record.Reader, name string, version int) (agent, error) {
-	found, err := definition(ctx, c, r, record.Ref{Kind: record.KindAgent, Name: name, Version: version}, compileAgent)
-	found.version = version
+// toolOf returns the version that a call was admitted for.
+func (c *catalog) toolOf(ctx context.Context, r record.Reader, subject call.Call) (tool, error) {
+	return c.tool(ctx, r, record.Ref{Kind: cmp.Or(record.Kind(subject.Kind), record.KindTool), Name: subject.Tool, Version: subject.ToolVersion})
+}
+
+// currentTool looks for the name among the given kinds.
+func (c *catalog) currentTool(ctx context.Context, r record.Reader, name string, kinds ...record.Kind) (tool, error) {
+	for _, kind := range kinds {
+		if ref, err := r.Current(ctx, kind, name); err == nil {
+			return c.tool(ctx, r, ref)
+		} else if !errors.Is(err, contracts.NotFound) {
+			return tool{}, err
+		}
+	}
+	return tool{}, contracts.Errorf(contracts.UnknownTool, "there is no tool %q: no worker has registered it", text.Clip(name, 200))
+}
+
+func (c *catalog) agent(ctx context.Context, r record.Reader, ref record.Ref) (agent, error) {
+	found, err := definition(ctx, c, r, ref, compileAgent)
+	found.version = ref.Version
 	return found, err
 }
 
@@ -90,12 +99,14 @@ func (c *catalog) currentAgent(ctx context.Context, r record.Reader, name string
 	} else if err != nil {
 		return agent{}, err
 	}
-	return c.agent(ctx, r, name, ref.Version)
+	return c.agent(ctx, r, ref)
 }
 
 func (c *catalog) policy(ctx context.Context, r record.Reader) (policy.Policy, error) {
-	ref, err := r.Current(ctx, record.KindPolicy, policyName)
-	if err != nil {
+	ref, err := r.Current(ctx, record.KindPolicy, PolicyName)
+	if errors.Is(err, contracts.NotFound) {
+		return policy.Policy{}, nil
+	} else if err != nil {
 		return policy.Policy{}, err
 	}
 	return definition(ctx, c, r, ref, policy.Compile)

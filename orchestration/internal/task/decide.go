@@ -7,6 +7,7 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/record"
@@ -68,6 +69,9 @@ func (c *change) vote(by access.Principal, id string, decision api.Decision) (st
 	if err != nil {
 		return id, err
 	}
+	if decision.Decision == "" && decision.Answer != "" {
+		decision.Decision = api.GiveAnswer
+	}
 	c.signal = record.Signal{Name: record.SignalDecision, Request: id}
 	if decision.Arguments != nil && string(decision.Arguments) != "null" {
 		return c.edit(by, request, decision)
@@ -88,14 +92,22 @@ func (c *change) count(request api.Request, by string, decision api.Decision) er
 	if slices.ContainsFunc(alike, func(v api.Vote) bool { return v.By == by }) {
 		return contracts.Errorf(contracts.Conflict, "%s has voted already, and the request needs %d different people", by, request.Quorum)
 	}
-	request.Votes = append(request.Votes, api.Vote{By: by, Decision: decision.Decision, Comment: decision.Comment, Time: c.Now})
+	request.Votes = append(request.Votes, api.Vote{By: by, Decision: decision.Decision, Comment: decision.Comment, Answer: decision.Answer, Time: c.Now})
 	c.SaveRequest(request)
 	c.recordOf(&subject, &api.DecisionMade{
-		Request: request.ID, Kind: request.Kind, Tool: request.Tool, By: by, Decision: decision.Decision, Comment: decision.Comment,
+		Request: request.ID, Kind: request.Kind, Tool: request.Tool, By: by, Decision: decision.Decision, Comment: decision.Comment, Answer: decision.Answer,
 	})
 	if (decision.Decision == api.Approve || decision.Decision == api.SettleRetry) && len(alike)+1 < request.Quorum {
 		return nil
 	}
-	_, err = c.apply(subject, call.Decide(decision))
+	if _, err = c.apply(subject, call.Decide(decision)); err != nil || decision.Decision != api.Close || subject.Parent != "" {
+		return err
+	}
+	// The person who was handed the task has the last word.
+	err = c.stopWork(api.Completed)
+	if decision.Answer != "" {
+		c.record(&api.Answer{Output: jsonx.Must(decision.Answer)})
+	}
+	c.complete(jsonx.Must(decision.Answer))
 	return err
 }

@@ -52,7 +52,7 @@ func (c *change) edit(by access.Principal, request api.Request, decision api.Dec
 }
 
 func (c *change) proposeAgain(subject call.Call, arguments json.RawMessage) (proposal, error) {
-	called, err := c.service.catalog.tool(c.Context(), c.Reader, subject.Tool, subject.ToolVersion)
+	called, err := c.service.catalog.toolOf(c.Context(), c.Reader, subject)
 	if err != nil {
 		return proposal{}, err
 	}

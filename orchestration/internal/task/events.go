@@ -84,7 +84,7 @@ func (q EventQuery) view(stored []api.Event) []api.Event {
 	for _, event := range stored {
 		if !q.Chat {
 			events = append(events, event)
-		} else if data := forChat(event.Data); data != nil && event.Parent == "" {
+		} else if data := forChat(event.Data); data != nil && (event.Parent == "" || event.Call != "") {
 			events = append(events, api.Event{Seq: event.Seq, Type: event.Type, Time: event.Time, Data: data})
 		}
 	}
@@ -107,9 +107,13 @@ func forChat(data api.EventData) api.EventData {
 		return &api.Answer{Output: data.Output}
 	case *api.RequestOpened:
 		if isForUser(data.Kind) {
-			return &api.RequestOpened{Request: data.Request, Kind: data.Kind, Summary: data.Summary}
+			return &api.RequestOpened{Request: data.Request, Kind: data.Kind, Summary: data.Summary, Choices: data.Choices}
 		}
 		return &api.RequestOpened{Request: data.Request, Kind: data.Kind}
+	case *api.DecisionMade:
+		if data.Kind == api.KindQuestion {
+			return &api.DecisionMade{Request: data.Request, Decision: data.Decision, Answer: data.Answer}
+		}
 	case *api.RequestClosed:
 		return &api.RequestClosed{Request: data.Request, Status: data.Status}
 	case *api.TaskCompleted:

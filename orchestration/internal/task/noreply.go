@@ -21,39 +21,39 @@ func (c *change) noReply(x exchange) {
 	event := &api.ModelError{Round: x.request.Round, Error: x.failure.Error}
 	wait, again := c.recourse(x)
 	if again {
-		c.Task.Turn.RetryAt = c.Now.Add(wait)
-		event.RetryAt = c.Task.Turn.RetryAt
+		event.RetryAt = c.Now.Add(wait)
+		c.talkOf(x).RetryAt = event.RetryAt
 	}
-	c.record(event)
+	c.recordUnder(x.under, event)
 	if x.failure.Code == contracts.InvalidArguments {
 		c.countRound(x)
-		c.correct(contracts.Errorf(contracts.InvalidArguments, "Nothing was run: %s\nMake the call again, correctly.", x.failure.Message))
+		c.correct(x, contracts.Errorf(contracts.InvalidArguments, "Nothing was run: %s\nMake the call again, correctly.", x.failure.Message))
 	} else if !again {
-		c.fail(&x.failure.Error)
+		c.giveUp(x.under, &x.failure.Error)
 	}
 }
 
 // recourse prepares another request, if there is hope in one, and says how long it must wait.
 func (c *change) recourse(x exchange) (wait time.Duration, again bool) {
-	turn := &c.Task.Turn
-	hasFallback := turn.Fallback < len(x.agent.Fallbacks)
+	talk := c.talkOf(x)
+	hasFallback := talk.Fallback < len(x.agent.Fallbacks)
 	switch x.failure.Code {
 	case contracts.InvalidArguments:
 		return 0, true
 	case contracts.ContextOverflow:
 		if limit, shorter := x.prompt.tighter(); shorter {
 			limits := map[string]int{}
-			maps.Copy(limits, c.Task.Window.Limits)
-			limits[x.request.Model.Name], c.Task.Window.Limits = limit, limits
+			maps.Copy(limits, talk.Window.Limits)
+			limits[x.request.Model.Name], talk.Window.Limits = limit, limits
 			return 0, true
 		}
 	case contracts.ModelUnavailable:
-		turn.ModelErrors++
-		wait = max(min(firstModelRetry<<min(turn.ModelErrors-1, 10), lastModelRetry), x.failure.RetryAfter)
-		if turn.ModelErrors < x.model.Attempts && (wait <= lastModelRetry || !hasFallback && wait <= longestRetryAfter) {
+		talk.ModelErrors++
+		wait = max(min(firstModelRetry<<min(talk.ModelErrors-1, 10), lastModelRetry), x.failure.RetryAfter)
+		if talk.ModelErrors < x.model.Attempts && (wait <= lastModelRetry || !hasFallback && wait <= longestRetryAfter) {
 			return wait, true
 		}
 	}
-	turn.Fallback, turn.ModelErrors = turn.Fallback+1, 0
+	talk.Fallback, talk.ModelErrors = talk.Fallback+1, 0
 	return 0, hasFallback
 }

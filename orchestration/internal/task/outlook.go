@@ -2,6 +2,8 @@ package task
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"time"
 
 	"callyard.dev/callyard/contracts"
@@ -15,6 +17,8 @@ type outlook struct {
 	status api.Status
 	// ask says that the model's turn has come.
 	ask bool
+	// under is the call whose conversation that is, or "" for the task's own.
+	under string
 	// busy says that a worker has a call, or may take one at any moment.
 	busy bool
 	// due is the earliest timer.
@@ -28,30 +32,35 @@ func outlookOf(task record.Task, open []call.Call, now time.Time) outlook {
 	if !o.status.Ended() {
 		o.status = api.Running
 	}
-	blocked := false
+	blocked := map[string]bool{"": o.status.Ended()}
 	for _, c := range open {
 		o.due = earlier(o.due, c.Due)
 		o.busy = o.busy || c.State == call.Queued || c.State == call.Running
-		if !c.Reported {
-			blocked = true
-			if c.Request != "" {
-				o.status = api.Waiting
-			}
+		blocked[c.Parent] = blocked[c.Parent] || !c.Reported
+		if c.Request != "" && !o.status.Ended() && holdsUpTask(c, open) {
+			o.status = api.Waiting
 		}
 	}
 	if o.status == api.Running {
 		o.due = earlier(o.due, outOfTimeAt(task.Spent))
 	}
-	switch {
-	case o.status.Ended():
-		o.idle = len(open) == 0
-	case blocked:
-	case now.Before(task.Turn.RetryAt):
-		o.due = earlier(o.due, task.Turn.RetryAt)
-	default:
-		o.ask = true
+	for _, under := range append([]string{""}, slices.Sorted(maps.Keys(task.Steps))...) {
+		switch retryAt := task.TalkUnder(under).RetryAt; {
+		case blocked[under] || o.ask:
+		case now.Before(retryAt):
+			o.due = earlier(o.due, retryAt)
+		default:
+			o.ask, o.under = true, under
+		}
 	}
+	o.idle = o.status.Ended() && len(open) == 0
 	return o
+}
+
+// holdsUpTask is false once the transcript has a result for the call, or for the one that it is part of.
+func holdsUpTask(c call.Call, open []call.Call) bool {
+	parent := slices.IndexFunc(open, func(o call.Call) bool { return o.ID == c.Parent })
+	return !c.Reported && (parent < 0 || holdsUpTask(open[parent], open))
 }
 
 // earlier treats the zero time as never.
@@ -101,7 +110,20 @@ func (c *change) drive() {
 	c.Task.Drive = record.Drive{Driven: true, AttendAt: c.Now.Add(attendAfter)}
 }
 
-func (c *change) record(data api.EventData) int64 { return c.Append(api.Event{Data: data}) }
+func (c *change) record(data api.EventData) int64 { return c.recordUnder("", data) }
+
+func (c *change) recordUnder(parent string, data api.EventData) int64 {
+	return c.Append(api.Event{Parent: parent, Data: data})
+}
+
+// giveUp fails a conversation: the task, or the step under whose call it is held.
+func (c *change) giveUp(under string, cause *contracts.Error) {
+	if under == "" {
+		c.fail(cause)
+	} else {
+		c.endStepTalk(under, call.Conclude{Error: cause})
+	}
+}
 
 func (c *change) complete(output api.Value) {
 	c.Task.Turn.Status, c.Task.Turn.Output = api.Completed, output

@@ -20,17 +20,17 @@ func (s *Service) Prompt(ctx context.Context, id string, seq int64) (json.RawMes
 	if err != nil {
 		return nil, err
 	}
-	events, err := s.Record.EventsOf(ctx, record.Span{Task: id, From: seq, Through: seq}, &api.ModelRequest{})
+	events, err := s.Record.Events(ctx, id, seq-1, 1)
 	if err != nil {
 		return nil, err
 	}
 	if task.Erased {
 		return nil, contracts.Errorf(contracts.NotFound, "the task has been erased")
 	}
-	if len(events) == 0 {
+	if len(events) == 0 || events[0].Seq != seq || events[0].Type != new(api.ModelRequest).EventType() {
 		return nil, contracts.Errorf(contracts.NotFound, "event %d of this task is not a model.request", seq)
 	}
-	prompt, err := s.buildPrompt(ctx, task, events[0].Data.(*api.ModelRequest), &past{})
+	prompt, err := s.buildPrompt(ctx, task, events[0].Parent, events[0].Data.(*api.ModelRequest), &past{})
 	return prompt.Body(), err
 }
 
@@ -45,17 +45,22 @@ type prompt struct {
 }
 
 // buildPrompt makes every prompt from its request event, so the event is known to suffice.
-func (s *Service) buildPrompt(ctx context.Context, task record.Task, request *api.ModelRequest, known *past) (prompt, error) {
-	agent, err := s.catalog.agent(ctx, s.Record.Reader, task.Agent, request.AgentVersion)
+func (s *Service) buildPrompt(ctx context.Context, task record.Task, under string, request *api.ModelRequest, known *past) (prompt, error) {
+	ref := record.Ref{Kind: record.KindAgent, Name: task.Agent, Version: request.AgentVersion}
+	if request.Step != "" {
+		ref.Kind, ref.Name = record.KindStep, request.Step
+	}
+	agent, err := s.catalog.agent(ctx, s.Record.Reader, ref)
 	if err != nil {
 		return prompt{}, err
 	}
 	p := prompt{keep: request.Keep, Prompt: model.Prompt{
-		Settings: request.Model, Instructions: agent.instructions(), Choice: request.ToolChoice, Serial: agent.serial(), Answer: agent.answer,
+		Settings: request.Model, Instructions: agent.instructions(), Now: request.Now,
+		Choice: request.ToolChoice, Serial: agent.serial(), Answer: agent.answer,
 	}}
 	var tools []tool
-	for name, version := range request.Tools {
-		offered, err := s.catalog.tool(ctx, s.Record.Reader, name, version)
+	for _, ref := range offeredIn(request) {
+		offered, err := s.catalog.tool(ctx, s.Record.Reader, ref)
 		if err != nil {
 			return prompt{}, err
 		}
@@ -66,7 +71,7 @@ func (s *Service) buildPrompt(ctx context.Context, task record.Task, request *ap
 	for _, alias := range p.offered.names() {
 		p.Tools = append(p.Tools, agent.shown(p.offered[alias], alias))
 	}
-	events, err := known.read(ctx, s.Record.Reader, task.ID, request)
+	events, err := known.read(ctx, s.Record.Reader, task.ID, under, request)
 	limit := min(cmp.Or(p.Room(), math.MaxInt), cmp.Or(request.Limit, math.MaxInt))
 	p.shown, p.from = transcript.Shorten(transcript.Build(events), p.keep, limit)
 	if p.Entries, p.from = p.shown, max(p.from, request.From); p.from > 0 {
@@ -85,15 +90,19 @@ func (p prompt) tighter() (limit int, shorter bool) {
 
 // past keeps the transcript's events between the rounds of one Advance, which then reads only the new ones.
 type past struct {
+	under   string
 	events  []api.Event
 	through int64
 }
 
-func (p *past) read(ctx context.Context, r record.Reader, task string, request *api.ModelRequest) ([]api.Event, error) {
-	spans := []record.Span{{Task: task, From: max(p.through+1, request.From), Through: request.Through}}
+func (p *past) read(ctx context.Context, r record.Reader, task, under string, request *api.ModelRequest) ([]api.Event, error) {
+	if p.under != under {
+		*p = past{under: under}
+	}
+	spans := []record.Span{{Task: task, Parent: under, From: max(p.through+1, request.From), Through: request.Through}}
 	for _, seq := range request.Keep {
 		if seq < request.From && !slices.ContainsFunc(p.events, func(e api.Event) bool { return e.Seq == seq }) {
-			spans = append(spans, record.Span{Task: task, From: seq, Through: seq})
+			spans = append(spans, record.Span{Task: task, Parent: under, From: seq, Through: seq})
 		}
 	}
 	for _, span := range spans {

@@ -14,7 +14,9 @@ import (
 // question is a recorded model request that has yet to be sent.
 type question struct {
 	// task is as it was then; its Asking is this request.
-	task    record.Task
+	task record.Task
+	// under is the call whose conversation it belongs to, or "" for the task's own.
+	under   string
 	request *api.ModelRequest
 	agent   agent
 	model   model.Model
@@ -23,72 +25,101 @@ type question struct {
 // firstMessage is the seq of the event that opens every conversation.
 const firstMessage = 1
 
-// prepare records the next model request. It returns none if the task has failed instead.
-func (c *change) prepare() (*question, error) {
+// prepare records the next model request. It returns none if the conversation has failed instead.
+func (c *change) prepare(under string) (*question, error) {
 	c.withdrawText() // of an orchestrator that died while it asked
-	q, err := c.nextQuestion()
+	q, err := c.nextQuestion(under)
 	if cause, ok := errors.AsType[*contracts.Error](err); ok && cause.Code != contracts.Unavailable {
-		c.fail(cause)
+		c.giveUp(under, cause)
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	c.Task.Asking = c.record(q.request)
+	c.Task.Asking = c.recordUnder(under, q.request)
 	q.task = *c.Task
 	return &q, nil
 }
 
-func (c *change) nextQuestion() (q question, err error) {
-	task, turn := c.Task, c.Task.Turn
-	if q.agent, err = c.service.catalog.currentAgent(c.Context(), c.Reader, task.Agent); err != nil {
+func (c *change) taskAgent() (agent, error) {
+	return c.service.catalog.currentAgent(c.Context(), c.Reader, c.Task.Agent)
+}
+
+func (c *change) nextQuestion(under string) (q question, err error) {
+	task, talk := c.Task, c.Task.TalkUnder(under)
+	q.under, q.request = under, &api.ModelRequest{Round: task.Round + 1, From: talk.Window.From, Through: task.LastEvent}
+	if under == "" {
+		q.request.Keep = slices.Compact(slices.Sorted(slices.Values([]int64{firstMessage, task.Turn.Heard, talk.Began, talk.Message})))
+		q.agent, err = c.taskAgent()
+	} else {
+		q.request.Keep, q.request.Step = []int64{talk.Message}, talk.Agent.Name
+		q.agent, err = c.service.catalog.agent(c.Context(), c.Reader, *talk.Agent)
+	}
+	if err != nil {
 		return q, err
 	}
-	if err := exhausted(*task, q.agent); err != nil {
+	if err := exhausted(*task, *talk, q.agent); err != nil {
 		return q, err
 	}
-	name, configured := q.agent.modelAfter(turn.Fallback), false
+	name, configured := q.agent.modelAfter(talk.Fallback), false
 	if q.model, configured = c.service.Models[name]; !configured {
 		// During a rolling deploy, the retry finds a replica that has it.
 		return q, contracts.Errorf(contracts.Unavailable, "this replica's file has no model %q", name)
 	}
-	q.request = &api.ModelRequest{
-		Round: task.Round + 1, Model: q.model.Settings, AgentVersion: q.agent.version,
-		From: task.Window.From, Through: task.LastEvent, Limit: task.Window.Limits[name],
-		Keep: slices.Compact([]int64{firstMessage, turn.Began, turn.Message}),
+	q.request.Model, q.request.Limit, q.request.AgentVersion = q.model.Settings, talk.Window.Limits[name], q.agent.version
+	q.request.Now = tellDate(*task, c.Now, slices.Contains(q.agent.Tools, transcript.SetReminder))
+	if len(talk.Choices) > 0 {
+		q.request.ToolChoice = talk.Choices[0]
 	}
-	if len(turn.Choices) > 0 {
-		q.request.ToolChoice = turn.Choices[0]
-	}
-	if q.request.Tools, err = c.toolsOf(q.agent); err != nil {
+	if err := c.offerTools(q); err != nil {
 		return q, err
 	}
 	return q, canSatisfy(q)
 }
 
-// toolsOf returns the version of each tool that is on offer to the agent.
-func (c *change) toolsOf(agent agent) (map[string]int, error) {
-	registered, err := c.AllCurrent(c.Context(), record.KindTool)
-	versions := map[string]int{}
-	for _, ref := range registered {
-		if agent.Tools.Match(ref.Name) {
-			versions[ref.Name] = ref.Version
+// offerTools names the version of each tool and playbook that is on offer. A playbook's step is offered no playbook.
+func (c *change) offerTools(q question) (err error) {
+	matching := func(kind record.Kind) map[string]int {
+		registered, failed := c.AllCurrent(c.Context(), kind)
+		versions := map[string]int{}
+		for _, ref := range registered {
+			if q.agent.Tools.Match(ref.Name) {
+				versions[ref.Name] = ref.Version
+			}
 		}
+		err = errors.Join(err, failed)
+		return versions
+	}
+	if q.request.Tools = matching(record.KindTool); q.under == "" {
+		q.request.Playbooks = matching(record.KindPlaybook)
+	}
+	for _, name := range listedBuiltIns(q.agent.Tools) {
+		q.request.Tools[name] = 0
 	}
 	if c.Task.HasExcerpt {
-		versions[transcript.ReadResult] = 0
+		q.request.Tools[transcript.ReadResult] = 0
 	}
-	return versions, err
+	return err
+}
+
+// offeredIn lists what a request offers.
+func offeredIn(request *api.ModelRequest) (refs []record.Ref) {
+	for kind, versions := range map[record.Kind]map[string]int{record.KindTool: request.Tools, record.KindPlaybook: request.Playbooks} {
+		for name, version := range versions {
+			refs = append(refs, record.Ref{Kind: kind, Name: name, Version: version})
+		}
+	}
+	return refs
 }
 
 // canSatisfy spares the model a demand that no reply could meet.
 func canSatisfy(q question) error {
-	choice := q.request.ToolChoice
+	choice, offered := q.request.ToolChoice, sortedNames(offeredIn(q.request))
 	for _, name := range append([]string{choice.Tool}, q.agent.MustSucceed...) {
-		if _, offered := q.request.Tools[name]; name != "" && !offered {
+		if name != "" && !slices.Contains(offered, name) {
 			return contracts.Errorf(contracts.UnknownTool, "the model must call %s, and no worker has registered that tool", name)
 		}
 	}
-	if choice.Mode == api.ToolsRequired && len(q.request.Tools) == 0 {
+	if choice.Mode == api.ToolsRequired && len(offered) == 0 {
 		return contracts.Errorf(contracts.UnknownTool, "tool_choice requires a call, and no worker has registered any of the agent's tools")
 	}
 	return nil

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
-	"strings"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
@@ -34,8 +33,8 @@ func (x exchange) read() (r reading) {
 	for i, written := range x.reply.Calls[:min(len(x.reply.Calls), maxCallsPerReply)] {
 		p := by.propose(written.Tool, []byte(written.Arguments))
 		x.reply.Calls[i].ID, p.refusal = p.call.ID, cmp.Or(x.forbids(i), p.refusal)
-		p.answers, p.needsWorkers = x.task.Turn.Message, x.agent.WhenNoWorkers == TellOfNoWorkers
-		p.call.Proposal = fingerprint(p.call, written)
+		p.answers, p.needsWorkers, p.expires = x.task.Turn.Heard, x.agent.WhenNoWorkers == TellOfNoWorkers, x.agent.expiry(p.call.Tool)
+		p.call.Parent, p.call.Proposal = x.under, fingerprint(p.call, written)
 		r.proposals = append(r.proposals, p)
 	}
 	return r
@@ -88,24 +87,25 @@ func (x exchange) readAnswer() (api.Value, *contracts.Error) {
 func (c *change) takeReply(x exchange, r reading) error {
 	c.countRound(x)
 	c.countTokens(x)
-	c.Task.Turn.ModelErrors, c.Task.Window.From = 0, x.prompt.from
+	talk := c.talkOf(x)
+	talk.ModelErrors, talk.Window.From = 0, x.prompt.from
 	if len(x.reply.Calls) > maxCallsPerReply {
 		cause := contracts.Errorf(contracts.TooManyCalls,
 			"the model made %d calls in one reply, and the limit is %d; none was run", len(x.reply.Calls), maxCallsPerReply)
 		c.endAsking(x, false)
-		c.record(&api.ModelError{Round: x.request.Round, Error: *cause})
-		c.fail(cause)
+		c.recordUnder(x.under, &api.ModelError{Round: x.request.Round, Error: *cause})
+		c.giveUp(x.under, cause)
 		return nil
 	}
 	x.reply.Round, x.reply.Through = x.request.Round, x.request.Through
-	c.record(x.reply)
+	c.recordUnder(x.under, x.reply)
 	if len(r.proposals) == 0 {
 		return c.takeAnswer(x, r)
 	}
 	c.endAsking(x, true)
 	valid := slices.ContainsFunc(r.proposals, func(p proposal) bool { return p.refusal == nil })
-	if turn := &c.Task.Turn; valid && len(turn.Choices) > 0 && !c.hasUnread(x) {
-		turn.Choices = turn.Choices[1:]
+	if valid && len(talk.Choices) > 0 && !c.hasUnread(x) {
+		talk.Choices = talk.Choices[1:]
 	}
 	for _, proposed := range r.proposals {
 		if err := c.admit(proposed); err != nil {
@@ -116,11 +116,11 @@ func (c *change) takeReply(x exchange, r reading) error {
 }
 
 // hasUnread reports whether a message has come since the prompt was made.
-func (c *change) hasUnread(x exchange) bool { return c.Task.Turn.Message > x.request.Through }
+func (c *change) hasUnread(x exchange) bool { return c.talkOf(x).Message > x.request.Through }
 
 func (c *change) countRound(x exchange) {
 	if c.Task.Round = x.request.Round; !c.hasUnread(x) {
-		c.Task.Turn.Rounds++
+		c.talkOf(x).Rounds++
 	}
 }
 
@@ -132,57 +132,4 @@ func (c *change) countTokens(x exchange) {
 		used.InputTokens = model.Tokens(len(x.prompt.Body()) + len(jsonx.Must(x.reply)))
 	}
 	c.Task.Spent.Tokens += used.InputTokens + used.OutputTokens
-}
-
-func (c *change) takeAnswer(x exchange, r reading) error {
-	calls, err := c.CallsSince(c.Context(), c.Task.ID, c.Task.Turn.Began)
-	if err != nil {
-		return err
-	}
-	fault := cmp.Or(r.fault, x.unproven(calls))
-	if c.endAsking(x, fault == nil); fault != nil {
-		c.correct(fault)
-		return nil
-	}
-	answer := &api.Answer{Output: r.answer, Calls: thatRan(calls)}
-	c.record(answer)
-	if !c.hasUnread(x) {
-		c.Task.Turn.Calls = answer.Calls
-		c.complete(answer.Output)
-	}
-	return nil
-}
-
-func (c *change) correct(fault *contracts.Error) {
-	c.record(&api.Correction{Error: *fault})
-	c.countFailure(string(fault.Code), fault.Message)
-}
-
-func (x exchange) unproven(calls []call.Call) *contracts.Error {
-	var missing []string
-	for _, tool := range x.agent.MustSucceed {
-		if !slices.ContainsFunc(calls, func(c call.Call) bool { return c.Tool == tool && c.Succeeded }) {
-			missing = append(missing, x.prompt.offered.alias(tool))
-		}
-	}
-	if len(missing) == 0 {
-		return nil
-	}
-	return contracts.Errorf(contracts.UnprovenAnswer,
-		"Your answer was not accepted. First these tools must be called, and succeed: %s.", strings.Join(missing, ", "))
-}
-
-func thatRan(calls []call.Call) (ran []api.RanCall) {
-	for _, c := range calls {
-		outcome := contracts.Failed
-		if c.Succeeded {
-			outcome = contracts.Succeeded
-		} else if c.State != call.Ended {
-			outcome = contracts.Unknown
-		}
-		if len(c.Attempts) > 0 {
-			ran = append(ran, api.RanCall{Call: c.ID, Tool: c.Tool, Outcome: outcome})
-		}
-	}
-	return ran
 }

@@ -1,6 +1,8 @@
 package task
 
 import (
+	"cmp"
+
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/record"
@@ -10,7 +12,7 @@ func (c *change) openRequest(subject *call.Call, ask call.Ask) {
 	request := api.Request{
 		ID: record.NewID("req"), Kind: ask.Kind, Status: api.Open, Reason: ask.Reason, CreatedAt: c.Now, ExpiresAt: subject.Due,
 		Task: subject.Task, Call: subject.ID, Tool: subject.Tool, Arguments: subject.Arguments,
-		Summary: summarize(*subject, subject.Arguments), Deciders: decidersOf(ask.Kind, subject.Gate),
+		Summary: cmp.Or(ask.Summary, summarize(*subject, subject.Arguments)), Choices: ask.Choices, Deciders: decidersOf(ask.Kind, subject.Gate),
 	}
 	if edit := subject.Edit; edit != nil {
 		if request.Replaces = edit.Replaces; edit.Kind == ask.Kind {
@@ -25,21 +27,28 @@ func (c *change) openRequest(subject *call.Call, ask call.Ask) {
 	subject.Request = request.ID
 	c.SaveRequest(request)
 	opened := &api.RequestOpened{
-		Request: request.ID, Kind: request.Kind, Tool: request.Tool, Deciders: request.Deciders, Summary: request.Summary, Reason: request.Reason,
+		Request: request.ID, Kind: request.Kind, Tool: request.Tool, Deciders: request.Deciders,
+		Summary: request.Summary, Choices: request.Choices, Reason: request.Reason,
 	}
 	c.recordOf(subject, opened)
+	background := subject.Gate.Background && ask.Kind == api.KindApproval
 	// An editor's vote may close it within this transaction, and then nobody needs to be called.
 	c.afterwards(func() error {
 		stored, err := c.Request(c.Context(), request.ID)
-		if stored.Status == api.Open {
-			c.announce(opened, record.Webhook{Request: request.ID})
+		if stored.Status != api.Open {
+			return err
 		}
-		return err
+		if c.announce(opened, record.Webhook{Request: request.ID}); background {
+			return c.deferRoot(request.Call)
+		}
+		return nil
 	})
 }
 
 // isForUser reports whether requests of a kind are put to the task's own user. The others are put to approvers.
-func isForUser(kind api.RequestKind) bool { return kind == api.KindConfirmation }
+func isForUser(kind api.RequestKind) bool {
+	return kind == api.KindConfirmation || kind == api.KindQuestion
+}
 
 func decidersOf(kind api.RequestKind, gate call.Gate) api.Deciders {
 	if isForUser(kind) {

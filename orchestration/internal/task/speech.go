@@ -20,12 +20,17 @@ type speaker struct {
 	notices Notices
 	task    string
 	request int64
+	// mute is for a playbook's step, whose text is not meant for the user.
+	mute bool
 
 	mu   sync.Mutex
 	said strings.Builder
 }
 
 func (s *speaker) say(more string) {
+	if s.mute {
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.said.WriteString(more)

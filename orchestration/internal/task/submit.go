@@ -3,7 +3,6 @@ package task
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"callyard.dev/callyard/contracts"
@@ -44,11 +43,14 @@ func (s *Service) Send(ctx context.Context, caller Caller, id string, in api.New
 		if c.Task.Erased {
 			return contracts.Errorf(contracts.Conflict, "this task has been erased, so it takes no messages")
 		}
-		if c.Task.Agent == "" {
-			return contracts.Errorf(contracts.Conflict, "this task is a call with no model, so it takes no messages")
-		}
 		if err := c.accept(caller, []any{id, in}); err != nil {
 			return err
+		}
+		if answered, err := c.answerQuestion(caller, in); answered || err != nil {
+			return err
+		}
+		if c.Task.Agent == "" {
+			return contracts.Errorf(contracts.Conflict, "this task is a call with no model, so it takes no messages")
 		}
 		return c.hear(caller, in)
 	}))
@@ -64,7 +66,7 @@ func (s *Service) Call(ctx context.Context, caller Caller, in api.NewCall) (stri
 	if !caller.MayCall(in.Tool) {
 		return "", contracts.Errorf(contracts.Forbidden, "%s may not call the tool %q", caller.Name, in.Tool)
 	}
-	called, err := s.catalog.currentTool(ctx, s.Record.Reader, in.Tool)
+	called, err := s.catalog.currentTool(ctx, s.Record.Reader, in.Tool, record.KindPlaybook, record.KindTool)
 	if err != nil {
 		return "", err
 	}
@@ -93,34 +95,12 @@ func newTask(caller Caller, origin api.Origin) (record.Task, error) {
 	if err := schema.CheckObject(origin.Context); err != nil {
 		return record.Task{}, contracts.Errorf(contracts.Invalid, "context: %v", err)
 	}
-	return record.Task{ID: record.NewID("task"), User: origin.User, Context: origin.Context, DryRun: origin.DryRun, Submitter: caller.Name}, nil
-}
-
-func (c *change) hear(caller Caller, in api.NewMessage) error {
-	if strings.TrimSpace(in.Input) == "" {
-		return contracts.Errorf(contracts.Invalid, "input is blank")
+	if _, err := time.LoadLocation(origin.TimeZone); err != nil || origin.TimeZone == "Local" {
+		return record.Task{}, contracts.Errorf(contracts.Invalid, "time_zone is a name such as Europe/Berlin, not %q", origin.TimeZone)
 	}
-	if !caller.MayAsk(c.Task.Agent) {
-		return contracts.Errorf(contracts.Forbidden, "%s may not use the agent %q", caller.Name, c.Task.Agent)
-	}
-	agent, err := c.service.catalog.currentAgent(c.Context(), c.Reader, c.Task.Agent)
-	if err != nil {
-		return err
-	}
-	if err := agent.CheckChoices(in.ToolChoice); err != nil {
-		return err
-	}
-	seq := c.record(&api.Message{Text: in.Input, By: caller.Name, ToolChoice: in.ToolChoice})
-	turn := record.Turn{Status: api.Running, Message: seq, Began: seq, Choices: in.ToolChoice, Trace: tracing.Parent(c.Context())}
-	if !c.Task.Turn.Status.Ended() {
-		turn.Began = c.Task.Turn.Began
-	}
-	if len(turn.Choices) == 0 {
-		turn.Choices = agent.ToolChoice
-	}
-	c.Task.Turn, c.Task.Spent.TimeBudget = turn, time.Duration(agent.Budget.Time)
-	c.signal.Name = record.SignalMessage
-	return nil
+	return record.Task{
+		ID: record.NewID("task"), Submitter: caller.Name, User: origin.User, Context: origin.Context, TimeZone: origin.TimeZone, DryRun: origin.DryRun,
+	}, nil
 }
 
 // repeatedError rolls back a request that has been carried out before.

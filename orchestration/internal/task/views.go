@@ -1,10 +1,14 @@
 package task
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
+
+	"callyard.dev/callyard/internal/schema"
 
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/call"
@@ -56,7 +60,7 @@ func (s *Service) Tasks(ctx context.Context, by record.TaskFilter, page record.P
 
 func (s *Service) view(ctx context.Context, task record.Task) (api.Task, error) {
 	view := api.Task{
-		ID: task.ID, Agent: task.Agent, User: task.User, Submitter: task.Submitter, Context: task.Context,
+		ID: task.ID, Agent: task.Agent, User: task.User, Submitter: task.Submitter, Context: task.Context, TimeZone: task.TimeZone,
 		Status: task.Turn.Status, Output: task.Turn.Output, Calls: task.Turn.Calls, Error: task.Turn.Error, DryRun: task.DryRun, Erased: task.Erased,
 		Usage: task.Usage, LastEvent: task.LastEvent, CreatedAt: task.CreatedAt, UpdatedAt: task.UpdatedAt,
 	}
@@ -86,7 +90,7 @@ func waitsOf(ctx context.Context, r record.Reader, task record.Task) ([]api.Wait
 			return nil, err
 		}
 	}
-	if task.Turn.Status == api.Running && !slices.ContainsFunc(open, func(c call.Call) bool { return !c.Reported }) {
+	if task.Turn.Status == api.Running && !slices.ContainsFunc(open, func(c call.Call) bool { return holdsUpTask(c, open) }) {
 		wait := api.Wait{Kind: api.WaitModel, Summary: "the model's reply"}
 		if time.Now().Before(task.Turn.RetryAt) {
 			wait.Summary, wait.Until = "another try at the model", task.Turn.RetryAt
@@ -101,6 +105,10 @@ func waitOf(ctx context.Context, r record.Reader, c call.Call) (api.Wait, error)
 	switch c.State {
 	case call.Running:
 		wait.Kind, wait.Summary = api.WaitResult, "the result of "+c.Tool
+	case call.Steps:
+		wait.Kind, wait.Summary = api.WaitSteps, "the steps of "+cmp.Or(c.Step, c.Tool)
+	case call.Scheduled:
+		wait.Kind, wait.Summary = api.WaitReminder, "a reminder: "+c.Reminder
 	case call.Backoff:
 		wait.Kind, wait.Summary = api.WaitRetry, fmt.Sprintf("attempt %d at %s", c.NextAttempt(), c.Tool)
 	case call.Queued:
@@ -115,14 +123,16 @@ func waitOf(ctx context.Context, r record.Reader, c call.Call) (api.Wait, error)
 	return wait, nil
 }
 
-// Tools lists the registered tools by name.
+// Tools lists the registered tools and the playbooks by name, as policy has them.
 func (s *Service) Tools(ctx context.Context, page record.Page) (api.List[api.Tool], error) {
-	list := api.List[api.Tool]{Items: []api.Tool{}}
-	refs, err := s.Record.AllCurrent(ctx, record.KindTool)
-	if err != nil {
+	list, r := api.List[api.Tool]{Items: []api.Tool{}}, s.Record.Reader
+	tools, toolsErr := r.AllCurrent(ctx, record.KindTool)
+	playbooks, playbooksErr := r.AllCurrent(ctx, record.KindPlaybook)
+	rules, err := s.catalog.policy(ctx, r)
+	if err = errors.Join(toolsErr, playbooksErr, err); err != nil {
 		return list, err
 	}
-	for _, name := range sortedNames(refs) {
+	for _, name := range slices.Compact(sortedNames(append(tools, playbooks...))) {
 		if name <= page.Cursor {
 			continue
 		}
@@ -130,19 +140,29 @@ func (s *Service) Tools(ctx context.Context, page record.Page) (api.List[api.Too
 			list.Next = list.Items[page.Limit-1].Name
 			break
 		}
-		current, err := s.catalog.currentTool(ctx, s.Record.Reader, name)
-		if err != nil {
+		current, currentErr := s.catalog.currentTool(ctx, r, name, record.KindPlaybook, record.KindTool)
+		load, err := r.Load(ctx, name)
+		if err = errors.Join(currentErr, err); err != nil {
 			return list, err
 		}
-		load, err := s.Record.Load(ctx, name)
-		if err != nil {
-			return list, err
+		if current.program != nil {
+			current.Effect = s.catalog.effectOf(ctx, r, current.program, rules, "")
 		}
 		list.Items = append(list.Items, api.Tool{
-			Tool: current.Tool.Tool, Version: current.version, Workers: load.Workers, Queued: load.Queued, Running: load.Running,
+			Tool: rules.Mark(current.Tool.Tool, ""), Playbook: current.program != nil, Version: current.version,
+			Workers: load.Workers, Queued: load.Queued, Running: load.Running,
 		})
 	}
 	return list, nil
+}
+
+// Schema returns the parameters of a tool that a playbook's step may call.
+func (s *Service) Schema(ctx context.Context, name string) (*schema.Schema, error) {
+	if own, ok := builtInTools[name]; ok {
+		return own.Schema, nil
+	}
+	current, err := s.catalog.currentTool(ctx, s.Record.Reader, name, record.KindTool)
+	return current.Schema, err
 }
 
 // Agents lists the agents by name.

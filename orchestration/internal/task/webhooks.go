@@ -58,6 +58,8 @@ func (s *Service) maskedRequest(ctx context.Context, id string) (*api.Request, e
 	subject, err := s.Record.Call(ctx, request.Call)
 	request.Reason, request.Votes = sensitive.Text(request.Reason, request.Arguments, subject.Sensitive), nil
 	request.Arguments = sensitive.Arguments(request.Arguments, subject.Sensitive)
-	request.Summary = summarize(subject, request.Arguments)
+	if !IsBuiltIn(subject.Tool) {
+		request.Summary = summarize(subject, request.Arguments)
+	}
 	return &request, err
 }

@@ -33,10 +33,13 @@ const (
 // Register stores a worker's tool, and reports whether the worker is new to it.
 func (s *Service) Register(ctx context.Context, name string, in contracts.Register) (_ contracts.Registered, arrived bool, err error) {
 	checked, err := schema.NewTool(in.Tool)
-	switch _, reserved := builtIns[name]; {
+	_, notAPlaybook := s.Record.Current(ctx, record.KindPlaybook, name)
+	switch {
+	case notAPlaybook == nil:
+		err = errors.New(name + " is the name of a playbook")
 	case in.Tool.Name != name:
 		err = errors.New("the tool's name differs from the subject's")
-	case reserved:
+	case IsBuiltIn(name):
 		err = errors.New(name + " is the name of a built-in tool")
 	case !validName(in.Worker):
 		err = errors.New("worker must be a name of 1 to 256 bytes")
@@ -89,7 +92,7 @@ func (c *change) holdBack(subject call.Call, workerVersion int) (*contracts.Star
 		return rest, nil // a retry was ordered, and then the first attempt turned out to be alive
 	}
 	if workerVersion != subject.ToolVersion {
-		theirs, err := c.service.catalog.tool(c.Context(), c.Reader, subject.Tool, workerVersion)
+		theirs, err := c.service.catalog.tool(c.Context(), c.Reader, record.Ref{Kind: record.KindTool, Name: subject.Tool, Version: workerVersion})
 		if errors.Is(err, contracts.NotFound) || err == nil && !canRun(theirs, subject) {
 			return rest, nil
 		} else if err != nil {
@@ -112,7 +115,7 @@ func canRun(version tool, subject call.Call) bool {
 
 // takePlace counts one start against the tool's limits, or says how long to wait.
 func (c *change) takePlace(name string) (wait time.Duration, err error) {
-	limits, err := c.service.catalog.currentTool(c.Context(), c.Reader, name)
+	limits, err := c.service.catalog.currentTool(c.Context(), c.Reader, name, record.KindTool)
 	if err != nil || limits.MaxConcurrent == 0 && limits.CallsPerSecond == 0 {
 		return 0, err
 	}

@@ -35,6 +35,9 @@ func Build(events []api.Event) []Entry {
 		case *api.CallSettled:
 			text := fmt.Sprintf("The outcome of the earlier call to %s is now known: %s",
 				data.Tool, render(event.Call, (*api.CallResult)(data)))
+			if data.Tool == SetReminder && data.Error == nil {
+				text = "A reminder that you set is due now. Act on it, and tell the user: " + api.Text(data.Result)
+			}
 			unread = append(unread, note(event.Seq, text))
 		case *api.Correction:
 			unread = append(unread, note(event.Seq, data.Error.Message))
@@ -76,6 +79,9 @@ func render(call string, result *api.CallResult) string {
 	}
 	return text
 }
+
+// SetReminder is the built-in tool whose outcome is a reminder.
+const SetReminder = "set_reminder"
 
 // ReadResult is the built-in tool with which the model reads past an excerpt.
 const ReadResult = "read_result"

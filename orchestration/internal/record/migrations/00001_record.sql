@@ -64,6 +64,11 @@ CREATE TABLE results (
     result  BYTEA NOT NULL
 );
 
+CREATE TABLE runs (
+    call_id TEXT PRIMARY KEY REFERENCES calls ON DELETE CASCADE,
+    doc     TEXT NOT NULL
+);
+
 -- Parts of results on their way in. Any replica may receive any of them.
 CREATE TABLE chunks (
     call_id  TEXT NOT NULL REFERENCES calls ON DELETE CASCADE,
@@ -114,6 +119,15 @@ CREATE TABLE current_definitions (
     name    TEXT NOT NULL,
     version INTEGER NOT NULL,
     PRIMARY KEY (kind, name)
+);
+
+-- Who put which version of an agent, the policies or a playbook in force. An object's last row says who owns it.
+CREATE TABLE applications (
+    kind     TEXT NOT NULL,
+    name     TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    doc      TEXT NOT NULL,
+    PRIMARY KEY (kind, name, position)
 );
 
 CREATE TABLE workers (

@@ -1,0 +1,83 @@
+package config
+
+import (
+	"maps"
+	"slices"
+
+	"callyard.dev/callyard/internal/configfile"
+	"callyard.dev/callyard/internal/text"
+	"callyard.dev/callyard/orchestration/internal/playbook"
+	"callyard.dev/callyard/orchestration/internal/policy"
+	"callyard.dev/callyard/orchestration/internal/record"
+	"callyard.dev/callyard/orchestration/internal/task"
+)
+
+// Definitions are what both the orchestrator's file and apply can hold.
+type Definitions struct {
+	Agents    map[string]task.Agent `json:"agents"`
+	Policies  []policy.Rule         `json:"policies"`
+	Playbooks []playbook.Playbook   `json:"playbooks"`
+}
+
+// checker notes the faults of definitions in their file.
+type checker struct {
+	source *configfile.File
+	models []string
+}
+
+// check also fills in the defaults.
+func (d Definitions) check(c checker) {
+	for _, name := range slices.Sorted(maps.Keys(d.Agents)) {
+		at := configfile.Path{"agents", name}
+		if name == "" || name != text.Line(name) {
+			c.source.Faultf(at, "an agent's name is a line of text")
+		}
+		d.Agents[name] = d.Agents[name].WithDefaults()
+		c.agent(at, d.Agents[name])
+	}
+	for i, rule := range d.Policies {
+		checkRule(c.source, configfile.Path{"policies", i}, rule)
+	}
+	for i, p := range d.Playbooks {
+		at := configfile.Path{"playbooks", i}
+		if slices.ContainsFunc(d.Playbooks[:i], func(earlier playbook.Playbook) bool { return earlier.Name == p.Name }) {
+			c.source.Faultf(at.To("name"), "an earlier playbook is named %q too", p.Name)
+		}
+		c.playbook(at, p)
+	}
+}
+
+func (c checker) playbook(at configfile.Path, p playbook.Playbook) {
+	playbook.Check(p, func(below configfile.Path, format string, args ...any) {
+		c.source.Faultf(at.To(below...), format, args...)
+	})
+	if task.IsBuiltIn(p.Name) {
+		c.source.Faultf(at.To("name"), "is that of a built-in tool")
+	}
+	for i, step := range p.Steps {
+		if step.Call == playbook.AskModel || step.Undo != nil && step.Undo.Call == playbook.AskModel {
+			c.source.Faultf(at.To("steps", i), "cannot call %s; write model instead", playbook.AskModel)
+		}
+		if m := step.Model; m != nil {
+			// With no name, the step takes the model of whichever agent calls it.
+			own := checker{c.source, append(slices.Clone(c.models), "")}
+			own.agent(at.To("steps", i, "model"), task.Agent{
+				Model: m.Name, Tools: m.Tools, ToolChoice: m.ToolChoice, OutputSchema: m.OutputSchema, MaxRounds: m.MaxRounds,
+			})
+		}
+	}
+}
+
+// Objects returns the definitions as the record stores them.
+func (d Definitions) Objects() (objects []record.Object) {
+	for _, name := range slices.Sorted(maps.Keys(d.Agents)) {
+		objects = append(objects, record.Object{Kind: record.KindAgent, Name: name, Body: d.Agents[name]})
+	}
+	if d.Policies != nil {
+		objects = append(objects, record.Object{Kind: record.KindPolicy, Name: task.PolicyName, Body: d.Policies})
+	}
+	for _, p := range d.Playbooks {
+		objects = append(objects, record.Object{Kind: record.KindPlaybook, Name: p.Name, Body: p})
+	}
+	return objects
+}

@@ -1,0 +1,58 @@
+package httpapi
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/config"
+	"callyard.dev/callyard/orchestration/internal/record"
+)
+
+// ObjectID is the agent, policy or playbook that a route is about.
+type ObjectID struct {
+	Kind record.Kind `path:"kind" enum:"agent,policy,playbook"`
+	Name string      `path:"name" doc:"The policies are one object, named policies."`
+}
+
+type definitions = api.List[api.Definition]
+
+func listOf[T any](items []T, err error) (api.List[T], error) {
+	return api.List[T]{Items: append([]T{}, items...)}, err
+}
+
+// Changing a playbook is the least that these routes need. The applier asks for more where more is changed.
+func (s *server) definitionRoutes() {
+	applier := config.Applier{Tasks: s.Tasks}
+	route(s, access.EditPlaybooks, huma.Operation{OperationID: "apply", Method: http.MethodPost, Path: "/v1/definitions",
+		Summary: "Store a file's agents, policies and playbooks as new versions"},
+		func(ctx context.Context, in *struct{ Body api.Apply }) (definitions, error) {
+			return listOf(applier.Apply(ctx, callerOf(ctx).Principal, in.Body))
+		})
+	route(s, access.ReadDefinitions, huma.Operation{OperationID: "list-definitions", Method: http.MethodGet, Path: "/v1/definitions",
+		Summary: "List the agents, policies and playbooks in force"},
+		func(ctx context.Context, _ *struct{}) (definitions, error) {
+			return listOf(s.Tasks.Record.InForce(ctx))
+		})
+	route(s, access.ReadDefinitions, huma.Operation{OperationID: "list-versions", Method: http.MethodGet, Path: "/v1/definitions/{kind}/{name}",
+		Summary: "List who applied which version, newest first"},
+		func(ctx context.Context, in *ObjectID) (definitions, error) {
+			return listOf(s.Tasks.Record.History(ctx, in.Kind, in.Name))
+		})
+	route(s, access.EditPlaybooks, huma.Operation{OperationID: "restore-version", Method: http.MethodPost, Path: "/v1/definitions/{kind}/{name}/restore",
+		Summary: "Put an earlier version in force again"},
+		func(ctx context.Context, in *struct {
+			ObjectID
+			Body api.Restore
+		}) (definitions, error) {
+			return listOf(applier.Restore(ctx, callerOf(ctx).Principal, record.Ref{Kind: in.Kind, Name: in.Name, Version: in.Body.Version}))
+		})
+	route(s, access.EditPlaybooks, huma.Operation{OperationID: "remove-definition", Method: http.MethodDelete, Path: "/v1/definitions/{kind}/{name}",
+		Summary: "Take an applied object out of force"},
+		func(ctx context.Context, in *ObjectID) (definitions, error) {
+			return listOf(applier.Remove(ctx, callerOf(ctx).Principal, in.Kind, in.Name))
+		})
+}

@@ -1,0 +1,172 @@
+package playbook
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/expr"
+	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/internal/text"
+)
+
+// Run is how far one use of a playbook has come. It is stored between calls.
+type Run struct {
+	Input   json.RawMessage            `json:"input"`
+	Results map[string]json.RawMessage `json:"results"`
+	Errors  map[string]json.RawMessage `json:"errors"`
+	// At is the current step, and Items are its parts: one, or one for each of a list.
+	At    int    `json:"at"`
+	Items []item `json:"items,omitempty"`
+	Done  []deed `json:"done,omitempty"`
+	// Failure is set once the run is to be undone.
+	Failure string `json:"failure,omitempty"`
+}
+
+// Start returns a run that has done nothing yet.
+func Start(input json.RawMessage) Run {
+	return Run{Input: input, Results: map[string]json.RawMessage{}, Errors: map[string]json.RawMessage{}}
+}
+
+// Facts are what a run knows of its task.
+type Facts struct {
+	Context json.RawMessage
+	User    string
+	// Bound inputs are the backend's word, so the user cannot correct them.
+	Bound []string
+}
+
+// Action is a call that the run wants made.
+type Action struct {
+	// Slot comes back with the call's result.
+	Slot      int
+	Label     string
+	Tool      string
+	Arguments json.RawMessage
+	// Delay is a wait before the call, and Expires bounds its wait for an answer.
+	Delay, Expires time.Duration
+}
+
+// End is how a run has ended. Note tells of the steps whose failure it went past.
+type End struct {
+	Output json.RawMessage
+	Error  *contracts.Error
+	Note   string
+}
+
+// Runner moves a run through its program.
+type Runner struct {
+	*Run
+	Program *Program
+	Facts   Facts
+}
+
+func (r Runner) current() step { return r.Program.steps[r.At] }
+
+// Model returns what the current step asks of the model.
+func (r Runner) Model() (step string, _ Model) { return r.current().ID, *r.current().Model }
+
+func (r Runner) variables() expr.Variables {
+	context := r.Facts.Context
+	if context == nil {
+		context = json.RawMessage("{}")
+	}
+	return expr.Variables{"input": r.Input, "steps": r.Results, "errors": r.Errors, "context": context, "user": r.Facts.User}
+}
+
+// Next returns the calls to make now, or the end. With neither, the run waits for calls that are under way.
+func (r Runner) Next() ([]Action, *End) {
+	for {
+		switch {
+		case r.Failure != "" && r.busy() > 0:
+			return nil, nil
+		case r.Failure != "":
+			return r.unwind()
+		case r.At == len(r.Program.steps):
+			if end := r.end(); end != nil {
+				return nil, end
+			}
+		case r.Items == nil:
+			r.beginStep()
+		default:
+			if actions := r.startItems(); len(actions) > 0 || r.busy() > 0 {
+				return actions, nil
+			} else if r.Failure == "" {
+				r.endStep()
+			}
+		}
+	}
+}
+
+func (r Runner) beginStep() {
+	s := r.current()
+	wanted, values, err := s.plan(r.variables())
+	switch {
+	case err != nil:
+		r.Failure = fmt.Sprintf("step %s failed: %v", s.ID, err)
+	case !wanted:
+		r.Results[s.ID], r.At = json.RawMessage("null"), r.At+1
+	default:
+		r.Items = make([]item, len(values))
+		for i, value := range values {
+			r.Items[i].Value = value
+		}
+	}
+}
+
+// plan says whether the step runs, and for which values.
+func (s step) plan(variables expr.Variables) (wanted bool, values []json.RawMessage, err error) {
+	if s.when != nil {
+		if wanted, err = s.when.Holds(variables); !wanted {
+			return false, nil, err
+		}
+	}
+	if s.forEach == nil {
+		return true, make([]json.RawMessage, 1), nil
+	}
+	list, err := s.forEach.Value(variables)
+	if err == nil && (json.Unmarshal(list, &values) != nil || len(values) > maxItems) {
+		err = fmt.Errorf("for_each must give a list of at most %d items", maxItems)
+	}
+	return true, values, err
+}
+
+func (r Runner) endStep() {
+	s, results := r.current(), make([]json.RawMessage, len(r.Items))
+	for i, it := range r.Items {
+		if results[i] = it.Result; it.Error != nil {
+			r.Errors[s.ID] = jsonx.Must(it.Error)
+		}
+	}
+	if r.Results[s.ID] = jsonx.Must(results); s.forEach == nil {
+		r.Results[s.ID] = jsonx.Must(results[0])
+	}
+	r.At, r.Items = r.At+1, nil
+}
+
+// end returns nil if the output cannot be made, which fails the run.
+func (r Runner) end() *End {
+	end := &End{Output: jsonx.Must(r.Results)}
+	var err error
+	if r.Program.output != nil {
+		end.Output, err = r.Program.output.Fill(r.variables())
+	}
+	if err != nil {
+		r.Failure = fmt.Sprintf("its output failed: %v", err)
+		return nil
+	}
+	if len(r.Errors) > 0 {
+		end.Note = "The playbook went on although these steps failed, wholly or for some items: " + text.Clip(string(jsonx.Must(r.Errors)), maxQuoteBytes)
+	}
+	return end
+}
+
+// Finish gives the run the result of an action.
+func (r Runner) Finish(slot int, result json.RawMessage, failure *contracts.Error) {
+	if slot < 0 {
+		r.Done[^slot].undone(failure)
+	} else {
+		r.finishItem(slot, result, failure)
+	}
+}

@@ -1,0 +1,81 @@
+package playbook
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/text"
+)
+
+// deed is a step, or an item of one, that has been done.
+type deed struct {
+	Label string `json:"label"`
+	// Undo is the call that takes it back, until that has been made. Its arguments are fixed when the step ends.
+	Undo       *Invocation `json:"undo,omitempty"`
+	Undone     bool        `json:"undone,omitempty"`
+	UndoFailed string      `json:"undo_failed,omitempty"`
+}
+
+func (r Runner) deedOf(slot int) deed {
+	s := r.current()
+	done := deed{Label: r.label(slot)}
+	if s.Undo == nil {
+		return done
+	}
+	variables, results := r.variablesOf(slot), maps.Clone(r.Results)
+	results[s.ID] = r.Items[slot].Result
+	variables["steps"], variables["result"] = results, results[s.ID]
+	if args, err := s.undo.Fill(variables); err != nil {
+		done.UndoFailed = err.Error()
+	} else {
+		done.Undo = &Invocation{s.Undo.Call, args}
+	}
+	return done
+}
+
+func (d *deed) undone(failure *contracts.Error) {
+	if d.Undo, d.Undone = nil, failure == nil; failure != nil {
+		d.UndoFailed = failure.Message
+	}
+}
+
+// unwind takes back one deed at a time, the latest first. One that fails does not stop the others.
+func (r Runner) unwind() ([]Action, *End) {
+	for i, done := range slices.Backward(r.Done) {
+		if done.Undo != nil {
+			return []Action{{Slot: ^i, Label: "undo " + done.Label, Tool: done.Undo.Call, Arguments: done.Undo.Args}}, nil
+		}
+	}
+	return nil, &End{Error: contracts.Errorf(contracts.PlaybookFailed, "Playbook %s stopped, because %s\n%s", r.Program.Name, r.Failure, r.Account())}
+}
+
+// Account says what was done, and what was undone.
+func (r *Run) Account() string {
+	var stands, undone, stuck []string
+	for _, done := range r.Done {
+		if done.Undone {
+			undone = append(undone, done.Label)
+			continue
+		}
+		if stands = append(stands, done.Label); done.UndoFailed != "" && r.Failure != "" {
+			stuck = append(stuck, fmt.Sprintf("%s (%s)", done.Label, text.Clip(done.UndoFailed, 200)))
+		}
+	}
+	account := "Done, and still in effect: " + listed(stands) + " Done, and undone: " + listed(undone)
+	if len(stuck) > 0 {
+		account += " The undo failed for: " + listed(stuck)
+	}
+	return account
+}
+
+func listed(labels []string) string {
+	const most = 100
+	if len(labels) > most {
+		labels = append(labels[:most], fmt.Sprintf("and %d more", len(labels)-most))
+	}
+	return cmp.Or(strings.Join(labels, ", "), "nothing") + "."
+}

@@ -1,0 +1,116 @@
+package record
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+)
+
+// An object belongs to the start-up file or to apply, and the other cannot touch it.
+const (
+	OwnerFile  = "file"
+	OwnerApply = "apply"
+)
+
+// Object is an agent, the policies or a playbook. With no Body, it is to be removed.
+type Object struct {
+	Kind Kind
+	Name string
+	Body any
+}
+
+// Application is a change of objects that happens whole or not at all.
+type Application struct {
+	Owner, By string
+	Objects   []Object
+	DryRun    bool
+}
+
+var errDryRun = errors.New("a dry run is rolled back")
+
+// Apply puts objects in force. The file's application also removes what the file no longer has.
+func (s *Store) Apply(ctx context.Context, a Application) (applied []api.Definition, err error) {
+	err = s.transact(ctx, func(t *txn) error {
+		if _, err := t.lockGate("definitions"); err != nil {
+			return err
+		}
+		inForce, err := t.InForce(t.ctx)
+		if err != nil {
+			return err
+		}
+		for _, old := range inForce {
+			kept := slices.ContainsFunc(a.Objects, func(o Object) bool { return string(o.Kind) == old.Kind && o.Name == old.Name })
+			if a.Owner == OwnerFile && old.Owner == OwnerFile && !kept {
+				a.Objects = append(a.Objects, Object{Kind: Kind(old.Kind), Name: old.Name})
+			}
+		}
+		for _, object := range a.Objects {
+			definition, err := t.apply(a, object, inForce)
+			if err != nil {
+				return err
+			}
+			applied = append(applied, definition)
+		}
+		if a.DryRun {
+			return errDryRun
+		}
+		return nil
+	})
+	if errors.Is(err, errDryRun) {
+		err = nil
+	}
+	return applied, err
+}
+
+func (t *txn) apply(a Application, object Object, inForce []api.Definition) (api.Definition, error) {
+	next := api.Definition{Kind: string(object.Kind), Name: object.Name, Owner: a.Owner, By: a.By, Time: t.Now}
+	var old api.Definition
+	if at := slices.IndexFunc(inForce, func(d api.Definition) bool { return d.Kind == next.Kind && d.Name == next.Name }); at >= 0 {
+		old = inForce[at]
+	}
+	switch {
+	case old.Owner == OwnerFile && a.Owner != OwnerFile:
+		return next, contracts.Errorf(contracts.Conflict, "%s %q belongs to the orchestrator's file; change it there", next.Kind, next.Name)
+	case old.Owner == OwnerApply && a.Owner != OwnerApply:
+		return next, contracts.Errorf(contracts.Conflict,
+			"%s %q belongs to apply; take it out of the file, or first run `callyard remove %[1]s %[2]s`", next.Kind, next.Name)
+	case object.Body == nil && old.Version == 0:
+		return next, contracts.Errorf(contracts.NotFound, "there is no %s %q", next.Kind, next.Name)
+	case object.Body == nil:
+		t.exec("DELETE FROM current_definitions WHERE kind = $1 AND name = $2", next.Kind, next.Name)
+	default:
+		ref, err := t.storeVersion(object.Kind, object.Name, object.Body)
+		if old.Unchanged = true; err != nil || ref.Version == old.Version {
+			return old, err
+		}
+		next.Version = ref.Version
+		t.setCurrent(ref)
+	}
+	t.exec(`INSERT INTO applications (kind, name, position, doc)
+		SELECT $1, $2, count(*), $3 FROM applications WHERE kind = $1 AND name = $2`, next.Kind, next.Name, encode(next))
+	return next, nil
+}
+
+// InForce returns the latest application of each object that has not been removed.
+func (r Reader) InForce(ctx context.Context) ([]api.Definition, error) {
+	return all(ctx, r, docColumn[api.Definition], `SELECT doc FROM applications a JOIN current_definitions USING (kind, name)
+		WHERE position = (SELECT max(position) FROM applications WHERE kind = a.kind AND name = a.name) ORDER BY kind, name`)
+}
+
+// History returns each application of an object with its content, newest first.
+func (r Reader) History(ctx context.Context, kind Kind, name string) ([]api.Definition, error) {
+	history, err := all(ctx, r, docColumn[api.Definition],
+		"SELECT doc FROM applications WHERE kind = $1 AND name = $2 ORDER BY position DESC", string(kind), name)
+	if err == nil && len(history) == 0 {
+		err = contracts.Errorf(contracts.NotFound, "there is no %s %q", kind, name)
+	}
+	for i, applied := range history {
+		if applied.Version > 0 && err == nil {
+			history[i].Content, err = r.Definition(ctx, Ref{kind, name, applied.Version})
+		}
+	}
+	return history, err
+}

@@ -1,0 +1,117 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/orchestration/internal/call"
+	"callyard.dev/callyard/orchestration/internal/playbook"
+	"callyard.dev/callyard/orchestration/internal/policy"
+	"callyard.dev/callyard/orchestration/internal/record"
+)
+
+// A playbook moves on in the transaction that ends one of its calls, so a crash finds it between two steps.
+
+func (c *change) startPlaybook(subject call.Call) call.Input {
+	c.SaveRun(subject.ID, playbook.Start(subject.Arguments))
+	c.afterwards(func() error { return c.movePlaybook(subject.ID, func(playbook.Runner) {}) })
+	return call.Delegate{}
+}
+
+func (c *change) runnerOf(id string) (subject call.Call, runner playbook.Runner, err error) {
+	if subject, err = c.Call(c.Context(), id); err != nil {
+		return subject, runner, err
+	}
+	called, err := c.service.catalog.toolOf(c.Context(), c.Reader, subject)
+	runner = playbook.Runner{Run: &playbook.Run{}, Program: called.program, Facts: playbook.Facts{
+		Context: c.Task.Context, User: c.Task.User, Bound: Bindings(subject.Bound).names(),
+	}}
+	return subject, runner, errors.Join(err, c.Run(c.Context(), id, runner.Run))
+}
+
+// movePlaybook tells a run what has happened, and makes the calls that follow.
+func (c *change) movePlaybook(id string, tell func(playbook.Runner)) error {
+	subject, runner, err := c.runnerOf(id)
+	if err != nil || subject.State != call.Steps {
+		return err
+	}
+	tell(runner)
+	actions, end := runner.Next()
+	c.SaveRun(id, runner.Run)
+	for _, action := range actions {
+		if err := c.takeStep(subject, action); err != nil {
+			return err
+		}
+	}
+	if end != nil {
+		_, err = c.apply(subject, call.Conclude{Result: end.Output, Error: end.Error, Note: end.Note})
+	}
+	return err
+}
+
+// takeStep sends a step's call down the ordinary path.
+func (c *change) takeStep(parent call.Call, action playbook.Action) error {
+	called, err := tool{Tool: builtInTools[action.Tool]}, error(nil)
+	if !IsBuiltIn(action.Tool) {
+		called, err = c.service.catalog.currentTool(c.Context(), c.Reader, action.Tool, record.KindTool)
+	}
+	p := proposal{call: call.Call{ID: record.NewID("call"), Tool: action.Tool, State: call.Proposed}}
+	if err == nil {
+		p = proposer{task: *c.Task, tools: toolbox{action.Tool: called}, bind: parent.Bound}.propose(action.Tool, action.Arguments)
+	} else if !errors.As(err, &p.refusal) {
+		return err
+	}
+	p.call.Parent, p.call.Step, p.call.Slot, p.call.Delay = parent.ID, action.Label, action.Slot, action.Delay
+	p.expires, p.answers = action.Expires, c.Task.Turn.Heard
+	return c.admit(p)
+}
+
+// beginStepTalk opens a conversation under the call. Its agent is the task's, with the step's own instructions and tools.
+func (c *change) beginStepTalk(subject call.Call, prompt string) error {
+	_, runner, err := c.runnerOf(subject.Parent)
+	var base agent
+	if err == nil && c.Task.Agent != "" {
+		base, err = c.taskAgent()
+	}
+	if err != nil {
+		return err
+	}
+	step, asked := runner.Model()
+	own := Agent{
+		Model: cmp.Or(asked.Name, base.Model), Fallbacks: base.Fallbacks, BaseInstructions: base.BaseInstructions, Budget: base.Budget,
+		Expires: base.Expires, WhenNoWorkers: base.WhenNoWorkers, Bind: subject.Bound,
+		Instructions: asked.Instructions, Tools: asked.Tools, OutputSchema: asked.OutputSchema, MaxRounds: asked.MaxRounds,
+	}
+	ref, err := c.StoreVersion(record.KindStep, runner.Program.Name+"/"+step, own.WithDefaults())
+	seq := c.recordUnder(subject.ID, &api.Message{Text: prompt})
+	if c.Task.Steps == nil {
+		c.Task.Steps = map[string]*record.Talk{}
+	}
+	c.Task.Steps[subject.ID] = &record.Talk{Agent: &ref, Message: seq, Began: seq, Choices: asked.ToolChoice}
+	return err
+}
+
+// endStepTalk ends the call under which a conversation was held.
+func (c *change) endStepTalk(id string, end call.Conclude) {
+	delete(c.Task.Steps, id)
+	c.afterwards(func() error { return c.applyTo(id, end) })
+}
+
+// effectOf says whether a playbook only reads.
+func (c *catalog) effectOf(ctx context.Context, r record.Reader, program *playbook.Program, rules policy.Policy, agent string) contracts.Effect {
+	for _, step := range program.Steps {
+		if step.Undo != nil || step.Model != nil && len(step.Model.Tools) > 0 {
+			return contracts.Write
+		}
+		if step.Call != "" && !IsBuiltIn(step.Call) {
+			// Running it again makes new calls, so an idempotent step is not safe to repeat either.
+			if called, err := c.currentTool(ctx, r, step.Call, record.KindTool); err != nil || rules.Mark(called.Tool.Tool, agent).Effect != contracts.Read {
+				return contracts.Write
+			}
+		}
+	}
+	return contracts.Read
+}
