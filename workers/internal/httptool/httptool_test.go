@@ -40,6 +40,7 @@ func TestArgumentsGoWhereTheyBelongAndStayData(t *testing.T) {
 	base := serve(t, mirror)
 	for _, c := range []struct{ method, path, arguments, want string }{
 		{"", "/o/{id}", `{"id":9007199254740993,"note":"靴<"}`, `call_1 POST /o/9007199254740993 {"note":"靴<"}`},
+		{"GET", "/é |/{id}", `{"id":"a/b"}`, "call_1 GET /%C3%A9%20%7C/a%2Fb "},
 		{"get", "/o?v=1", `{"a":"x&v=2","b":[1,2],"c":null}`, "call_1 GET /o?v=1&a=x%26v%3D2&b=1&b=2 "},
 		{"DELETE", "/o/{id}?q={q}", `{"id":"a/b?c#d","q":"{id} &"}`, "call_1 DELETE /o/a%2Fb%3Fc%23d?q=%7Bid%7D+%26 "},
 	} {

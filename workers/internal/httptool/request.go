@@ -24,6 +24,8 @@ import (
 type Config struct {
 	Method string `json:"method"`
 	URL    string `json:"url"`
+	Pick   Pick   `json:"pick"`
+	Access
 }
 
 var placeholder = regexp.MustCompile(`\{[^{}]+\}`)
@@ -43,17 +45,14 @@ func (c Config) Handler(effect contracts.Effect) (engine.Handler, error) {
 	if !slices.Contains([]string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}, c.Method) {
 		return nil, fmt.Errorf("method is GET, POST, PUT, PATCH or DELETE, not %q", c.Method)
 	}
-	// Braces are not valid in a scheme or a host, so an argument can choose neither.
-	if target, err := url.Parse(c.URL); err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" {
-		return nil, errors.New("url must start with http:// or https:// and a fixed host")
+	if err := c.Pick.Check(); err != nil {
+		return nil, err
 	}
-	return func(ctx context.Context, arguments json.RawMessage) (json.RawMessage, error) {
-		request, err := c.request(ctx, arguments)
-		if err != nil {
-			return nil, &engine.Verdict{Outcome: contracts.Failed, Code: contracts.InvalidArguments, Message: err.Error()}
-		}
-		return Send(request, effect)
-	}, nil
+	client, err := NewClient(c.URL, c.Access)
+	if err != nil {
+		return nil, err
+	}
+	return client.Handler(c.request, effect, c.Pick), nil
 }
 
 func (c Config) request(ctx context.Context, arguments json.RawMessage) (*http.Request, error) {
@@ -79,13 +78,25 @@ func (c Config) request(ctx context.Context, arguments json.RawMessage) (*http.R
 	} else {
 		body = jsonx.Must(rest)
 	}
-	request, err := http.NewRequestWithContext(ctx, c.Method, path, bytes.NewReader(body))
+	request, err := NewRequest(ctx, c.Method, path, body)
 	if err != nil {
-		return nil, errors.New("the arguments do not make a valid URL")
+		return nil, err
 	}
 	request.URL.RawQuery = query
 	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
+	}
+	return request, nil
+}
+
+var unescaped = regexp.MustCompile("[^!-~]|[\"<>\\\\^`{|}]")
+
+// NewRequest makes a request to an address whose arguments are escaped. It escapes the
+// rest too, or Go would encode the whole path anew, and an argument's %2F would become a slash.
+func NewRequest(ctx context.Context, method, address string, body []byte) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, method, unescaped.ReplaceAllStringFunc(address, url.PathEscape), bytes.NewReader(body))
+	if err != nil {
+		return nil, errors.New("the arguments do not make a valid URL")
 	}
 	return request, nil
 }

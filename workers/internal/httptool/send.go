@@ -1,21 +1,27 @@
 package httptool
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"mime"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/retryafter"
-	"callyard.dev/callyard/internal/tracing"
 	"callyard.dev/callyard/workers/internal/engine"
 )
 
@@ -42,13 +48,68 @@ func newClient(keepAlive bool) *http.Client {
 	}}
 }
 
-// Send makes the request on behalf of the call in its context.
-func Send(request *http.Request, effect contracts.Effect) (json.RawMessage, error) {
-	ctx := request.Context()
-	request.Header.Set("Idempotency-Key", engine.CallOf(ctx).ID)
-	if parent := tracing.Parent(ctx); parent != "" {
-		request.Header.Set(tracing.Header, parent)
+// Builder makes the request for a call. Its error tells the model what is wrong with the arguments.
+type Builder func(ctx context.Context, arguments json.RawMessage) (*http.Request, error)
+
+// Handler returns the function that serves a tool with the requests that build makes.
+func (c *Client) Handler(build Builder, effect contracts.Effect, pick Pick) engine.Handler {
+	return func(ctx context.Context, arguments json.RawMessage) (json.RawMessage, error) {
+		request, err := build(ctx, arguments)
+		if err == nil {
+			err = c.stamp(request)
+		}
+		if err != nil {
+			return nil, &engine.Verdict{Outcome: contracts.Failed, Code: contracts.InvalidArguments, Message: err.Error()}
+		}
+		body, hidden, err := c.exchange(request, effect)
+		if verdict, ok := errors.AsType[*engine.Verdict](err); ok {
+			verdict.Message = hidden.hide(verdict.Message)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return jsonx.FromOutput([]byte(hidden.hide(string(pick.from(body))))), nil
 	}
+}
+
+// exchange returns the body of a success, and the secrets that it or the error may hold.
+func (c *Client) exchange(request *http.Request, effect contracts.Effect) (body []byte, hidden secrets, err error) {
+	hidden = slices.Clip(c.secrets)
+	var granted grant
+	if c.tokens != nil {
+		if granted, err = c.tokens.get(request.Context()); err != nil {
+			return nil, hidden, err
+		}
+		request.Header.Set("Authorization", "Bearer "+granted.token)
+		hidden.add(granted.token)
+		hidden.add(granted.previous)
+	}
+	response, err := send(request, effect)
+	if err != nil {
+		return nil, hidden, err
+	}
+	defer response.Body.Close()
+	if body, err = io.ReadAll(io.LimitReader(response.Body, contracts.MaxResultBytes+1)); err != nil {
+		return nil, hidden, broken(request.Context(), err, true)
+	}
+	if response.StatusCode/100 == 2 && len(body) > contracts.MaxResultBytes {
+		return nil, hidden, &engine.Verdict{Outcome: contracts.Succeeded, DroppedBytes: len(body)}
+	}
+	if body = readable(body, response.Header.Get("Content-Type")); response.StatusCode/100 == 2 {
+		return body, hidden, nil
+	}
+	verdict := refusal(response, body, effect)
+	if c.tokens != nil && response.StatusCode == http.StatusUnauthorized {
+		c.tokens.refused.Store(&granted.token)
+		if granted.reused && verdict.Outcome == contracts.Failed {
+			verdict.Outcome = contracts.NoEffect // the next attempt has a new token
+		}
+	}
+	return nil, hidden, verdict
+}
+
+func send(request *http.Request, effect contracts.Effect) (*http.Response, error) {
+	ctx := request.Context()
 	client := pooled
 	if effect == contracts.Write || effect == "" {
 		client = fresh
@@ -59,12 +120,7 @@ func Send(request *http.Request, effect contracts.Effect) (json.RawMessage, erro
 	if err != nil {
 		return nil, broken(ctx, err, connected.Load())
 	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, contracts.MaxResultBytes+1))
-	if err != nil {
-		return nil, broken(ctx, err, true)
-	}
-	return outcome(response, body, effect)
+	return response, nil
 }
 
 func broken(ctx context.Context, err error, connected bool) error {
@@ -75,19 +131,25 @@ func broken(ctx context.Context, err error, connected bool) error {
 		return &engine.Verdict{Outcome: contracts.NoEffect, Message: "The service could not be reached: " + err.Error()}
 	}
 	if ctx.Err() != nil {
-		return err
+		return ctx.Err()
 	}
 	return &engine.Verdict{Outcome: contracts.Unknown, Message: "The connection broke after the request was sent: " + err.Error()}
 }
 
-func outcome(response *http.Response, body []byte, effect contracts.Effect) (json.RawMessage, error) {
+// readable returns the body in UTF-8, or a note in place of one that is not text.
+func readable(body []byte, contentType string) []byte {
+	mediaType, params, _ := mime.ParseMediaType(contentType)
+	if label := strings.ToLower(params["charset"]); !utf8.Valid(body) && (label == "iso-8859-1" || label == "windows-1252") {
+		body, _ = charmap.Windows1252.NewDecoder().Bytes(body)
+	}
+	if bytes.IndexByte(body, 0) >= 0 {
+		return fmt.Appendf(nil, "[%d bytes of %s, which are not text]", len(body), cmp.Or(mediaType, "data"))
+	}
+	return bytes.TrimPrefix(body, []byte("\uFEFF"))
+}
+
+func refusal(response *http.Response, body []byte, effect contracts.Effect) *engine.Verdict {
 	status := response.StatusCode
-	if status/100 == 2 && len(body) > contracts.MaxResultBytes {
-		return nil, &engine.Verdict{Outcome: contracts.Succeeded, DroppedBytes: len(body)}
-	}
-	if status/100 == 2 {
-		return jsonx.FromOutput(body), nil
-	}
 	verdict := &engine.Verdict{
 		Outcome: contracts.Unknown, RetryAfter: retryafter.Of(response.Header),
 		Message: strings.TrimSpace(fmt.Sprintf("HTTP %d %s\n%s", status, http.StatusText(status), body)),
@@ -97,5 +159,5 @@ func outcome(response *http.Response, body []byte, effect contracts.Effect) (jso
 	if status/100 == 4 && !redirected && status != http.StatusTooManyRequests && status != http.StatusRequestTimeout {
 		verdict.Outcome = contracts.Failed
 	}
-	return nil, verdict
+	return verdict
 }
