@@ -1,0 +1,155 @@
+package openapi
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"callyard.dev/callyard/workers/internal/httptool"
+)
+
+// Service is where a spec's requests go, and with what credentials.
+type Service struct {
+	BaseURL string `json:"base_url"`
+	// APIKey goes where the spec's apiKey security scheme says.
+	APIKey string `json:"api_key"`
+	httptool.Access
+
+	clients map[route]*httptool.Client
+}
+
+// place is where in a request a value goes.
+type place struct{ in, name string }
+
+type route struct {
+	base string
+	key  place
+}
+
+// Check finds the faults that are the file's, and no operation's.
+func (s *Service) Check(spec *Spec) error {
+	for _, o := range spec.Operations {
+		if o.err != nil {
+			continue
+		}
+		if s.APIKey != "" && len(o.doc.keyPlaces()) == 0 {
+			return errors.New("api_key: the spec has no apiKey security scheme; use auth, headers or query")
+		}
+		if to := s.routeOf(o); to.base != "" {
+			_, err := s.client(to)
+			return err
+		}
+	}
+	if s.BaseURL == "" {
+		return errors.New("needs base_url, since the spec names no server with a host")
+	}
+	return nil
+}
+
+func (s *Service) routeOf(o Operation) route {
+	to := route{base: cmp.Or(s.BaseURL, o.server())}
+	if s.APIKey != "" {
+		to.key = o.keyPlace()
+	}
+	return to
+}
+
+// client is shared among operations, and with it an OAuth2 token.
+func (s *Service) client(to route) (*httptool.Client, error) {
+	if known := s.clients[to]; known != nil {
+		return known, nil
+	}
+	access := httptool.Access{Headers: map[string]string{}, Query: map[string]string{}, Auth: s.Auth, Secret: s.APIKey}
+	maps.Copy(access.Headers, s.Headers)
+	maps.Copy(access.Query, s.Query)
+	switch to.key.in {
+	case "header":
+		access.Headers[to.key.name] = s.APIKey
+	case "query":
+		access.Query[to.key.name] = s.APIKey
+	case "cookie":
+		access.Headers["Cookie"] = strings.TrimSuffix(to.key.name+"="+s.APIKey+"; "+access.Headers["Cookie"], "; ")
+	}
+	client, err := httptool.NewClient(to.base, access)
+	if s.clients == nil {
+		s.clients = map[route]*httptool.Client{}
+	}
+	s.clients[to] = client
+	return client, err
+}
+
+// server returns the first absolute URL that the spec gives for the operation, or "".
+func (o Operation) server() string {
+	root := o.doc.root
+	if host := text(root["host"]); o.doc.swagger && host != "" {
+		scheme := "https"
+		if schemes := items(root["schemes"]); slices.Contains(schemes, "http") && !slices.Contains(schemes, "https") {
+			scheme = "http"
+		}
+		return scheme + "://" + host + "/" + strings.TrimPrefix(text(root["basePath"]), "/")
+	}
+	for _, server := range slices.Concat(items(o.node["servers"]), items(o.item["servers"]), items(root["servers"])) {
+		address := text(members(server)["url"])
+		for name, variable := range members(members(server)["variables"]) {
+			address = strings.ReplaceAll(address, "{"+name+"}", text(members(variable)["default"]))
+		}
+		if strings.HasPrefix(address, "http") && !strings.Contains(address, "{") {
+			return address
+		}
+	}
+	return ""
+}
+
+// keyPlaces returns the apiKey security schemes by name.
+func (d *document) keyPlaces() map[string]place {
+	schemes := members(members(d.root["components"])["securitySchemes"])
+	if d.swagger {
+		schemes = members(d.root["securityDefinitions"])
+	}
+	places := map[string]place{}
+	for name, scheme := range schemes {
+		if scheme, _ := d.resolve(scheme); strings.EqualFold(text(scheme["type"]), "apiKey") {
+			places[name] = place{text(scheme["in"]), text(scheme["name"])}
+		}
+	}
+	return places
+}
+
+// keyPlace chooses among the schemes that the operation accepts, or among all if it says nothing.
+// A header is best, since a query gets logged and a cookie is most often a browser's session.
+func (o Operation) keyPlace() place {
+	security, own := o.node["security"]
+	if !own {
+		security = o.doc.root["security"]
+	}
+	places := o.doc.keyPlaces()
+	for _, in := range []string{"header", "query", "cookie"} {
+		for _, name := range slices.Sorted(maps.Keys(places)) {
+			accepted := slices.ContainsFunc(items(security), func(way any) bool {
+				_, named := members(way)[name]
+				return named
+			})
+			if places[name].in == in && (accepted || security == nil) {
+				return places[name]
+			}
+		}
+	}
+	return place{}
+}
+
+// The spec itself says that the first three are no parameters. The rest would steer the request, or carry credentials.
+var reservedHeaders = []string{
+	"accept", "content-type", "authorization", "proxy-authorization", "cookie", "host", "connection", "upgrade", "accept-encoding",
+}
+
+// withheld reports whether a parameter is not the model's to set.
+func (d *document) withheld(p place, client *httptool.Client) bool {
+	for _, key := range d.keyPlaces() {
+		if key.in == p.in && strings.EqualFold(key.name, p.name) {
+			return true
+		}
+	}
+	return client.Sets(p.in, p.name) || p.in == "header" && slices.Contains(reservedHeaders, strings.ToLower(p.name))
+}
