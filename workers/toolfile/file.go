@@ -13,8 +13,9 @@ import (
 )
 
 type file struct {
-	Tools []entry     `json:"tools"`
-	MCP   []mcpServer `json:"mcp"`
+	Tools   []entry         `json:"tools"`
+	MCP     []mcpServer     `json:"mcp"`
+	OpenAPI []openAPISource `json:"openapi"`
 }
 
 type entry struct {
@@ -50,6 +51,7 @@ func load(name string) ([]engine.Tool, []engine.Source, error) {
 		}
 		tools = append(tools, tool)
 	}
+	tools = append(tools, openAPITools(source, name, f.OpenAPI)...)
 	sources := mcpSources(f.MCP, source, filepath.Dir(name))
 	return tools, sources, source.Err()
 }
