@@ -15,6 +15,7 @@ type Call struct {
 	ID string
 	// Attempt counts from 1.
 	Attempt int
+	Tool    string
 	Task    string
 	// User is the task's end user, if it has one.
 	User string

@@ -1,12 +1,13 @@
 package toolfile
 
 import (
+	"cmp"
 	"encoding/json"
 	"path/filepath"
 
-	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/configfile"
 	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/internal/schema"
 	"callyard.dev/callyard/workers/internal/command"
 	"callyard.dev/callyard/workers/internal/engine"
 	"callyard.dev/callyard/workers/internal/httptool"
@@ -18,10 +19,12 @@ type file struct {
 	OpenAPI []openAPISource `json:"openapi"`
 }
 
+// entry is a definition, in any provider's shape, and how it runs. Gemini's shape may define several tools.
 type entry struct {
-	Name       string          `json:"name"`
-	Parameters json.RawMessage `json:"parameters"`
+	schema.Pasted
 	settings
+	// Description stands for that of both.
+	Description string `json:"description"`
 
 	HTTP *httptool.Config `json:"http"`
 	command.Program
@@ -37,31 +40,32 @@ func load(name string) ([]engine.Tool, []engine.Source, error) {
 	named := map[string]bool{}
 	for i, e := range f.Tools {
 		at := configfile.Path{"tools", i}
-		if named[e.Name] {
-			source.Faultf(at.To("name"), "an earlier tool is named %q too", e.Name)
-		}
-		named[e.Name] = true
-		handler := e.handler(source, at, filepath.Dir(name))
-		if handler == nil {
-			continue
-		}
-		tool := engine.NewTool(e.definition(), handler)
-		if _, err := tool.Definition(); err != nil {
+		definitions, err := e.Tools()
+		if err != nil {
 			source.Faultf(at, "%v", err)
 		}
-		tools = append(tools, tool)
+		for _, definition := range definitions {
+			if named[definition.Name] {
+				source.Faultf(at.To("name"), "an earlier tool is named %q too", definition.Name)
+			}
+			named[definition.Name] = true
+			definition.Description = cmp.Or(e.Description, definition.Description)
+			if handler := e.handler(source, at, filepath.Dir(name), definition.Parameters); handler != nil {
+				tool := engine.NewTool(e.over(definition), handler)
+				if _, err := tool.Definition(); err != nil {
+					source.Faultf(at, "%v", err)
+				}
+				tools = append(tools, tool)
+			}
+		}
 	}
 	tools = append(tools, openAPITools(source, name, f.OpenAPI)...)
 	sources := mcpSources(f.MCP, source, filepath.Dir(name))
 	return tools, sources, source.Err()
 }
 
-func (e entry) definition() contracts.Tool {
-	return e.over(contracts.Tool{Name: e.Name, Parameters: e.Parameters})
-}
-
 // handler returns nil after it has noted a fault.
-func (e entry) handler(source *configfile.File, at configfile.Path, dir string) engine.Handler {
+func (e entry) handler(source *configfile.File, at configfile.Path, dir string, parameters json.RawMessage) engine.Handler {
 	if e.Command != nil || e.Env != nil || e.Dir != "" {
 		return e.commandHandler(source, at, dir)
 	}
@@ -72,7 +76,7 @@ func (e entry) handler(source *configfile.File, at configfile.Path, dir string) 
 	var declared struct {
 		Properties map[string]any `json:"properties"`
 	}
-	if jsonx.Unmarshal(e.Parameters, &declared) == nil && declared.Properties != nil {
+	if jsonx.Unmarshal(parameters, &declared) == nil && declared.Properties != nil {
 		for _, name := range e.HTTP.Placeholders() {
 			if _, ok := declared.Properties[name]; !ok {
 				source.Faultf(at.To("http", "url"), "{%s} is not one of the tool's parameters", name)

@@ -2,6 +2,7 @@ package toolfile
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"callyard.dev/callyard/contracts"
@@ -11,8 +12,10 @@ import (
 // settings are what a file may say about any tool, wherever that comes from.
 type settings struct {
 	Description  string              `json:"description"`
-	Effect       contracts.Effect    `json:"effect"`
+	Effect       contracts.Effect    `json:"effect" enum:"read,idempotent,write"`
 	Summary      string              `json:"summary"`
+	Untrusted    bool                `json:"untrusted"`
+	Sensitive    []string            `json:"sensitive"`
 	Timeout      configfile.Duration `json:"timeout"`
 	QueueTimeout configfile.Duration `json:"queue_timeout"`
 	Retry        struct {
@@ -29,6 +32,8 @@ func (s settings) over(tool contracts.Tool) contracts.Tool {
 	tool.Description = cmp.Or(s.Description, tool.Description)
 	tool.Effect = cmp.Or(s.Effect, tool.Effect)
 	tool.Summary = cmp.Or(s.Summary, tool.Summary)
+	tool.Untrusted = tool.Untrusted || s.Untrusted
+	tool.Sensitive = slices.Concat(tool.Sensitive, s.Sensitive)
 	tool.Timeout = cmp.Or(millis(s.Timeout), tool.Timeout)
 	tool.QueueTimeout = cmp.Or(millis(s.QueueTimeout), tool.QueueTimeout)
 	tool.Attempts = cmp.Or(s.Retry.Attempts, tool.Attempts)

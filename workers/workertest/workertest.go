@@ -47,7 +47,7 @@ func RunAs(t testing.TB, call workers.Call, tool workers.Tool, arguments any) Re
 	if err != nil {
 		return Result{Outcome: contracts.Failed, Error: contracts.Errorf(contracts.InvalidArguments, "%v", err)}
 	}
-	call.ID, call.Attempt = cmp.Or(call.ID, "call_"+rand.Text()), cmp.Or(call.Attempt, 1)
+	call.ID, call.Attempt, call.Tool = cmp.Or(call.ID, "call_"+rand.Text()), cmp.Or(call.Attempt, 1), definition.Name
 	finish := engine.Tool(tool).Attempt(t.Context(), engine.Call(call), checked, definition.Timeout.Duration())
 	if finish.DroppedBytes > 0 {
 		t.Fatalf("the result has %d bytes, and the limit is %d", finish.DroppedBytes, contracts.MaxResultBytes)

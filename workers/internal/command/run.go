@@ -70,7 +70,7 @@ func (p Program) Handler() engine.Handler {
 func callVariables(ctx context.Context) []string {
 	call := engine.CallOf(ctx)
 	return []string{
-		"CALLYARD_CALL_ID=" + call.ID, "CALLYARD_ATTEMPT=" + strconv.Itoa(call.Attempt),
+		"CALLYARD_CALL_ID=" + call.ID, "CALLYARD_ATTEMPT=" + strconv.Itoa(call.Attempt), "CALLYARD_TOOL=" + call.Tool,
 		"CALLYARD_TASK=" + call.Task, "CALLYARD_USER=" + call.User, "TRACEPARENT=" + tracing.Parent(ctx),
 	}
 }

@@ -111,7 +111,7 @@ func (s *station) run(ctx context.Context, claim contracts.Claim, started contra
 	defer stopRenewing()
 	go s.renew(renewing, claim, stopHandler)
 
-	call := Call{ID: claim.Call, Attempt: claim.Attempt, Task: started.Task, User: started.User}
+	call := Call{ID: claim.Call, Attempt: claim.Attempt, Tool: s.tool, Task: started.Task, User: started.User}
 	finish := s.Attempt(handling, call, started.Arguments, started.Timeout.Duration())
 	finish.Claim = claim
 	log := slog.With("tool", s.tool, "task", started.Task, "call", claim.Call, "attempt", claim.Attempt, "trace", span.SpanContext().TraceID())

@@ -53,6 +53,7 @@ func (t Tool) Definition() (schema.Tool, error) {
 type Call struct {
 	ID      string
 	Attempt int
+	Tool    string
 	Task    string
 	User    string
 }

@@ -17,6 +17,7 @@ import (
 
 const (
 	idHeader   = "Idempotency-Key"
+	toolHeader = "Callyard-Tool"
 	userHeader = "Callyard-User"
 )
 
@@ -117,7 +118,7 @@ func (b Basic) encoded() string {
 }
 
 func setByWorker(header string) bool {
-	return slices.ContainsFunc([]string{idHeader, userHeader, tracing.Header, "Content-Length", "Transfer-Encoding"},
+	return slices.ContainsFunc([]string{idHeader, toolHeader, userHeader, tracing.Header, "Content-Length", "Transfer-Encoding"},
 		func(name string) bool { return strings.EqualFold(name, header) })
 }
 
@@ -153,6 +154,7 @@ func (c *Client) stamp(request *http.Request) error {
 	}
 	call := engine.CallOf(request.Context())
 	request.Header.Set(idHeader, call.ID)
+	request.Header.Set(toolHeader, headerText(call.Tool))
 	if call.User != "" {
 		request.Header.Set(userHeader, headerText(call.User))
 	}
