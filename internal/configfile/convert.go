@@ -85,15 +85,19 @@ func (c *converter) object(node *ast.MappingNode, t reflect.Type) {
 		return
 	}
 	c.out = append(c.out, '{')
-	for i, entry := range c.entries(node, 0) {
+	empty := len(c.out)
+	for _, entry := range c.entries(node, 0) {
 		key := keyOf(entry)
+		if c.depth == 1 && key == "$schema" && fields != nil {
+			continue // it is for the author's editor
+		}
 		if fields != nil {
 			if member = fields[key]; member == nil {
 				c.fault(entry.Key, "unknown key %q; the keys here are %s", key, strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
 				continue
 			}
 		}
-		c.separate(i)
+		c.separate(len(c.out) - empty)
 		c.out = append(append(c.out, jsonx.Must(key)...), ':')
 		c.value(entry.Value, member)
 	}
@@ -115,8 +119,8 @@ func (c *converter) array(node *ast.SequenceNode, t reflect.Type) {
 	c.out = append(c.out, ']')
 }
 
-func (c *converter) separate(index int) {
-	if index > 0 {
+func (c *converter) separate(before int) {
+	if before > 0 {
 		c.out = append(c.out, ',')
 	}
 }

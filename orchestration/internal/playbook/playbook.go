@@ -12,24 +12,24 @@ import (
 type Playbook struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
-	Input       json.RawMessage `json:"input,omitempty"`
+	Input       json.RawMessage `json:"input,omitempty" doc:"A JSON Schema."`
 	Steps       []Step          `json:"steps"`
-	Output      json.RawMessage `json:"output,omitempty"`
+	Output      json.RawMessage `json:"output,omitempty" doc:"The result, as a template. The default is every step's result."`
 }
 
 // Step calls a tool, asks the user or asks the model.
 type Step struct {
 	ID       string `json:"id"`
-	When     string `json:"when,omitempty"`
-	ForEach  string `json:"for_each,omitempty"`
-	Parallel int    `json:"parallel,omitempty"`
+	When     string `json:"when,omitempty" doc:"A CEL condition."`
+	ForEach  string `json:"for_each,omitempty" doc:"A CEL expression that gives a list."`
+	Parallel int    `json:"parallel,omitempty" doc:"How many items run at once."`
 
 	Invocation
 	Ask   *Ask   `json:"ask,omitempty"`
 	Model *Model `json:"model,omitempty"`
 
 	OnError OnError     `json:"on_error,omitzero"`
-	Undo    *Invocation `json:"undo,omitempty"`
+	Undo    *Invocation `json:"undo,omitempty" doc:"The call that takes this step back if a later one fails."`
 }
 
 // Invocation is a tool and its arguments.
@@ -60,8 +60,8 @@ type Model struct {
 type OnError struct {
 	Retry   int                 `json:"retry,omitempty"`
 	Delay   configfile.Duration `json:"delay,omitempty"`
-	Correct []string            `json:"correct,omitempty"`
-	Then    Ending              `json:"then,omitempty"`
+	Correct []string            `json:"correct,omitempty" doc:"The inputs that the user is asked to correct."`
+	Then    Ending              `json:"then,omitempty" enum:"fail,continue,handoff"`
 }
 
 // Ending is the last resort of a step that has failed.

@@ -30,8 +30,8 @@ type Rule struct {
 	Tools  Patterns `json:"tools,omitempty"`
 	Agents Patterns `json:"agents,omitempty"`
 
-	When     string    `json:"when,omitempty"`
-	Action   Action    `json:"action,omitempty"`
+	When     string    `json:"when,omitempty" doc:"A CEL condition over args, context, user, submitter, tool, agent and untrusted."`
+	Action   Action    `json:"action,omitempty" enum:"allow,require_approval,deny"`
 	Approval *Approval `json:"approval,omitempty"`
 	Confirm  bool      `json:"confirm,omitempty"`
 	Marks
@@ -39,7 +39,7 @@ type Rule struct {
 
 // Marks add to what a worker says of its tool. Those of every rule that names the tool hold, whatever its place or condition.
 type Marks struct {
-	Effect    contracts.Effect `json:"effect,omitempty"`
+	Effect    contracts.Effect `json:"effect,omitempty" enum:"read,idempotent,write"`
 	Summary   string           `json:"summary,omitempty"`
 	Untrusted bool             `json:"untrusted,omitempty"`
 	Sensitive []string         `json:"sensitive,omitempty"`

@@ -27,7 +27,7 @@ type Agent struct {
 
 	ToolChoice    api.ToolChoices `json:"tool_choice,omitempty"`
 	ParallelCalls *bool           `json:"parallel_tool_calls,omitempty"`
-	WhenNoWorkers string          `json:"when_no_workers,omitempty"`
+	WhenNoWorkers string          `json:"when_no_workers,omitempty" enum:"wait,tell"`
 	MustSucceed   []string        `json:"must_succeed,omitempty"`
 	OutputSchema  json.RawMessage `json:"output_schema,omitempty"`
 
