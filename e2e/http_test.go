@@ -144,7 +144,7 @@ func TestEveryRouteChecksItsCaller(t *testing.T) {
 	request := w.request(task)
 	for path, methods := range description.Paths {
 		for method := range methods {
-			route := strings.ToUpper(method) + " " + strings.NewReplacer("{id}", task, "{seq}", "2", "{call}", request.Call).Replace(path)
+			route := strings.ToUpper(method) + " " + strings.NewReplacer("{id}", task, "{seq}", "2", "{call}", request.Call, "{kind}", "agent", "{name}", "a").Replace(path)
 			response, _ := w.raw(route, "", "Authorization", "Bearer wrong")
 			assert.Equal(t, 401, response.StatusCode, route)
 			forbidden := func(key string) bool {
@@ -154,7 +154,7 @@ func TestEveryRouteChecksItsCaller(t *testing.T) {
 			assert.True(t, method == "get" || forbidden("k4"), "an auditor changes nothing: %s", route)
 			about := strings.Split(path, "/")[2]
 			assert.True(t, slices.Contains([]string{"requests", "tools", "agents"}, about) || forbidden("k3"), "an approver: %s", route)
-			assert.True(t, !strings.Contains(path, "{") && about != "audit" || about == "requests" || forbidden("k2"), "another submitter: %s", route)
+			assert.True(t, !strings.Contains(path, "{") && about != "audit" && about != "definitions" || about == "requests" || forbidden("k2"), "another submitter: %s", route)
 		}
 	}
 	_, err := w.Decide(w.ctx, request.ID, approve)
