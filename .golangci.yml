@@ -6,7 +6,7 @@ linters:
     depguard:
       rules:
         temporal-sdk:
-          files: ["!**/orchestration/internal/workflow/**", "!$test"]
+          files: ["!**/orchestration/internal/workflow/**", "!**/benchtool/baseline/**", "!$test"]
           deny:
             - {pkg: go.temporal.io/sdk, desc: only the workflow package uses the Temporal SDK}
         servers:
@@ -19,7 +19,7 @@ linters:
           files: ["**/contracts/**"]
           allow: [$gostd, callyard.dev/callyard/contracts]
         pure-rules:
-          files: ["**/internal/call/**", "**/internal/policy/**", "**/internal/transcript/**"]
+          files: ["**/internal/call/**", "**/internal/policy/**", "**/internal/playbook/**", "**/internal/transcript/**"]
           deny:
             - {pkg: database/sql, desc: rules do no I/O}
             - {pkg: net, desc: rules do no I/O}

@@ -1,4 +1,4 @@
-.PHONY: build demo test test-live chaos lint
+.PHONY: build demo test test-live chaos bench lint
 
 build:
 	@echo "Building. The first build takes minutes, because it compiles the Temporal server."
@@ -18,6 +18,10 @@ test-live:
 SEED ?= 1
 chaos:
 	CALLYARD_TEST_NEEDS_POSTGRES=1 go test -count=1 -timeout 30m -v ./e2e -run Chaos -chaos.tasks 1000 -chaos.rounds 3 -chaos.seed $(SEED)
+
+BENCH ?= .
+bench:
+	CALLYARD_TEST_NEEDS_POSTGRES=1 go test -timeout 60m ./e2e -run '^$$' -bench '$(BENCH)' -benchtime 1x
 
 GOLANGCI_LINT_VERSION := v2.15.0
 TOOLS := $(HOME)/.cache/callyard/golangci-lint-$(GOLANGCI_LINT_VERSION)

@@ -29,6 +29,7 @@ type devCommand struct {
 	Listen         string `placeholder:"HOST:PORT" default:"127.0.0.1:8080" help:"Address of the HTTP API (${default})."`
 	NATSListen     string `name:"nats-listen" placeholder:"HOST:PORT" default:"127.0.0.1:4222" help:"Address for workers (${default})."`
 	TemporalListen string `placeholder:"HOST:PORT" default:"127.0.0.1:7233" help:"Address for Temporal's own tools (${default})."`
+	profiling      `embed:""`
 }
 
 func (d *devCommand) Run(ctx context.Context) error {
@@ -37,6 +38,9 @@ func (d *devCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer flush()
+	if err := d.serveProfiles(); err != nil {
+		return err
+	}
 	file, err := d.file()
 	if err != nil {
 		return err

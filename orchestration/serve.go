@@ -29,6 +29,8 @@ type serveCommand struct {
 	TemporalCA        string `name:"temporal-ca" placeholder:"FILE" help:"CA certificate of Temporal. Turns TLS on."`
 	TemporalCert      string `placeholder:"FILE" and:"cert" help:"Client certificate for Temporal. Turns TLS on."`
 	TemporalKey       string `placeholder:"FILE" and:"cert" help:"Key of the client certificate."`
+
+	profiling `embed:""`
 }
 
 func (s *serveCommand) Run(ctx context.Context) error {
@@ -37,6 +39,9 @@ func (s *serveCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer flush()
+	if err := s.serveProfiles(); err != nil {
+		return err
+	}
 	file, err := config.Load(s.Config)
 	if err != nil {
 		return err

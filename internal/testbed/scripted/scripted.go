@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"callyard.dev/callyard/internal/jsonx"
 )
@@ -20,6 +21,7 @@ type Request struct {
 	Context context.Context `json:"-"`
 	Body    []byte          `json:"-"`
 	Header  http.Header     `json:"-"`
+	Arrived time.Time       `json:"-"`
 
 	Model    string    `json:"model"`
 	Stream   bool      `json:"stream"`
@@ -73,7 +75,7 @@ type Script func(Request) Reply
 
 // ServeHTTP refuses a broken transcript, as real providers do.
 func (s Script) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	request := Request{Context: r.Context(), Header: r.Header}
+	request := Request{Context: r.Context(), Header: r.Header, Arrived: time.Now()}
 	var err error
 	if request.Body, err = io.ReadAll(r.Body); err == nil {
 		err = json.Unmarshal(request.Body, &request)
