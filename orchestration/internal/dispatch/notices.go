@@ -13,14 +13,27 @@ import (
 // only save time: whoever watches also reads the record now and then.
 type Notices struct{ Conn *nats.Conn }
 
-func noticeSubject(task string) string { return "callyard.task." + task + ".changed" }
+func noticeSubject(task, level string) string { return "callyard.task." + task + ".changed." + level }
 
 // Notify sends a notice, or fails to.
-func (n Notices) Notify(task string) { _ = n.Conn.Publish(noticeSubject(task), nil) }
+func (n Notices) Notify(task string, urgent bool) {
+	level := "routine"
+	if urgent {
+		level = "urgent"
+	}
+	_ = n.Conn.Publish(noticeSubject(task, level), nil)
+}
 
 // Watch returns a channel on which the notices that have not been read count as one.
-func (n Notices) Watch(task string) (changed <-chan struct{}, stop func()) {
-	return subscribe(n.Conn, noticeSubject(task), 1, func([]byte) (nothing struct{}) { return })
+func (n Notices) Watch(task string) (changed <-chan struct{}, stop func()) { return n.watch(task, "*") }
+
+// WatchUrgent is Watch without the routine.
+func (n Notices) WatchUrgent(task string) (changed <-chan struct{}, stop func()) {
+	return n.watch(task, "urgent")
+}
+
+func (n Notices) watch(task, level string) (changed <-chan struct{}, stop func()) {
+	return subscribe(n.Conn, noticeSubject(task, level), 1, func([]byte) (nothing struct{}) { return })
 }
 
 func textSubject(task string) string { return "callyard.task." + task + ".text" }

@@ -37,8 +37,8 @@ func (tx *Tx) Erase() error {
 
 // Scrub empties SQLite's write-ahead log, which still holds what was erased. PostgreSQL's vacuum does its own.
 func (s *Store) Scrub(ctx context.Context) (err error) {
-	if s.readers != s.writers {
-		_, err = s.writers.ExecContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)")
+	if s.scrub != "" {
+		_, err = s.db.ExecContext(ctx, s.scrub)
 	}
 	return err
 }

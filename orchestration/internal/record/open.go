@@ -9,31 +9,29 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
-	"path/filepath"
 	"strings"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
-	"github.com/pressly/goose/v3/lock"
-	_ "modernc.org/sqlite" // the driver
 )
 
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-const (
-	postgresConnections = 20
-	sqliteReaders       = 4
-)
-
 // Store is an open record.
 type Store struct {
 	Reader
-	readers, writers *sql.DB
+	close func() error
+	// atomically runs work in a transaction, and returns once that is durable or undone.
+	atomically func(ctx context.Context, work func(database) error) error
 	// forUpdate locks a row. SQLite needs no such thing: it has one writer.
 	forUpdate string
+	scrub     string
+}
+
+// database runs statements, inside a transaction or outside.
+type database interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
 }
 
 // Open connects to postgres://… or sqlite:PATH, and migrates the schema.
@@ -55,59 +53,6 @@ func Open(ctx context.Context, address string) (*Store, error) {
 		return nil, fmt.Errorf("opening the database: %w", err)
 	}
 	return store, nil
-}
-
-func openSQLite(ctx context.Context, address string) (*Store, error) {
-	path, err := filepath.Abs(strings.TrimPrefix(strings.TrimPrefix(address, "sqlite:"), "//"))
-	if err != nil {
-		return nil, err
-	}
-	file := url.URL{Scheme: "file", Path: path, RawQuery: url.Values{
-		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(10000)", "journal_mode(wal)", "synchronous(full)", "foreign_keys(on)", "secure_delete(on)"},
-	}.Encode()}
-	writer, err := sql.Open("sqlite", file.String())
-	if err != nil {
-		return nil, err
-	}
-	readers, err := sql.Open("sqlite", file.String())
-	if err != nil {
-		return nil, errors.Join(err, writer.Close())
-	}
-	store := &Store{Reader: Reader{readers}, readers: readers, writers: writer}
-	limit(readers, sqliteReaders)
-	limit(writer, 1)
-	return store, migrate(ctx, readers, goose.DialectSQLite3)
-}
-
-func openPostgres(ctx context.Context, address string) (*Store, error) {
-	config, err := pgx.ParseConfig(address)
-	if err != nil {
-		return nil, err
-	}
-	// A replica that freezes inside a transaction must free the task before its leases lapse.
-	const frozen = "idle_in_transaction_session_timeout"
-	if _, set := config.RuntimeParams[frozen]; !set {
-		config.RuntimeParams[frozen] = "5s"
-	}
-	db := stdlib.OpenDB(*config)
-	limit(db, postgresConnections)
-	store := &Store{Reader: Reader{db}, readers: db, writers: db, forUpdate: " FOR NO KEY UPDATE"}
-	const pollSeconds, polls = 1, 600
-	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(pollSeconds, polls))
-	if err != nil {
-		return store, err
-	}
-	conn, err := db.Conn(ctx)
-	if err != nil {
-		return store, err
-	}
-	defer conn.Close()
-	// goose's own locking leaves out the creation of its version table.
-	if err := locker.SessionLock(ctx, conn); err != nil {
-		return store, err
-	}
-	return store, errors.Join(migrate(ctx, db, goose.DialectPostgres), locker.SessionUnlock(ctx, conn))
 }
 
 func limit(db *sql.DB, connections int) {
@@ -137,10 +82,18 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect) error {
 
 // Ping commits a write, since a database that can only be read hears no worker either.
 func (s *Store) Ping(ctx context.Context) error {
-	_, err := s.writers.ExecContext(ctx, `INSERT INTO gates (name, opens_at) VALUES ('ping', $1)
-		ON CONFLICT (name) DO UPDATE SET opens_at = excluded.opens_at`, micros(now()))
-	return err
+	answer := make(chan error, 1) // a transaction outlasts its caller's context, and a ping must not
+	go func() {
+		answer <- s.write(ctx, `INSERT INTO gates (name, opens_at) VALUES ('ping', $1)
+			ON CONFLICT (name) DO UPDATE SET opens_at = excluded.opens_at`, micros(now()))
+	}()
+	select {
+	case err := <-answer:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // Close ends all connections.
-func (s *Store) Close() error { return errors.Join(s.readers.Close(), s.writers.Close()) }
+func (s *Store) Close() error { return s.close() }

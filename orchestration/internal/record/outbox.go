@@ -87,9 +87,11 @@ func (s *Store) Postpone(ctx context.Context, id string, wait time.Duration) err
 
 // Delivered forgets deliveries that have been sent.
 func (s *Store) Delivered(ctx context.Context, ids []string) error {
+	const placesPerDelete = 64
 	return s.transact(ctx, func(t *txn) error {
-		for some := range slices.Chunk(ids, batch) {
-			places, args := placeholders(nil, some)
+		for some := range slices.Chunk(ids, placesPerDelete) {
+			// Padded, so that there is one statement to prepare.
+			places, args := placeholders(nil, slices.Concat(some, make([]string, placesPerDelete-len(some))))
 			t.exec("DELETE FROM outbox WHERE id IN ("+places+")", args...)
 		}
 		return nil

@@ -19,11 +19,7 @@ import (
 )
 
 // Reader holds the queries, which read the same inside a transaction and outside.
-type Reader struct {
-	db interface {
-		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-	}
-}
+type Reader struct{ db database }
 
 // NewID mints an id that sorts by time, such as call_019b…
 func NewID(prefix string) string {
@@ -39,8 +35,11 @@ func all[T any](ctx context.Context, r Reader, fields func(*T) []any, query stri
 			return nil, nil
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
+	if deadline, ok := ctx.Deadline(); !ok || time.Until(deadline) > timeout {
+		var cancel func()
+		ctx, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
+	}
 	rows, err := r.db.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
@@ -18,7 +19,6 @@ type txn struct {
 	// Now is the time of everything in the transaction, taken once its lock is held.
 	Now time.Time
 
-	tx  *sql.Tx
 	ctx context.Context
 	err error
 }
@@ -28,18 +28,11 @@ type txn struct {
 func (s *Store) transact(ctx context.Context, work func(*txn) error) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
-	tx, err := s.writers.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-	t := &txn{Reader: Reader{tx}, Now: now(), tx: tx, ctx: ctx}
-	if err := work(t); t.err != nil {
-		return t.err
-	} else if err != nil {
-		return err
-	}
-	return tx.Commit()
+	return s.atomically(ctx, func(db database) error {
+		t := &txn{Reader: Reader{db}, Now: now(), ctx: ctx}
+		err := work(t)
+		return cmp.Or(t.err, err)
+	})
 }
 
 func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
@@ -53,7 +46,7 @@ func (t *txn) exec(query string, args ...any) (changed int64) {
 		return 0
 	}
 	var result sql.Result
-	if result, t.err = t.tx.ExecContext(t.ctx, query, args...); t.err == nil {
+	if result, t.err = t.db.ExecContext(t.ctx, query, args...); t.err == nil {
 		changed, t.err = result.RowsAffected()
 	}
 	return changed
@@ -69,9 +62,8 @@ func (s *Store) write(ctx context.Context, query string, args ...any) error {
 
 // lockGate holds a named lock until the transaction ends, and returns the gate's clock.
 func (t *txn) lockGate(name string) (opensAt time.Time, err error) {
-	var stored sql.NullInt64
-	err = t.tx.QueryRowContext(t.ctx, `INSERT INTO gates (name) VALUES ($1)
-		ON CONFLICT (name) DO UPDATE SET name = excluded.name RETURNING opens_at`, name).Scan(&stored)
+	stored, err := one(t.ctx, t.Reader, "gate", column[sql.NullInt64], `INSERT INTO gates (name) VALUES ($1)
+		ON CONFLICT (name) DO UPDATE SET name = excluded.name RETURNING opens_at`, name)
 	return time.UnixMicro(stored.Int64), errors.Join(t.err, err)
 }
 
@@ -79,6 +71,8 @@ func (t *txn) lockGate(name string) (opensAt time.Time, err error) {
 type Tx struct {
 	*txn
 	Task *Task
+	// Routine is passed on to the Commit.
+	Routine bool
 
 	firstSeq int64
 	outbox   []Delivery
@@ -86,8 +80,10 @@ type Tx struct {
 
 // Commit is what a transaction leaves to be done.
 type Commit struct {
-	Task       Task
-	HasEvents  bool
+	Task      Task
+	HasEvents bool
+	// Routine says that the events matter only to those who follow each one.
+	Routine    bool
 	Deliveries []Delivery
 }
 
@@ -123,7 +119,7 @@ func (s *Store) withTask(ctx context.Context, work func(*Tx) error, lock func(*t
 		if after := encode(task); after != before {
 			t.updateTask(task, after)
 		}
-		commit = Commit{task, tx.HasEvents(), tx.outbox}
+		commit = Commit{task, tx.HasEvents(), tx.Routine, tx.outbox}
 		return nil
 	})
 	return commit, err

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// patience is how long Advance waits for something to happen. Parking and
+	// patience is how long Advance waits after a task's last event. Parking and
 	// waking cost several of Temporal's steps, which prompt results should not pay.
 	patience = time.Second
 	// stint bounds how long one Advance goes on to further rounds.
@@ -40,14 +40,14 @@ type step struct {
 // Advance does all that is due for a task, and parks it. It may run beside an
 // earlier Advance that Temporal has given up: the record decides between them.
 func (s *Service) Advance(ctx context.Context, id string) (Park, error) {
-	changed, stop := s.Notices.Watch(id)
+	changed, stop := s.Notices.WatchUrgent(id)
 	defer stop()
-	endOfStint, lastNews := time.Now().Add(stint), time.Now()
+	endOfStint := time.Now().Add(stint)
 	var known past
 	for ctx.Err() == nil {
 		var next step
 		_, err := s.update(ctx, id, func(c *change) (err error) {
-			next, err = c.nextStep(lastNews.Add(patience), endOfStint)
+			next, err = c.nextStep(endOfStint)
 			return err
 		})
 		switch {
@@ -63,9 +63,8 @@ func (s *Service) Advance(ctx context.Context, id string) (Park, error) {
 			} else if err != nil {
 				return Park{}, err
 			}
-			lastNews = time.Now()
-		case await(ctx, changed, next.until):
-			lastNews = time.Now()
+		default:
+			await(ctx, changed, next.until)
 		}
 	}
 	return Park{}, ctx.Err()
@@ -87,7 +86,7 @@ func await(ctx context.Context, changed <-chan struct{}, until time.Time) bool {
 	return false
 }
 
-func (c *change) nextStep(endOfPatience, endOfStint time.Time) (step, error) {
+func (c *change) nextStep(endOfStint time.Time) (step, error) {
 	if !c.Task.Drive.Driven || c.Task.Drive.AttendAt.Sub(c.Now) < stint {
 		c.drive()
 	}
@@ -109,8 +108,9 @@ func (c *change) nextStep(endOfPatience, endOfStint time.Time) (step, error) {
 		if err = errors.Join(err, c.followUp()); question != nil || err != nil {
 			return step{question: question}, err
 		}
-		return c.nextStep(endOfPatience, endOfStint) // the conversation has failed
+		return c.nextStep(endOfStint) // the conversation has failed
 	}
+	endOfPatience := c.Task.UpdatedAt.Add(patience)
 	until := endOfPatience
 	if next.due.After(c.Now) {
 		until = earlier(until, next.due)

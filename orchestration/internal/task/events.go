@@ -39,7 +39,7 @@ func (s *Service) Follow(ctx context.Context, query EventQuery, deliver func([]a
 	defer stopWatching()
 	spoken, stopListening := s.Notices.Listen(query.Task)
 	defer stopListening()
-	ear := listener{askAgain: func() { s.Notices.Notify(query.Task) }}
+	ear := listener{askAgain: func() { s.Notices.Notify(query.Task, true) }}
 	task, err := s.Record.Task(ctx, query.Task)
 	if task.Asking != 0 {
 		ear.request = task.Asking

@@ -88,6 +88,8 @@ func (c *change) conclude() error {
 	if c.keepTime(); next.status == api.Running {
 		next.due = earlier(next.due, outOfTimeAt(c.Task.Spent))
 	}
+	atWork := next.busy && !next.ask && (next.due.IsZero() || next.due.Sub(c.Now) > patience)
+	c.Routine = next.status == api.Running && (atWork || c.Task.Asking == c.Task.LastEvent)
 	parked := c.Task.Drive
 	outdated := next.ask || next.idle == parked.Open || !earlier(next.due, parked.Timer).Equal(parked.Timer)
 	if !parked.Driven && (outdated || c.signal.Name != "") {

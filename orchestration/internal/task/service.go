@@ -38,8 +38,10 @@ type Relay interface {
 
 // Notices tell every replica that a task has changed. One may be lost, so a watcher also looks now and then.
 type Notices interface {
-	Notify(task string)
+	Notify(task string, urgent bool)
 	Watch(task string) (changed <-chan struct{}, stop func())
+	// WatchUrgent misses the changes that leave a task running with nothing to be done.
+	WatchUrgent(task string) (changed <-chan struct{}, stop func())
 	// Say and Listen carry text as it is generated. A listener that falls behind loses some.
 	Say(task string, delta api.TextDelta)
 	Listen(task string) (spoken <-chan api.TextDelta, stop func())
@@ -107,7 +109,7 @@ func (s *Service) committed(commit record.Commit, err error) (record.Task, error
 	}
 	s.Relay.Send(commit.Deliveries)
 	if commit.HasEvents {
-		s.Notices.Notify(commit.Task.ID)
+		s.Notices.Notify(commit.Task.ID, !commit.Routine)
 	}
 	return commit.Task, nil
 }

@@ -24,7 +24,7 @@ func (s *Service) Await(ctx context.Context, id string, wait time.Duration) (api
 	var changed <-chan struct{}
 	if wait > 0 {
 		var stop func()
-		changed, stop = s.Notices.Watch(id)
+		changed, stop = s.Notices.WatchUrgent(id)
 		defer stop()
 	}
 	// A wait that is cut short, as by a shutdown, still answers.

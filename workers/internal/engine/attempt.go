@@ -28,13 +28,9 @@ func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
 	}
 }
 
-// takeOffer pulls one offer and asks to start it. It reports whether an attempt now holds the slot.
+// takeOffer asks to start an offer. It reports whether an attempt now holds the slot.
 // An acknowledgement that is lost only brings a redelivery, which start answers with skip.
-func (s *station) takeOffer(ctx context.Context) bool {
-	message := s.pull(ctx)
-	if message == nil {
-		return false
-	}
+func (s *station) takeOffer(ctx context.Context, message *nats.Msg) bool {
 	var offer contracts.Offer
 	if err := json.Unmarshal(message.Data, &offer); err != nil {
 		slog.Error("dropping a malformed offer", "tool", s.tool, "error", err)

@@ -48,8 +48,17 @@ func (s *station) serve(ctx context.Context) error {
 	slog.Info("serving", "tool", s.tool, "version", s.version.Load())
 	s.running.Go(func() { s.stayRegistered(ctx) })
 	for s.takeSlot(ctx) {
-		if !s.takeOffer(ctx) {
-			<-s.slots
+		offer := s.pull(ctx)
+		take := func() {
+			if offer == nil || !s.takeOffer(ctx, offer) {
+				<-s.slots
+			}
+		}
+		// Starts overlap, unless the tool has a limit: its calls go one by one, in their order.
+		if s.definition.MaxConcurrent > 0 || s.definition.CallsPerSecond > 0 {
+			take()
+		} else {
+			s.running.Go(take)
 		}
 	}
 	s.running.Wait()

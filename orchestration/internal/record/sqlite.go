@@ -1,0 +1,92 @@
+package record
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"net/url"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/pressly/goose/v3"
+	_ "modernc.org/sqlite" // the driver
+)
+
+const (
+	sqliteReaders = 4
+	maxPrepared   = 500
+)
+
+func openSQLite(ctx context.Context, address string) (*Store, error) {
+	path, err := filepath.Abs(strings.TrimPrefix(strings.TrimPrefix(address, "sqlite:"), "//"))
+	if err != nil {
+		return nil, err
+	}
+	file := url.URL{Scheme: "file", Path: path, RawQuery: url.Values{
+		"_txlock": {"immediate"},
+		"_pragma": {
+			"busy_timeout(10000)", "journal_mode(wal)", "synchronous(full)", "foreign_keys(on)", "secure_delete(on)",
+			"temp_store(memory)", "cache_size(-8000)",
+		},
+	}.Encode()}
+	db, err := sql.Open("sqlite", file.String())
+	if err != nil {
+		return nil, err
+	}
+	limit(db, 1+sqliteReaders)
+	store := &Store{Reader: Reader{&prepared{prepare: db.PrepareContext, plain: db}}, close: db.Close, scrub: "PRAGMA wal_checkpoint(TRUNCATE)"}
+	if err := migrate(ctx, db, goose.DialectSQLite3); err != nil {
+		return store, err
+	}
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return store, err
+	}
+	writer := &groupWriter{db: &prepared{prepare: conn.PrepareContext, plain: conn}}
+	store.atomically, store.close = writer.atomically, func() error { return errors.Join(conn.Close(), db.Close()) }
+	return store, nil
+}
+
+// prepared keeps statements, since SQLite takes longer to parse one than to run
+// it. It interrupts none: no connection can go silent, and the driver would
+// start a goroutine for each.
+type prepared struct {
+	prepare func(context.Context, string) (*sql.Stmt, error)
+	plain   database
+
+	statements sync.Map
+	count      atomic.Int32
+}
+
+// statement returns nil for a query that is to run unprepared, which also reports its faults.
+func (p *prepared) statement(query string) *sql.Stmt {
+	if known, ok := p.statements.Load(query); ok {
+		return known.(*sql.Stmt)
+	}
+	if p.count.Load() >= maxPrepared {
+		return nil
+	}
+	statement, err := p.prepare(context.Background(), query)
+	if err != nil {
+		return nil
+	}
+	p.count.Add(1)
+	p.statements.Store(query, statement)
+	return statement
+}
+
+func (p *prepared) QueryContext(_ context.Context, query string, args ...any) (*sql.Rows, error) {
+	if statement := p.statement(query); statement != nil {
+		return statement.Query(args...)
+	}
+	return p.plain.QueryContext(context.Background(), query, args...)
+}
+
+func (p *prepared) ExecContext(_ context.Context, query string, args ...any) (sql.Result, error) {
+	if statement := p.statement(query); statement != nil {
+		return statement.Exec(args...)
+	}
+	return p.plain.ExecContext(context.Background(), query, args...)
+}
