@@ -17,7 +17,11 @@ import (
 	"callyard.dev/callyard/internal/text"
 )
 
-const issuerTimeout = 10 * time.Second
+const (
+	issuerTimeout = 10 * time.Second
+	// keysNotFetched is all that tells an outage from a bad signature: go-oidc has no type for it.
+	keysNotFetched = "failed to verify signature: fetching keys"
+)
 
 // OIDC says whose tokens are believed.
 type OIDC struct {
@@ -48,14 +52,21 @@ func (a *Authenticator) Provider(ctx context.Context) (*oidc.Provider, error) {
 	}
 	_, err, _ := a.issuer.discovering.Do("", func() (any, error) {
 		found, err := oidc.NewProvider(oidc.ClientContext(context.WithoutCancel(ctx), &http.Client{Timeout: issuerTimeout}), a.OIDC.Issuer)
-		a.issuer.provider.Store(found)
+		if err == nil {
+			a.issuer.provider.Store(found)
+		}
 		return nil, err
 	})
 	if err != nil {
-		slog.WarnContext(ctx, "the OIDC issuer could not be read", "error", err)
-		return nil, contracts.Errorf(contracts.Unavailable, "the OIDC issuer does not answer as it should; see the orchestrator's log")
+		return nil, issuerFailed(ctx, err)
 	}
 	return a.issuer.provider.Load(), nil
+}
+
+// issuerFailed keeps the cause from the caller, who is not yet authenticated.
+func issuerFailed(ctx context.Context, cause error) error {
+	slog.WarnContext(ctx, "the OIDC issuer could not be read", "error", cause)
+	return contracts.Errorf(contracts.Unavailable, "the OIDC issuer does not answer as it should; see the orchestrator's log")
 }
 
 // VerifyToken checks a token's signature, issuer, audience and expiry, and returns whom it stands for.
@@ -68,6 +79,8 @@ func (a *Authenticator) VerifyToken(ctx context.Context, raw, audience string) (
 	token, err := provider.Verifier(&oidc.Config{ClientID: audience}).Verify(ctx, raw)
 	if err == nil {
 		err = token.Claims(&claims)
+	} else if strings.HasPrefix(err.Error(), keysNotFetched) {
+		return Principal{}, nil, issuerFailed(ctx, err)
 	}
 	if err != nil {
 		return Principal{}, nil, contracts.Errorf(contracts.Unauthenticated, "the token is not valid: %v", err)
@@ -101,12 +114,17 @@ func (o *OIDC) principal(claims map[string]any) (Principal, error) {
 	return principal, nil
 }
 
-// claim tries the whole name first, since some are URLs with dots of their own.
-func claim(claims map[string]any, name string) any {
-	first, rest, isPath := strings.Cut(name, ".")
-	if value, ok := claims[name]; ok || !isPath {
+// claim follows a path. Any of its names may have dots of its own, as URLs and client ids do.
+func claim(claims map[string]any, path string) any {
+	if value, ok := claims[path]; ok {
 		return value
 	}
-	inner, _ := claims[first].(map[string]any)
-	return claim(inner, rest)
+	for i, c := range path {
+		if inner, ok := claims[path[:i]].(map[string]any); ok && c == '.' {
+			if value := claim(inner, path[i+1:]); value != nil {
+				return value
+			}
+		}
+	}
+	return nil
 }
