@@ -57,6 +57,8 @@ func TestBothDatabases(t *testing.T) {
 func suite(t *testing.T, empty func(*testing.T) string) {
 	for name, test := range map[string]func(fixture){
 		"the lock orders changes":       lockOrdersChanges,
+		"sessions end":                  sessionsEnd,
+		"newest attempts come first":    newestAttemptsComeFirst,
 		"a failure changes nothing":     failureChangesNothing,
 		"replies and results come once": repliesAndResultsComeOnce,
 		"content is kept exactly":       contentIsKeptExactly,

@@ -38,6 +38,7 @@ CREATE TABLE events (
     PRIMARY KEY (task, seq)
 );
 CREATE INDEX events_audited ON events (at, task, seq) WHERE at IS NOT NULL;
+CREATE INDEX events_attempts ON events (tool, task, seq) WHERE type IN ('attempt.started', 'attempt.ended');
 -- One reply for each round, and one result for each call.
 CREATE UNIQUE INDEX events_once ON events (task, once) WHERE once IS NOT NULL;
 
@@ -143,3 +144,11 @@ CREATE TABLE gates (
     name     TEXT PRIMARY KEY,
     opens_at BIGINT
 );
+
+-- Who is signed in to the console. Only the browser has the token itself.
+CREATE TABLE sessions (
+    token_digest TEXT PRIMARY KEY,
+    expires_at   BIGINT NOT NULL,
+    doc          TEXT NOT NULL
+);
+CREATE INDEX sessions_by_expiry ON sessions (expires_at);
