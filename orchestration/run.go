@@ -15,6 +15,7 @@ import (
 	"callyard.dev/callyard/internal/natsconn"
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/config"
+	"callyard.dev/callyard/orchestration/internal/console"
 	"callyard.dev/callyard/orchestration/internal/dispatch"
 	"callyard.dev/callyard/orchestration/internal/health"
 	"callyard.dev/callyard/orchestration/internal/httpapi"
@@ -87,8 +88,9 @@ func run(ctx context.Context, s setup) error {
 	}
 	defer stopDriving()
 
+	auth := access.NewAuthenticator(s.file.Auth)
 	return serveHTTP(ctx, s.listener, httpapi.New(httpapi.Config{
-		Tasks: tasks, Auth: access.NewAuthenticator(s.file.Auth),
+		Tasks: tasks, Auth: auth, Doors: console.Doors(console.Config{Tasks: tasks, Auth: auth}),
 		Ready: func(ctx context.Context) error {
 			return errors.Join(canHearWorkers(ctx, store, conn), named("Temporal", temporal.Ping(ctx)))
 		},

@@ -1,0 +1,181 @@
+// Every page works without this script. It keeps them up to date, sends forms in place, and adds keys.
+
+const byScript = { "X-Requested-With": "console" };
+const pollEvery = 5000;
+const restBetweenRefreshes = 200;
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+
+function showLocalTimes(root) {
+  for (const time of all("time.clock", root)) {
+    const at = new Date(time.dateTime);
+    const today = at.toDateString() === new Date().toDateString();
+    time.textContent = at.toLocaleString([], { dateStyle: today ? undefined : "medium", timeStyle: "medium" });
+  }
+}
+
+// patch makes a node like its fresh copy in place, so that focus, typed text and unfolded details stay.
+function patch(node, fresh) {
+  if (node.nodeType !== Node.ELEMENT_NODE) {
+    if (node.nodeValue !== fresh.nodeValue) node.nodeValue = fresh.nodeValue;
+    return;
+  }
+  if (node.matches("form, [data-own]")) return;
+  for (const { name } of [...node.attributes]) {
+    if (name !== "open" && !fresh.hasAttribute(name)) node.removeAttribute(name);
+  }
+  for (const { name, value } of fresh.attributes) {
+    if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+  }
+  if (node.hasAttribute("data-keep")) patchCards(node, fresh);
+  else patchChildren(node, fresh);
+}
+
+function patchChildren(node, fresh) {
+  const wanted = [...fresh.childNodes];
+  const ids = new Set(wanted.map((child) => child.id));
+  all(":scope > [id]", node).filter((child) => !ids.has(child.id)).forEach((child) => child.remove());
+  let at = node.firstChild;
+  for (const child of wanted) {
+    const kept = child.id && [...node.children].find((old) => old.id === child.id);
+    while (kept && at && at !== kept && !at.id) {
+      at = at.nextSibling;
+      at.previousSibling.remove();
+    }
+    if (at && at.nodeName === child.nodeName && at.id === child.id) {
+      patch(at, child);
+      at = at.nextSibling;
+    } else {
+      kept && kept.remove();
+      node.insertBefore(child, at);
+    }
+  }
+  while (at) {
+    const next = at.nextSibling;
+    at.remove();
+    at = next;
+  }
+}
+
+// A request that has closed keeps its place while others are open, or their buttons would move under a finger.
+function patchCards(list, fresh) {
+  const open = all(":scope > .card", fresh);
+  const shown = all(":scope > .card", list);
+  if (!open.length || !shown.length) return patchChildren(list, fresh);
+  for (const card of shown) {
+    const copy = open.find((other) => other.id === card.id);
+    card.inert = !copy;
+    if (copy) patch(card, copy);
+  }
+  list.append(...open.filter((copy) => !shown.some((card) => card.id === copy.id)));
+}
+
+function warn(message) {
+  const banner = document.getElementById("connection");
+  banner.textContent = message;
+  banner.hidden = !message;
+}
+
+async function load() {
+  const response = await fetch(location.href, { headers: byScript });
+  if (!response.ok) return warn(await response.text());
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  const following = scrollY > 0 && innerHeight + scrollY >= document.body.scrollHeight - 40;
+  showLocalTimes(fresh);
+  for (const region of all("[data-live]")) patch(region, fresh.getElementById(region.id));
+  showSpoken();
+  warn("");
+  if (following && streamed) scrollTo(0, document.body.scrollHeight);
+}
+
+let loading = false;
+let stale = false;
+
+async function refresh() {
+  stale = true;
+  if (loading) return;
+  loading = true;
+  while (stale) {
+    stale = false;
+    await load().catch(() => warn("The orchestrator does not answer, so this page may be out of date."));
+    await new Promise((done) => setTimeout(done, restBetweenRefreshes));
+  }
+  loading = false;
+}
+
+const streamed = document.querySelector("[data-stream]");
+let stream;
+let spoken = { request: 0, text: "" };
+
+function showSpoken() {
+  const place = document.getElementById(`text-${spoken.request}`);
+  if (place) place.textContent = spoken.text;
+}
+
+// A hidden tab gives its connection up, since a browser has only six for a host.
+function listen() {
+  stream?.close();
+  if (!streamed || document.hidden) return;
+  stream = new EventSource(streamed.dataset.stream);
+  stream.addEventListener("changed", refresh);
+  stream.addEventListener("text", ({ data }) => {
+    const delta = JSON.parse(data);
+    spoken = { request: delta.request, text: (delta.offset ? spoken.text : "") + delta.text };
+    showSpoken();
+  });
+  stream.addEventListener("error", () => stream.close());
+}
+
+function tick() {
+  if (document.hidden) return;
+  const broken = stream?.readyState === EventSource.CLOSED;
+  if (broken) listen();
+  if (broken || !document.getElementById("connection").hidden || document.querySelector("[data-poll], #cancel")) refresh();
+}
+
+// Sending in place leaves what was typed where it is if the answer is a refusal.
+async function send(form, button) {
+  const said = form.querySelector("output");
+  const say = (message, kind) => Object.assign(said, { textContent: message, className: `banner text ${kind}`, hidden: false });
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  try {
+    const body = new URLSearchParams(new FormData(form, button));
+    const response = await fetch(form.getAttribute("action"), { method: "POST", headers: byScript, body });
+    const next = response.headers.get("Location");
+    if (next === location.pathname) return location.reload();
+    if (next) return location.assign(next);
+    say(await response.text(), response.ok ? "good" : "bad");
+  } catch {
+    say("The orchestrator did not answer. It is safe to try again.", "bad");
+  }
+  form.ariaBusy = null;
+}
+
+// A key only ever moves the focus; deciding takes a press of the button itself.
+function onKey(event) {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.target.matches("[data-send]")) {
+    return event.target.form.requestSubmit();
+  }
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, textarea, select")) return;
+  const step = { j: 1, k: -1 }[event.key];
+  if (step) {
+    const items = all("[data-item]:not([inert])");
+    const at = items.indexOf(document.activeElement.closest("[data-item]"));
+    items[Math.max(0, at + step)]?.focus();
+  }
+}
+
+document.addEventListener("keydown", onKey);
+document.addEventListener("submit", (event) => {
+  if (event.target.querySelector("output")) {
+    event.preventDefault();
+    send(event.target, event.submitter);
+  }
+});
+document.addEventListener("visibilitychange", () => {
+  listen();
+  tick();
+});
+showLocalTimes(document);
+listen();
+setInterval(tick, pollEvery);

@@ -1,0 +1,158 @@
+// Package console is the door for people with a browser. Its pages are rendered here; the script keeps them up to date.
+package console
+
+import (
+	"crypto/hmac"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/task"
+)
+
+const (
+	// maxFormBytes fits the largest arguments, percent-encoded.
+	maxFormBytes = 2 << 20
+	formTimeout  = 30 * time.Second
+	pageSize     = 50
+
+	contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+		"form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+)
+
+// Config is what the pages work with.
+type Config struct {
+	Tasks *task.Service
+	Auth  *access.Authenticator
+}
+
+type console struct{ Config }
+
+// visit is one request, and who made it.
+type visit struct {
+	*http.Request
+	w      http.ResponseWriter
+	viewer viewer
+}
+
+type handler func(*visit) error
+
+// Doors returns the console's routes by their patterns. None is a catch-all, so the API still answers what is unknown.
+func Doors(config Config) map[string]http.Handler {
+	c := &console{config}
+	doors := map[string]http.Handler{}
+	for pattern, handle := range map[string]handler{
+		"GET /assets/{file}":    asset,
+		"GET /sign-in":          c.signInPage,
+		"POST /sign-in":         c.signInWithKey,
+		"GET /sign-in/oidc":     c.leaveForIssuer,
+		"GET /sign-in/callback": c.returnFromIssuer,
+		"POST /sign-out":        c.signedIn(c.signOut),
+
+		"GET /{$}":            c.signedIn(c.home),
+		"GET /requests/{id}":  c.needs(access.ReadRequests, c.requestPage),
+		"POST /requests/{id}": c.needs(access.ReadRequests, c.decide),
+
+		"GET /tasks":                          c.needs(access.ReadTasks, c.taskList),
+		"GET /tasks/new":                      c.needs(access.Submit, c.newTaskPage),
+		"POST /tasks":                         c.needs(access.Submit, c.submit),
+		"GET /tasks/{id}":                     c.reaches(access.ReadTasks, c.taskPage),
+		"GET /tasks/{id}/live":                c.reaches(access.ReadTasks, c.live),
+		"GET /tasks/{id}/calls/{call}/result": c.reaches(access.ReadTasks, c.wholeResult),
+		"POST /tasks/{id}/messages":           c.reaches(access.Submit, c.send),
+		"POST /tasks/{id}/cancel":             c.reaches(access.Submit, c.cancel),
+
+		"GET /tools": c.needs(access.ReadCatalog, c.toolList),
+	} {
+		doors[pattern] = handle
+	}
+	return doors
+}
+
+func (handle handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Security-Policy", contentPolicy)
+	w.Header().Set("Referrer-Policy", "same-origin")
+	w.Header().Set("Cache-Control", "no-store")
+	v := &visit{Request: r, w: w}
+	err := v.readForm()
+	if err == nil {
+		err = handle(v)
+	}
+	if err != nil {
+		v.refuse(err)
+	}
+}
+
+var crossOrigin = http.NewCrossOriginProtection()
+
+func (v *visit) readForm() error {
+	if v.Method != http.MethodPost {
+		return nil
+	}
+	if crossOrigin.Check(v.Request) != nil {
+		return contracts.Errorf(contracts.Forbidden, "the form was sent from another site")
+	}
+	_ = http.NewResponseController(v.w).SetReadDeadline(time.Now().Add(formTimeout))
+	v.Body = http.MaxBytesReader(v.w, v.Body, maxFormBytes)
+	if err := v.ParseForm(); err != nil {
+		return contracts.Errorf(contracts.Invalid, "the form could not be read: %v", err)
+	}
+	for name := range v.PostForm {
+		if !utf8.ValidString(v.PostForm.Get(name)) {
+			return contracts.Errorf(contracts.Invalid, "the form is not UTF-8")
+		}
+	}
+	return nil
+}
+
+// field undoes what browsers do to line ends.
+func (v *visit) field(name string) string {
+	return strings.ReplaceAll(v.PostForm.Get(name), "\r\n", "\n")
+}
+
+func (v *visit) query(name string) string { return v.URL.Query().Get(name) }
+
+// withQuery is this page's address with one parameter changed, or "" if there is no value for it.
+func (v *visit) withQuery(name, value string) string {
+	if value == "" {
+		return ""
+	}
+	query := v.URL.Query()
+	query.Set(name, value)
+	return (&url.URL{Path: v.URL.Path, RawQuery: query.Encode()}).String()
+}
+
+func (c *console) signedIn(next handler) handler {
+	return func(v *visit) (err error) {
+		if v.viewer, err = c.identify(v.Request); err != nil {
+			return err
+		}
+		if v.Method == http.MethodPost && !hmac.Equal([]byte(v.field("csrf")), []byte(v.viewer.CSRF)) {
+			return contracts.Errorf(contracts.Forbidden, "the form is from an earlier sign-in; reload the page")
+		}
+		return next(v)
+	}
+}
+
+func (c *console) needs(right access.Right, next handler) handler {
+	return c.signedIn(func(v *visit) error {
+		if err := v.viewer.Needs(right); err != nil {
+			return err
+		}
+		return next(v)
+	})
+}
+
+// reaches is needs for a route about one task.
+func (c *console) reaches(right access.Right, next handler) handler {
+	return c.needs(right, func(v *visit) error {
+		if err := c.Tasks.Reachable(v.Context(), v.viewer.Principal, right, v.PathValue("id")); err != nil {
+			return err
+		}
+		return next(v)
+	})
+}

@@ -1,0 +1,168 @@
+package console
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/record"
+	"callyard.dev/callyard/orchestration/internal/task"
+)
+
+const (
+	// maxScanned bounds the pages of open requests that one view of the inbox looks through for the viewer's own.
+	maxScanned = 10
+	// maxComment is the API's limit, in characters.
+	maxComment = 4096
+)
+
+// card is a request as one viewer meets it.
+type card struct {
+	api.Request
+	Agent, User, Submitter string
+	Erased, MayOpenTask    bool
+	// Barred says why the viewer has no say, if that is so.
+	Barred string
+	// Voted says that the viewer's vote is in, and others' are needed.
+	Voted bool
+	// From is the kind of page that it is on, and that a decision returns to.
+	From, CSRF string
+}
+
+func (c *console) cardOf(v *visit, request api.Request, from string) (card, error) {
+	of, err := c.Tasks.Record.Task(v.Context(), request.Task)
+	shown := card{
+		Request: request, Agent: of.Agent, User: of.User, Submitter: of.Submitter, Erased: of.Erased, From: from, CSRF: v.viewer.CSRF,
+		MayOpenTask: v.viewer.Reaches(access.ReadTasks, of.Submitter),
+		Voted:       slices.ContainsFunc(request.Votes, func(vote api.Vote) bool { return vote.By == v.viewer.Name }),
+	}
+	if barred := task.MayDecide(v.viewer.Principal, request, of); barred != nil {
+		shown.Barred = v.viewer.sentence(messageOf(barred))
+	}
+	return shown, err
+}
+
+// home is the inbox, or else the first section that the viewer may open.
+func (c *console) home(v *visit) error {
+	if open := v.sections(); len(open) > 0 && open[0].Path != "/" {
+		return v.redirect(open[0].Path)
+	}
+	if err := v.viewer.Needs(access.ReadRequests); err != nil {
+		return err
+	}
+	return c.inbox(v)
+}
+
+func (c *console) inbox(v *visit) error {
+	var data struct {
+		Cards        []card
+		All, Decides bool
+		Others       int
+		Decided      *api.Request
+		Next         string
+	}
+	data.Decides = v.viewer.Needs(access.Decide, access.Answer) == nil
+	data.All = v.query("show") == "all" || !data.Decides
+	if id := v.query("decided"); id != "" {
+		if decided, err := c.Tasks.Request(v.Context(), v.viewer.Principal, id); err == nil && len(decided.Votes)+len(decided.Replaces) > 0 {
+			data.Decided = &decided
+		}
+	}
+	filter := record.RequestFilter{Status: string(api.Open), Submitter: v.viewer.OnlySubmitter(access.ReadRequests)}
+	cursor := v.query("cursor")
+	for range maxScanned {
+		list, err := c.Tasks.Record.Requests(v.Context(), filter, record.Page{Cursor: cursor, Limit: pageSize})
+		if err != nil {
+			return err
+		}
+		for _, request := range list.Items {
+			shown, err := c.cardOf(v, request, "inbox")
+			switch {
+			case err != nil:
+				return err
+			case data.All || shown.Barred == "" && !shown.Voted:
+				data.Cards = append(data.Cards, shown)
+			default:
+				data.Others++
+			}
+		}
+		if cursor = list.Next; cursor == "" || len(data.Cards) >= pageSize {
+			break
+		}
+	}
+	data.Next = v.withQuery("cursor", cursor)
+	return v.render("inbox", "Inbox", data)
+}
+
+func (c *console) requestPage(v *visit) error {
+	request, err := c.Tasks.Request(v.Context(), v.viewer.Principal, v.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	shown, err := c.cardOf(v, request, "request")
+	if err != nil {
+		return err
+	}
+	return v.render("request", "Request", shown)
+}
+
+func (c *console) decide(v *visit) error {
+	decision, err := decisionOf(v)
+	if err != nil {
+		return err
+	}
+	standing, err := c.Tasks.Decide(v.Context(), v.viewer.Principal, v.PathValue("id"), decision)
+	if err != nil {
+		return err
+	}
+	switch v.field("from") {
+	case "inbox":
+		return v.redirect("/?decided=" + standing.ID)
+	case "task":
+		return v.redirect("/tasks/" + standing.Task)
+	}
+	return v.redirect("/requests/" + standing.ID)
+}
+
+// decisionOf reads only the fields that belong to the button that was pressed.
+func decisionOf(v *visit) (api.Decision, error) {
+	decision := api.Decision{Decision: api.Choice(v.field("decision")), Comment: strings.TrimSpace(v.field("comment"))}
+	if utf8.RuneCountInString(decision.Comment) > maxComment {
+		return decision, contracts.Errorf(contracts.Invalid, "a comment may have %d characters", maxComment)
+	}
+	switch decision.Decision {
+	case "edit":
+		arguments, err := objectOf(v, "arguments")
+		if err == nil && arguments == nil {
+			err = contracts.Errorf(contracts.Invalid, "the arguments are empty")
+		}
+		decision.Decision, decision.Arguments = api.Approve, arguments
+		return decision, err
+	case api.SettleSucceeded:
+		if result := strings.TrimSpace(v.field("result")); result != "" {
+			decision.Result = jsonx.FromOutput([]byte(result))
+		}
+	}
+	return decision, nil
+}
+
+// objectOf reads a field that is blank or holds a JSON object.
+func objectOf(v *visit, name string) (json.RawMessage, error) {
+	written := strings.TrimSpace(v.field(name))
+	if written == "" {
+		return nil, nil
+	}
+	var value json.RawMessage
+	if err := json.Unmarshal([]byte(written), &value); err != nil {
+		return nil, contracts.Errorf(contracts.Invalid, "the %s must be JSON: %v", name, err)
+	}
+	if value[0] != '{' {
+		return nil, contracts.Errorf(contracts.Invalid, "the %s must be a JSON object", name)
+	}
+	return jsonx.FromOutput(value), nil
+}

@@ -1,0 +1,125 @@
+package console
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/orchestration/internal/access"
+)
+
+const (
+	sessionCookie = "callyard"
+	keySession    = 12 * time.Hour
+	// oidcSession is short because the issuer is not asked again: it is how long a role outlives its removal there.
+	oidcSession = time.Hour
+)
+
+// session is what the record keeps under a cookie's random token.
+type session struct {
+	// Seal ties it to the key or the OIDC settings that let it in, so that it ends with them.
+	// It is made with the token, which the record lacks, so the record is no help in guessing a key.
+	Seal string `json:"seal"`
+	// Person is whom the issuer vouched for. A key's holder is looked up anew each time.
+	Person *access.Principal `json:"person,omitempty"`
+}
+
+// viewer is who is signed in.
+type viewer struct {
+	access.Principal
+	// CSRF is sent back by every form. It is empty where there is no authentication, and so no cookie to ride on.
+	CSRF string
+}
+
+var errSignedOut = contracts.Errorf(contracts.Unauthenticated, "you are signed out; sign in again")
+
+func seal(token, purpose, secret string) string {
+	mac := hmac.New(sha256.New, []byte(token))
+	mac.Write([]byte(purpose + "\x00" + secret))
+	return hex.EncodeToString(mac.Sum(nil))
+}
+
+func keySeal(token, key string) string { return seal(token, "key", key) }
+
+func (c *console) issuerSeal(token string) string {
+	return seal(token, "oidc", string(jsonx.Must(c.Auth.OIDC)))
+}
+
+func (c *console) startSession(v *visit, lasts time.Duration, describe func(token string) session) error {
+	token := rand.Text()
+	if err := c.Tasks.Record.StartSession(v.Context(), token, describe(token), time.Now().Add(lasts)); err != nil {
+		return err
+	}
+	c.setCookie(v, sessionCookie, token, lasts)
+	return nil
+}
+
+func (c *console) identify(r *http.Request) (viewer, error) {
+	if c.Auth.Open() {
+		anyone, err := c.Auth.Identify(r.Context(), "")
+		return viewer{Principal: anyone}, err
+	}
+	token := c.cookie(r, sessionCookie)
+	stored, err := c.Tasks.Record.Session(r.Context(), token)
+	if errors.Is(err, contracts.NotFound) {
+		return viewer{}, errSignedOut
+	} else if err != nil {
+		return viewer{}, err
+	}
+	var s session
+	if err := json.Unmarshal(stored, &s); err != nil {
+		return viewer{}, err
+	}
+	csrf := seal(token, "csrf", "")
+	if s.Person != nil && s.Seal == c.issuerSeal(token) {
+		return viewer{*s.Person, csrf}, nil
+	}
+	for _, key := range c.Auth.Keys {
+		if s.Seal == keySeal(token, key.Key) {
+			return viewer{key.Principal, csrf}, nil
+		}
+	}
+	return viewer{}, errSignedOut
+}
+
+func (c *console) signOut(v *visit) error {
+	if err := c.Tasks.Record.EndSession(v.Context(), c.cookie(v.Request, sessionCookie)); err != nil {
+		return err
+	}
+	c.setCookie(v, sessionCookie, "", -time.Second)
+	return v.redirect("/sign-in")
+}
+
+// secure goes by the public URL, since TLS usually ends at a proxy.
+func (c *console) secure() bool { return strings.HasPrefix(c.Tasks.PublicURL, "https:") }
+
+// cookieName has the prefix that keeps a sibling domain from setting the cookie.
+func (c *console) cookieName(name string) string {
+	if c.secure() {
+		return "__Host-" + name
+	}
+	return name
+}
+
+func (c *console) cookie(r *http.Request, name string) string {
+	if cookie, err := r.Cookie(c.cookieName(name)); err == nil {
+		return cookie.Value
+	}
+	return ""
+}
+
+// setCookie uses Lax, so that a link in a chat message opens signed in.
+func (c *console) setCookie(v *visit, name, value string, lasts time.Duration) {
+	http.SetCookie(v.w, &http.Cookie{
+		Name: c.cookieName(name), Value: value, Path: "/", MaxAge: int(lasts.Seconds()),
+		HttpOnly: true, Secure: c.secure(), SameSite: http.SameSiteLaxMode,
+	})
+}

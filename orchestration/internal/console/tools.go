@@ -1,0 +1,35 @@
+package console
+
+import (
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/orchestration/internal/record"
+	"callyard.dev/callyard/orchestration/internal/task"
+)
+
+type toolRow struct {
+	api.Tool
+	Recent task.Performance
+}
+
+// ErrorRate is in percent.
+func (r toolRow) ErrorRate() float64 {
+	return 100 * float64(r.Recent.Errors) / float64(r.Recent.Attempts)
+}
+
+func (c *console) toolList(v *visit) error {
+	list, err := c.Tasks.Tools(v.Context(), record.Page{Cursor: v.query("cursor"), Limit: pageSize})
+	if err != nil {
+		return err
+	}
+	rows := make([]toolRow, len(list.Items))
+	for i, tool := range list.Items {
+		rows[i].Tool = tool
+		if rows[i].Recent, err = c.Tasks.Performance(v.Context(), tool.Name); err != nil {
+			return err
+		}
+	}
+	return v.render("tools", "Tools", struct {
+		Tools []toolRow
+		Next  string
+	}{rows, v.withQuery("cursor", list.Next)})
+}
