@@ -98,7 +98,7 @@ func parse(name, source string) (*File, error) {
 	if before, _, found := strings.Cut(source, "\uFFFD"); found {
 		return nil, f.at(strings.Count(before, "\n")+1, "this is not UTF-8; save the file as UTF-8")
 	}
-	tree, err := parser.ParseBytes([]byte(strings.ReplaceAll(source, "\r\n", "\n")), 0)
+	tree, err := parser.ParseBytes([]byte(strings.ReplaceAll(strings.TrimPrefix(source, "\uFEFF"), "\r\n", "\n")), 0)
 	if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
 		return nil, f.at(located.GetToken().Position.Line, located.GetMessage())
 	} else if err != nil {
