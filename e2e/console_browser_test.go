@@ -108,6 +108,7 @@ func (b *browser) fill(selector, text string) {
 	b.w.t.Helper()
 	b.until(element(selector))
 	b.eval(element(selector) + ".value = " + string(jsonx.Must(text)))
+	b.eval(element(selector) + `.dispatchEvent(new Event("input"))`)
 }
 
 func (b *browser) signIn(key string) {

@@ -88,6 +88,13 @@ func TestConsoleChecksRightsOnEveryRoute(t *testing.T) {
 		"POST /tasks":                  {403, 403, 403},
 		"POST " + at + "/messages":     {404, 403, 403},
 		"POST " + at + "/cancel":       {404, 403, 403},
+
+		"POST " + at + "/reminders/r/cancel": {404, 403, 403},
+		"GET /playbooks":                     {403, 403, 200},
+		"GET /playbooks/p":                   {403, 403, 404},
+		"GET /playbooks/~new":                {403, 403, 403},
+		"POST /playbooks":                    {403, 403, 403},
+		"POST /playbooks/p/restore":          {403, 403, 403},
 	} {
 		method, path, _ := strings.Cut(route, " ")
 		visit := (*visitor).get

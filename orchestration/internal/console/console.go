@@ -24,6 +24,9 @@ const (
 		"form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
 )
 
+// maxCharacters are the limits that the API's schemas set on the same fields.
+var maxCharacters = map[string]int{"comment": 4096, "user": 256, "answer": 1 << 20, "choice": 1 << 20}
+
 // Config is what the pages work with.
 type Config struct {
 	Tasks *task.Service
@@ -66,6 +69,14 @@ func Doors(config Config) map[string]http.Handler {
 		"POST /tasks/{id}/messages":           c.reaches(access.Submit, c.send),
 		"POST /tasks/{id}/cancel":             c.reaches(access.Submit, c.cancel),
 
+		"POST /tasks/{id}/reminders/{reminder}/cancel": c.reaches(access.Submit, c.cancelReminder),
+
+		"GET /playbooks":                 c.needs(access.ReadDefinitions, c.playbookList),
+		"GET /playbooks/~new":            c.needs(access.EditPlaybooks, c.newPlaybookPage),
+		"POST /playbooks":                c.needs(access.EditPlaybooks, c.savePlaybook),
+		"GET /playbooks/{name}":          c.needs(access.ReadDefinitions, c.playbookPage),
+		"POST /playbooks/{name}/restore": c.needs(access.EditPlaybooks, c.restorePlaybook),
+
 		"GET /tools": c.needs(access.ReadCatalog, c.toolList),
 	} {
 		doors[pattern] = handle
@@ -102,8 +113,11 @@ func (v *visit) readForm() error {
 		return contracts.Errorf(contracts.Invalid, "the form could not be read: %v", err)
 	}
 	for name := range v.PostForm {
-		if !utf8.ValidString(v.PostForm.Get(name)) {
+		if !utf8.ValidString(v.field(name)) {
 			return contracts.Errorf(contracts.Invalid, "the form is not UTF-8")
+		}
+		if limit, limited := maxCharacters[name]; limited && utf8.RuneCountInString(v.field(name)) > limit {
+			return contracts.Errorf(contracts.Invalid, "the %s may have %d characters", name, limit)
 		}
 	}
 	return nil

@@ -54,6 +54,15 @@ func fieldsOf(object json.RawMessage) (fields []field) {
 	return fields
 }
 
+// listed spells out a list of strings. Any other value stays as it is written.
+func listed(value json.RawMessage) string {
+	var items []string
+	if json.Unmarshal(value, &items) != nil {
+		return api.Text(value)
+	}
+	return strings.Join(items, ", ")
+}
+
 func span(d time.Duration) string {
 	switch {
 	case d < time.Second:

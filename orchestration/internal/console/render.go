@@ -30,6 +30,7 @@ var pages = template.Must(template.New("").Funcs(template.FuncMap{
 	"line":   func(v any) string { return text.Line(fmt.Sprint(v)) },
 	"lines":  text.Block,
 	"fields": fieldsOf, "pretty": pretty, "plain": api.Text, "span": span, "relative": relative, "count": count,
+	"takesAnswer": takesAnswer, "listed": listed, "join": strings.Join,
 	"nonce": rand.Text, "verb": verb, "words": func(code string) string { return strings.ReplaceAll(code, "_", " ") },
 }).ParseFS(files, "pages/*.html"))
 
@@ -53,6 +54,7 @@ func (v *visit) sections() (open []section) {
 	for _, s := range []section{
 		{Name: "Inbox", Path: "/", right: access.ReadRequests},
 		{Name: "Tasks", Path: "/tasks", right: access.ReadTasks},
+		{Name: "Playbooks", Path: "/playbooks", right: access.ReadDefinitions},
 		{Name: "Tools", Path: "/tools", right: access.ReadCatalog},
 	} {
 		if s.Current = s.Path == "/"+strings.TrimPrefix(here, "requests"); v.viewer.Reach(s.right) != access.None {

@@ -1,10 +1,10 @@
 package console
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
@@ -14,12 +14,8 @@ import (
 	"callyard.dev/callyard/orchestration/internal/task"
 )
 
-const (
-	// maxScanned bounds the pages of open requests that one view of the inbox looks through for the viewer's own.
-	maxScanned = 10
-	// maxComment is the API's limit, in characters.
-	maxComment = 4096
-)
+// maxScanned bounds the pages of open requests that one view of the inbox looks through for the viewer's own.
+const maxScanned = 10
 
 // card is a request as one viewer meets it.
 type card struct {
@@ -32,6 +28,13 @@ type card struct {
 	Voted bool
 	// From is the kind of page that it is on, and that a decision returns to.
 	From, CSRF string
+	// Step is the step of a playbook that has made the call, if one has.
+	Step string
+}
+
+// takesAnswer tells a question or a handoff from a request about a call's arguments.
+func takesAnswer(kind api.RequestKind) bool {
+	return kind == api.KindQuestion || kind == api.KindHandoff
 }
 
 func (c *console) cardOf(v *visit, request api.Request, from string) (card, error) {
@@ -43,6 +46,11 @@ func (c *console) cardOf(v *visit, request api.Request, from string) (card, erro
 	}
 	if barred := task.MayDecide(v.viewer.Principal, request, of); barred != nil {
 		shown.Barred = v.viewer.sentence(messageOf(barred))
+	}
+	if err == nil && request.Status == api.Open {
+		subject, err := c.Tasks.Record.Call(v.Context(), request.Call)
+		shown.Step = subject.Step
+		return shown, err
 	}
 	return shown, err
 }
@@ -131,9 +139,9 @@ func (c *console) decide(v *visit) error {
 
 // decisionOf reads only the fields that belong to the button that was pressed.
 func decisionOf(v *visit) (api.Decision, error) {
-	decision := api.Decision{Decision: api.Choice(v.field("decision")), Comment: strings.TrimSpace(v.field("comment"))}
-	if utf8.RuneCountInString(decision.Comment) > maxComment {
-		return decision, contracts.Errorf(contracts.Invalid, "a comment may have %d characters", maxComment)
+	decision := api.Decision{
+		Decision: api.Choice(v.field("decision")), Comment: strings.TrimSpace(v.field("comment")),
+		Answer: cmp.Or(v.field("choice"), strings.TrimSpace(v.field("answer"))),
 	}
 	switch decision.Decision {
 	case "edit":

@@ -8,6 +8,7 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/orchestration/internal/transcript"
 )
 
 // story is all that happened to one call.
@@ -17,8 +18,10 @@ type story struct {
 	Arguments            json.RawMessage
 	// Written is what the model wrote, for a call that was refused before it had valid arguments.
 	Written string
-	State   string
-	Erased  bool
+	// Asked is the question, or the summary of the handoff.
+	Asked  string
+	State  string
+	Erased bool
 	// Votes are shown without unfolding the call.
 	Votes   []*api.DecisionMade
 	History []happening
@@ -27,10 +30,12 @@ type story struct {
 	Took    time.Duration
 	Bar     []stretch
 
-	phases       []phase
-	previewed    bool
-	began, ended time.Time
-	started      map[int]time.Time
+	phases    []phase
+	previewed bool
+	// outlivesResult says that the result in the transcript is not the call's end.
+	outlivesResult bool
+	began, ended   time.Time
+	started        map[int]time.Time
 }
 
 type happening struct {
@@ -38,29 +43,16 @@ type happening struct {
 	What, More string
 }
 
-// phase lasts until the next begins. Its kind is waiting, queued or running.
-type phase struct {
-	kind  string
-	since time.Time
-}
-
-// stretch is a phase on a bar, in percent of its width.
-type stretch struct {
-	Kind     string
-	X, Width float64
-	Took     time.Duration
-}
-
 func (s *story) add(event api.Event) {
 	if s.began.IsZero() {
 		s.began, s.started = event.Time, map[int]time.Time{}
 	}
 	tell := func(what, more string) { s.History = append(s.History, happening{event.Time, what, more}) }
-	enter := func(kind string) { s.State, s.phases = kind, append(s.phases, phase{kind, event.Time}) }
+	enter := func(kind string) { s.enter(kind, event.Time) }
 	switch data := event.Data.(type) {
 	case *api.CallProposed:
-		s.Tool, s.Effect, s.Arguments = data.Tool, data.Effect, data.Arguments
-		enter("running")
+		s.Tool, s.Step, s.Effect, s.Arguments = data.Tool, data.Step, data.Effect, data.Arguments
+		enter("queued")
 	case *api.CallPreviewed:
 		s.previewed = true
 		tell("Not run, since this is a dry run", "")
@@ -69,11 +61,14 @@ func (s *story) add(event api.Event) {
 		s.Arguments, s.Votes = data.Arguments, nil
 	case *api.RequestOpened:
 		s.Tool = cmp.Or(s.Tool, data.Tool)
+		if takesAnswer(data.Kind) {
+			s.Asked = data.Summary
+		}
 		enter("waiting")
 		tell(fmt.Sprintf("Request opened: %s", data.Kind), cmp.Or(data.Reason, data.Summary))
 	case *api.DecisionMade:
 		s.Votes = append(s.Votes, data)
-		tell(verb(data.Decision)+by(data.By), data.Comment)
+		tell(verb(data.Decision)+by(data.By), cmp.Or(data.Answer, data.Comment))
 	case *api.RequestClosed:
 		if data.Status == api.Expired || data.Status == api.Withdrawn {
 			tell(fmt.Sprintf("Request %s", data.Status), "")
@@ -91,10 +86,22 @@ func (s *story) add(event api.Event) {
 		}
 		tell(s.describeEnd(data, event.Time))
 	case *api.CallResult:
-		s.end(data, event.Time)
+		switch {
+		case !s.outlivesResult:
+			s.end(data, event.Time)
+		case data.Tool == transcript.SetReminder:
+			s.end(data, event.Time)
+			s.State = "scheduled"
+		default:
+			tell("The conversation went on without the outcome", "")
+		}
 	case *api.CallSettled:
 		s.end((*api.CallResult)(data), event.Time)
 	}
+}
+
+func (s *story) enter(kind string, at time.Time) {
+	s.State, s.phases = kind, append(s.phases, phase{kind, at})
 }
 
 func labelled(label, value string) string {
@@ -105,7 +112,7 @@ func labelled(label, value string) string {
 }
 
 var verbs = map[api.Choice]string{
-	api.Approve: "Approved", api.Reject: "Rejected",
+	api.Approve: "Approved", api.Reject: "Rejected", api.Close: "Closed",
 	api.SettleSucceeded: "Settled as succeeded", api.SettleFailed: "Settled as failed", api.SettleRetry: "Retry ordered",
 }
 
@@ -127,7 +134,8 @@ func (s *story) describeEnd(end *api.AttemptEnded, at time.Time) (what, more str
 }
 
 func (s *story) end(result *api.CallResult, at time.Time) {
-	s.Tool, s.Result, s.ended = result.Tool, result, at
+	// A reminder's bar ends when it is set, or it would dwarf the others.
+	s.Tool, s.Result, s.ended = result.Tool, result, cmp.Or(s.ended, at)
 	switch {
 	case s.Erased: // whether it was an error went with the content
 		s.State = "ended"
@@ -142,28 +150,3 @@ func (s *story) end(result *api.CallResult, at time.Time) {
 
 // Failed reports whether the call ended with an error.
 func (s *story) Failed() bool { return s.Result != nil && s.Result.Error != nil }
-
-// draw lays the calls' phases out on one axis, so that what ran side by side looks so.
-func draw(stories []*story, now time.Time) {
-	if len(stories) == 0 {
-		return
-	}
-	from, length := stories[0].began, time.Duration(1)
-	for _, s := range stories {
-		s.ended = cmp.Or(s.ended, now)
-		s.Took, length = s.ended.Sub(s.began), max(length, s.ended.Sub(from))
-	}
-	const thinnest = 1.5
-	share := func(d time.Duration) float64 { return (100 - thinnest) * float64(d) / float64(length) }
-	for _, s := range stories {
-		for i, p := range s.phases {
-			until := s.ended
-			if i+1 < len(s.phases) {
-				until = s.phases[i+1].since
-			}
-			if took := until.Sub(p.since); took > 0 {
-				s.Bar = append(s.Bar, stretch{p.kind, share(p.since.Sub(from)), max(share(took), thinnest), took})
-			}
-		}
-	}
-}

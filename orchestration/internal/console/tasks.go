@@ -4,9 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
-	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/text"
 	"callyard.dev/callyard/orchestration/internal/access"
@@ -18,8 +16,6 @@ const (
 	// eventsPerPage bounds a timeline. Earlier events are a link away.
 	eventsPerPage = 1000
 	titleBytes    = 120
-	// maxUser is the API's limit, in characters.
-	maxUser = 256
 )
 
 type titledTask struct {
@@ -29,6 +25,11 @@ type titledTask struct {
 
 // Tokens counts both directions.
 func (t titledTask) Tokens() int64 { return t.Usage.InputTokens + t.Usage.OutputTokens }
+
+// MainWait is the first wait for a person, or else the first of all.
+func (t titledTask) MainWait() api.Wait {
+	return t.WaitingFor[max(0, slices.IndexFunc(t.WaitingFor, func(w api.Wait) bool { return w.Request != "" }))]
+}
 
 // titled names a task by how it began.
 func (c *console) titled(v *visit, t api.Task) (titledTask, error) {
@@ -95,7 +96,9 @@ func (c *console) taskPage(v *visit) error {
 		return err
 	}
 	mayAct := v.viewer.Reaches(access.Submit, t.Submitter)
-	view := taskView{MayCancel: mayAct && !t.Status.Ended(), MaySend: mayAct && t.Agent != "" && !t.Erased && v.viewer.MayAsk(t.Agent)}
+	// A task that has answered may still have a reminder, or an approval in the background.
+	underWay := !t.Status.Ended() || t.Status != api.Cancelled && len(t.WaitingFor) > 0
+	view := taskView{MayCancel: mayAct && underWay, MaySend: mayAct && t.Agent != "" && !t.Erased && v.viewer.MayAsk(t.Agent)}
 	if view.titledTask, err = c.titled(v, t); err != nil {
 		return err
 	}
@@ -164,13 +167,12 @@ func (c *console) submit(v *visit) error {
 	if err != nil {
 		return err
 	}
-	user := strings.TrimSpace(v.field("user"))
-	if utf8.RuneCountInString(user) > maxUser {
-		return contracts.Errorf(contracts.Invalid, "a user's name may have %d characters", maxUser)
-	}
 	id, err := c.Tasks.Submit(v.Context(), v.caller(), api.NewTask{
 		Agent: v.field("agent"), NewMessage: api.NewMessage{Input: v.field("input")},
-		Origin: api.Origin{User: user, Context: context, DryRun: v.field("dry_run") != ""},
+		Origin: api.Origin{
+			User: strings.TrimSpace(v.field("user")), TimeZone: strings.TrimSpace(v.field("time_zone")),
+			Context: context, DryRun: v.field("dry_run") != "",
+		},
 	})
 	if err != nil {
 		return err
@@ -187,6 +189,13 @@ func (c *console) send(v *visit) error {
 
 func (c *console) cancel(v *visit) error {
 	if err := c.Tasks.Cancel(v.Context(), v.PathValue("id"), v.viewer.Name); err != nil {
+		return err
+	}
+	return v.redirect("/tasks/" + v.PathValue("id"))
+}
+
+func (c *console) cancelReminder(v *visit) error {
+	if err := c.Tasks.CancelReminder(v.Context(), v.PathValue("id"), v.PathValue("reminder")); err != nil {
 		return err
 	}
 	return v.redirect("/tasks/" + v.PathValue("id"))

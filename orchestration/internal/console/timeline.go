@@ -6,9 +6,10 @@ import (
 	"time"
 
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/orchestration/internal/transcript"
 )
 
-// entry is one item of a timeline. Its Kind is message, answer, thought, writing, note, fault or call.
+// entry is one item of a timeline. Its Kind is message, answer, thought, writing, reminder, note, fault or call.
 type entry struct {
 	Kind     string
 	Seq      int64
@@ -25,38 +26,57 @@ type timeline struct {
 	task    api.Task
 	top     []*entry
 	stories map[string]*story
-	// asking and replied are the latest model request and reply under each parent.
-	asking, replied map[string]*entry
-	written         map[string]string
+	// asking is the model request that is under way.
+	asking *entry
+	// author is the entry whose text an answer would be: the model's reply, or nil after a person has closed a handoff.
+	author *entry
+	closer string
+	// written are the arguments of each call as the model wrote them.
+	written map[string]string
+	// outliving are the calls that went on after their result in the transcript.
+	outliving map[string]bool
 }
 
 func timelineOf(task api.Task, events []api.Event) []*entry {
-	t := &timeline{
-		task: task, stories: map[string]*story{}, asking: map[string]*entry{}, replied: map[string]*entry{}, written: map[string]string{},
-	}
-	for _, event := range events {
-		if event.Call != "" {
-			t.storyOf(event).add(event)
-		} else {
-			t.add(event)
-		}
-	}
 	if len(events) == 0 {
 		return nil
 	}
+	t := &timeline{task: task, stories: map[string]*story{}, written: map[string]string{}, outliving: outliving(task, events)}
+	for _, event := range events {
+		if event.Call != "" {
+			t.storyOf(event).add(event)
+		}
+		t.add(event)
+	}
 	last := events[len(events)-1]
-	if last.Seq == task.LastEvent && !task.Status.Ended() {
+	if last.Seq == task.LastEvent {
 		last.Time = time.Now()
 	}
-	return t.finish(t.top, last.Time)
+	return t.finish(last.Time)
+}
+
+func outliving(task api.Task, events []api.Event) map[string]bool {
+	calls := map[string]bool{}
+	for _, wait := range task.WaitingFor {
+		calls[wait.Call] = true
+	}
+	for _, event := range events {
+		if _, late := event.Data.(*api.CallSettled); late {
+			calls[event.Call] = true
+		}
+	}
+	return calls
 }
 
 func (t *timeline) append(event api.Event, e entry) *entry {
 	e.Seq, e.Time = event.Seq, event.Time
-	if parent := t.stories[event.Parent]; parent != nil {
-		parent.Entries = append(parent.Entries, &e)
-	} else {
+	parent := t.stories[event.Parent]
+	if parent == nil {
 		t.top = append(t.top, &e)
+		return &e
+	}
+	if parent.Entries = append(parent.Entries, &e); parent.State == "queued" {
+		parent.enter("running", event.Time)
 	}
 	return &e
 }
@@ -64,40 +84,49 @@ func (t *timeline) append(event api.Event, e entry) *entry {
 // storyOf also begins the story of a call that was proposed on an earlier page.
 func (t *timeline) storyOf(event api.Event) *story {
 	if t.stories[event.Call] == nil {
-		t.stories[event.Call] = &story{ID: event.Call, Task: t.task.ID, Erased: t.task.Erased, Written: t.written[event.Call]}
+		t.stories[event.Call] = &story{
+			ID: event.Call, Task: t.task.ID, Erased: t.task.Erased, Written: t.written[event.Call], outlivesResult: t.outliving[event.Call],
+		}
 		t.append(event, entry{Kind: "call", Call: t.stories[event.Call]})
 	}
 	return t.stories[event.Call]
 }
 
 func (t *timeline) add(event api.Event) {
+	user, model := t.task.User, t.task.Agent
+	if event.Parent != "" {
+		user, model = "Prompt", "Model"
+	}
 	switch data := event.Data.(type) {
 	case *api.Message:
-		t.append(event, entry{Kind: "message", By: cmp.Or(t.task.User, data.By, "User"), Text: data.Text})
+		t.append(event, entry{Kind: "message", By: cmp.Or(user, data.By, "User"), Text: data.Text})
 	case *api.ModelRequest:
-		t.stopAsking(event)
-		t.asking[event.Parent] = t.append(event, entry{Kind: "writing", By: t.task.Agent})
+		t.stopAsking()
+		t.asking = t.append(event, entry{Kind: "writing", By: model})
 	case *api.ModelReply:
-		reply := t.append(event, entry{Kind: "thought", By: t.task.Agent, Text: data.Text, Usage: data.Usage})
-		if asked := t.asking[event.Parent]; asked != nil {
-			reply.Took = event.Time.Sub(asked.Time)
+		t.author = t.append(event, entry{Kind: "thought", By: model, Text: data.Text, Usage: data.Usage})
+		if t.asking != nil {
+			t.author.Took = event.Time.Sub(t.asking.Time)
 		}
-		t.stopAsking(event)
-		t.replied[event.Parent] = reply
+		t.stopAsking()
 		for _, call := range data.Calls {
 			t.written[call.ID] = call.Arguments
 		}
-	case *api.Answer:
-		reply := t.replied[event.Parent]
-		if reply == nil {
-			reply = t.append(event, entry{By: t.task.Agent})
+	case *api.DecisionMade:
+		if data.Decision == api.Close {
+			t.author, t.closer = nil, data.By
 		}
-		reply.Kind, reply.Text = "answer", api.Text(data.Output)
-		delete(t.replied, event.Parent)
+	case *api.Answer:
+		if t.author == nil {
+			t.author = t.append(event, entry{By: cmp.Or(t.closer, model)})
+		}
+		t.author.Kind, t.author.Text = "answer", api.Text(data.Output)
+	case *api.CallSettled:
+		t.addOutcome(event, data)
 	case *api.TextWithdrawn:
-		t.stopAsking(event)
+		t.stopAsking()
 	case *api.ModelError:
-		t.stopAsking(event)
+		t.stopAsking()
 		t.append(event, entry{Kind: "fault", By: "The model gave no reply", Text: data.Error.Message})
 	case *api.Correction:
 		t.append(event, entry{Kind: "note", By: "The reply was not accepted", Text: data.Error.Message})
@@ -110,32 +139,45 @@ func (t *timeline) add(event api.Event) {
 	}
 }
 
-func by(name string) string {
-	if name == "" {
-		return ""
+// addOutcome shows why the agent speaks again unasked. The call itself may be far above.
+func (t *timeline) addOutcome(event api.Event, outcome *api.CallSettled) {
+	switch {
+	case t.task.Erased:
+	case outcome.Tool != transcript.SetReminder && outcome.Error != nil:
+		t.append(event, entry{Kind: "note", By: outcome.Tool + " has ended", Text: outcome.Error.Message})
+	case outcome.Tool != transcript.SetReminder:
+		t.append(event, entry{Kind: "note", By: outcome.Tool + " has succeeded"})
+	case outcome.Error == nil:
+		t.append(event, entry{Kind: "reminder", By: "Reminder", Text: api.Text(outcome.Result)})
 	}
-	return " by " + name
 }
 
-func (t *timeline) stopAsking(event api.Event) {
-	if asked := t.asking[event.Parent]; asked != nil {
-		asked.Kind = ""
-		delete(t.asking, event.Parent)
+func by(name string) string { return labelled(" by ", name) }
+
+func (t *timeline) stopAsking() {
+	if t.asking != nil {
+		t.asking.Kind, t.asking = "", nil
 	}
 }
 
 // finish drops the model requests that are over, and draws each run of calls to one scale.
-func (t *timeline) finish(entries []*entry, now time.Time) []*entry {
-	entries = slices.DeleteFunc(entries, func(e *entry) bool { return e.Kind == "" || e.Kind == "writing" && t.task.Status.Ended() })
+func (t *timeline) finish(now time.Time) []*entry {
+	if t.task.Status.Ended() {
+		t.stopAsking()
+	}
+	over := func(e *entry) bool { return e.Kind == "" }
+	for _, s := range t.stories {
+		s.Entries = slices.DeleteFunc(s.Entries, over)
+	}
+	entries := slices.DeleteFunc(t.top, over)
 	var run []*story
 	for _, e := range entries {
-		if e.Call == nil {
+		if e.Call != nil {
+			run = append(run, e.Call)
+		} else {
 			draw(run, now)
 			run = nil
-			continue
 		}
-		e.Call.Entries = t.finish(e.Call.Entries, now)
-		run = append(run, e.Call)
 	}
 	draw(run, now)
 	return entries

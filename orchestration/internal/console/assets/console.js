@@ -145,6 +145,7 @@ async function send(form, button) {
     if (next === location.pathname) return location.reload();
     if (next) return location.assign(next);
     say(await response.text(), response.ok ? "good" : "bad");
+    form.dispatchEvent(new Event("answered"));
   } catch {
     say("The orchestrator did not answer. It is safe to try again.", "bad");
   }
@@ -176,6 +177,7 @@ document.addEventListener("visibilitychange", () => {
   listen();
   tick();
 });
+for (const field of all("[data-zone]")) field.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 showLocalTimes(document);
 listen();
 setInterval(tick, pollEvery);

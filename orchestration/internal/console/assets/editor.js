@@ -1,0 +1,40 @@
+// The playbook's editor: line numbers, and faults that lead to their lines.
+
+const form = document.querySelector(".editor");
+const source = form.elements.source;
+const gutter = form.querySelector(".gutter");
+const said = form.querySelector("output");
+const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
+// The text never scrolls up or down inside its box, so the numbers stay beside their lines.
+function number() {
+  source.rows = source.value.split("\n").length;
+  while (gutter.childElementCount < source.rows) gutter.append(create("div", { textContent: gutter.childElementCount + 1 }));
+  while (gutter.childElementCount > source.rows) gutter.lastChild.remove();
+}
+
+function select(line) {
+  const lines = source.value.split("\n");
+  const start = lines.slice(0, line - 1).reduce((length, text) => length + text.length + 1, 0);
+  source.focus({ preventScroll: true });
+  source.setSelectionRange(start, start + lines[line - 1].length);
+  gutter.children[line - 1].scrollIntoView({ block: "center" });
+}
+
+function markFaults() {
+  for (const mark of gutter.children) mark.className = "";
+  const parts = said.textContent.split(/^(Line \d+)(?=: )/m).map((part, at) => {
+    const line = Number(part.slice("Line ".length));
+    if (at % 2 === 0 || !gutter.children[line - 1]) return part;
+    gutter.children[line - 1].className = "faulty";
+    return create("button", { type: "button", className: "link", textContent: part, onclick: () => select(line) });
+  });
+  said.replaceChildren(...parts);
+}
+
+source.addEventListener("input", () => {
+  number();
+  if (said.matches(".good")) said.hidden = true;
+});
+form.addEventListener("answered", markFaults);
+number();

@@ -1,0 +1,97 @@
+package console
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strconv"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/orchestration/internal/config"
+	"callyard.dev/callyard/orchestration/internal/record"
+)
+
+// A fault begins with a file's name and a line. A draft has only the line, and a stored version has neither.
+const draftName = "the playbook"
+
+var (
+	placeInDraft   = regexp.MustCompile(`(?m)^` + draftName + `:(\d+): `)
+	placeInVersion = regexp.MustCompile(`(?m)^version \d+:\d+: `)
+)
+
+func reworded(err error, place *regexp.Regexp, as string) error {
+	if refusal, ok := errors.AsType[*contracts.Error](err); ok {
+		return &contracts.Error{Code: refusal.Code, Message: place.ReplaceAllString(refusal.Message, as)}
+	}
+	return err
+}
+
+// savePlaybook checks a draft, and applies it if that button was pressed.
+func (c *console) savePlaybook(v *visit) error {
+	apply := func(dryRun bool) ([]api.Definition, error) {
+		draft := api.Apply{Name: draftName, Content: v.field("source"), DryRun: dryRun}
+		applied, err := config.Applier{Tasks: c.Tasks}.Apply(v.Context(), v.viewer.Principal, draft)
+		return applied, reworded(err, placeInDraft, "Line $1: ")
+	}
+	changes, err := apply(true)
+	if err == nil {
+		err = c.fitsPage(v, changes)
+	}
+	switch {
+	case err != nil:
+		return err
+	case changes[0].Unchanged:
+		v.say(http.StatusOK, fmt.Sprintf("Nothing differs from version %d, which is in force.", changes[0].Version))
+		return nil
+	case v.field("action") != "save":
+		v.say(http.StatusOK, fmt.Sprintf("No faults. Saving puts this in force as version %d.", changes[0].Version))
+		return nil
+	}
+	if _, err := apply(false); err != nil {
+		return err
+	}
+	return v.showApplied(changes[0].Name)
+}
+
+// fitsPage refuses a draft that would replace anything but the version which its author had before them.
+func (c *console) fitsPage(v *visit, changes []api.Definition) error {
+	if len(changes) != 1 || record.Kind(changes[0].Kind) != record.KindPlaybook {
+		return contracts.Errorf(contracts.Invalid, "this page takes one playbook, and nothing else")
+	}
+	name, opened := changes[0].Name, v.field("name")
+	if opened != "" && name != opened {
+		return contracts.Errorf(contracts.Invalid, "the name must stay %s; for another, start a new playbook", opened)
+	}
+	current, err := c.Tasks.Record.Current(v.Context(), record.KindPlaybook, name)
+	switch {
+	case errors.Is(err, contracts.NotFound):
+		return nil
+	case err != nil:
+		return err
+	case opened == "":
+		return contracts.Errorf(contracts.Conflict, "there is a playbook named %s already", name)
+	case v.field("version") != strconv.Itoa(current.Version) && !changes[0].Unchanged:
+		return contracts.Errorf(contracts.Conflict,
+			"version %d has been applied since you opened this page; copy your changes, and reload", current.Version)
+	}
+	return nil
+}
+
+func (c *console) restorePlaybook(v *visit) error {
+	version, err := strconv.ParseInt(v.field("version"), 10, 32)
+	if err != nil {
+		return contracts.Errorf(contracts.Invalid, "a version is a whole number")
+	}
+	ref := record.Ref{Kind: record.KindPlaybook, Name: v.PathValue("name"), Version: int(version)}
+	if _, err := (config.Applier{Tasks: c.Tasks}).Restore(v.Context(), v.viewer.Principal, ref); err != nil {
+		return reworded(err, placeInVersion, "In this version, ")
+	}
+	return v.showApplied(ref.Name)
+}
+
+func (v *visit) showApplied(name string) error {
+	return v.redirect("/playbooks/" + url.PathEscape(name) + "?applied")
+}

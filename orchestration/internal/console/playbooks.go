@@ -1,0 +1,102 @@
+package console
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/configfile"
+	"callyard.dev/callyard/internal/text"
+	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/playbook"
+	"callyard.dev/callyard/orchestration/internal/record"
+)
+
+// playbookVersion is a playbook as someone put it in force.
+type playbookVersion struct {
+	Applied api.Definition
+	playbook.Playbook
+}
+
+func (c *console) playbookList(v *visit) error {
+	inForce, err := c.Tasks.Record.InForce(v.Context())
+	if err != nil {
+		return err
+	}
+	var rows []playbookVersion
+	for _, applied := range inForce {
+		if record.Kind(applied.Kind) != record.KindPlaybook {
+			continue
+		}
+		content, err := c.Tasks.Record.Definition(v.Context(), record.Ref{Kind: record.KindPlaybook, Name: applied.Name, Version: applied.Version})
+		if err != nil {
+			return err
+		}
+		row := playbookVersion{Applied: applied}
+		if err := json.Unmarshal(content, &row.Playbook); err != nil {
+			return err
+		}
+		rows = append(rows, row)
+	}
+	return v.render("playbooks", "Playbooks", struct {
+		Playbooks []playbookVersion
+		MayEdit   bool
+	}{rows, v.viewer.Needs(access.EditPlaybooks) == nil})
+}
+
+type playbookView struct {
+	playbookVersion
+	Source string
+	// Latest is the newest entry of History. Its version is 0 if the playbook has been removed.
+	Latest                 api.Definition
+	History                []api.Definition
+	MayChange, JustApplied bool
+}
+
+// InForce reports whether the version on the page is the one that runs.
+func (p playbookView) InForce() bool { return p.Applied.Version == p.Latest.Version }
+
+// playbookPage shows the version that is asked for, or else the last that was in force.
+func (c *console) playbookPage(v *visit) error {
+	history, err := c.Tasks.Record.History(v.Context(), record.KindPlaybook, v.PathValue("name"))
+	if err != nil {
+		return err
+	}
+	asked := v.query("version")
+	at := slices.IndexFunc(history, func(d api.Definition) bool { return d.Version > 0 && (asked == "" || asked == strconv.Itoa(d.Version)) })
+	if at < 0 {
+		return contracts.Errorf(contracts.NotFound, "the playbook has no version %q", asked)
+	}
+	view := playbookView{Latest: history[0], History: history, JustApplied: v.URL.Query().Has("applied")}
+	view.Applied = history[at]
+	view.MayChange = v.viewer.Needs(access.EditPlaybooks) == nil && (view.Latest.Owner == record.OwnerApply || view.Latest.Version == 0)
+	if err := json.Unmarshal(view.Applied.Content, &view.Playbook); err != nil {
+		return err
+	}
+	if view.Source, err = configfile.Encode(view.Playbook); err != nil {
+		return err
+	}
+	return v.render("playbook", text.Line(view.Name), view)
+}
+
+const firstDraft = `name: confirm_address
+description: Ask the user whether an address is still right.
+input:
+  type: object
+  properties:
+    address: {type: string}
+  required: [address]
+steps:
+  - id: confirm
+    ask:
+      question: "Is {{ input.address }} still your address?"
+      choices: ["Yes", "No"]
+output:
+  confirmed: "{{ steps.confirm == 'Yes' }}"
+`
+
+func (c *console) newPlaybookPage(v *visit) error {
+	return v.render("newplaybook", "New playbook", playbookView{Source: firstDraft})
+}
