@@ -30,7 +30,7 @@ linters:
           deny:
             - {pkg: callyard.dev/callyard/orchestration/internal/task, desc: the use cases call these parts and not the reverse}
         light-programs:
-          files: ["**/workers/**", "**/client/**", "**/internal/cli/**"]
+          files: ["**/workers/**", "**/client/**", "**/internal/cli/**", "**/internal/eval/**"]
           deny:
             - {pkg: database/sql, desc: workers and clients reach no database}
             - {pkg: callyard.dev/callyard/orchestration, desc: workers and clients do not link the orchestrator}

@@ -39,6 +39,8 @@ const (
 	QueueTimeout   Code = "queue_timeout"
 	NoWorkers      Code = "no_workers"
 	Cancelled      Code = "cancelled"
+	// NoCannedResult means that an evaluation has no result for the call, and may not run it.
+	NoCannedResult Code = "no_canned_result"
 	// OutcomeUnknown means that the call may have had its effect.
 	OutcomeUnknown Code = "outcome_unknown"
 )

@@ -2,12 +2,13 @@ package api
 
 // AuditEntry is an event that says who asked for, allowed or did something.
 type AuditEntry struct {
-	Task      string `json:"task"`
-	Agent     string `json:"agent,omitempty"`
-	User      string `json:"user,omitempty"`
-	Submitter string `json:"submitter,omitempty"`
-	Event     Event  `json:"event"`
-	Hash      string `json:"hash" doc:"It covers this event and all the task's earlier ones."`
+	Task       string `json:"task"`
+	Agent      string `json:"agent,omitempty"`
+	User       string `json:"user,omitempty"`
+	Submitter  string `json:"submitter,omitempty"`
+	Evaluation bool   `json:"evaluation,omitempty" doc:"The task is an evaluation, whose people are played."`
+	Event      Event  `json:"event"`
+	Hash       string `json:"hash" doc:"It covers this event and all the task's earlier ones."`
 }
 
 // Chain is the result of checking one task's events.

@@ -13,6 +13,7 @@ type ModelRequest struct {
 	AgentVersion int            `json:"agent_version"`
 	Tools        map[string]int `json:"tools" doc:"The version of each tool on offer."`
 	Playbooks    map[string]int `json:"playbooks,omitempty" doc:"The version of each playbook on offer."`
+	InlineTools  map[string]int `json:"inline_tools,omitempty" doc:"The version of each of an evaluation's own tools on offer."`
 	Step         string         `json:"step,omitempty" doc:"Set if a playbook asks the model. agent_version is then that of this step."`
 	Now          string         `json:"now,omitempty" doc:"What the model is told of the date."`
 	ToolChoice   ToolChoice     `json:"tool_choice,omitzero"`

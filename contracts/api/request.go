@@ -50,6 +50,7 @@ type Request struct {
 	Choices   []string        `json:"choices,omitempty" doc:"Suggested answers. Any other is taken too."`
 	Reason    string          `json:"reason,omitempty" doc:"Why a person is asked, where that is not the ordinary policy."`
 	Deciders
+	Played    bool      `json:"played,omitempty" doc:"It is part of an evaluation, whose submitter decides it alone."`
 	Replaces  string    `json:"replaces,omitempty" doc:"The request whose arguments were edited into these."`
 	Votes     []Vote    `json:"votes,omitempty"`
 	CreatedAt time.Time `json:"created_at"`

@@ -35,6 +35,7 @@ type Task struct {
 	Output     Value            `json:"output" doc:"The answer, or the result of a call with no model. Null until the task is completed."`
 	Calls      []RanCall        `json:"calls,omitempty" doc:"The calls that really ran for the answer."`
 	DryRun     bool             `json:"dry_run,omitempty"`
+	Evaluation bool             `json:"evaluation,omitempty"`
 	Erased     bool             `json:"erased,omitempty"`
 	Previewed  []CallPreviewed  `json:"previewed,omitempty" doc:"What a dry run would have run for the latest message."`
 	Error      *contracts.Error `json:"error,omitempty"`
@@ -86,6 +87,7 @@ type NewTask struct {
 	Agent string `json:"agent" minLength:"1" maxLength:"256"`
 	NewMessage
 	Origin
+	Evaluation *Evaluation `json:"evaluation,omitempty"`
 }
 
 // NewMessage continues a conversation.

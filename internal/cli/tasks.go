@@ -29,6 +29,9 @@ func (t *tasksCommand) Run(ctx context.Context, g *globals) error {
 		case task.Status != api.Completed:
 			now = ""
 		}
+		if task.Evaluation {
+			task.Agent += " (evaluation)"
+		}
 		return []any{task.ID, task.Status, task.Agent, task.User, task.CreatedAt.Local().Format(time.DateTime), text.Clip(preview(now), 70)}
 	})
 }

@@ -25,6 +25,7 @@ const (
 	EditPlaybooks   Right = "change playbooks"
 	Configure       Right = "change agents and policies"
 	ReadCatalog     Right = "list tools and agents"
+	Evaluate        Right = "run evaluations"
 )
 
 // Reach is how far a right extends.
@@ -43,6 +44,7 @@ const (
 	Approver  = "approver"
 	Auditor   = "auditor"
 	Editor    = "editor"
+	Evaluator = "evaluator"
 	Admin     = "admin"
 )
 
@@ -51,9 +53,10 @@ var roles = map[string]map[Right]Reach{
 	Approver:  {ReadRequests: All, Decide: All, ReadCatalog: All},
 	Auditor:   {ReadTasks: All, ReadRequests: All, Audit: All, ReadDefinitions: All, ReadCatalog: All},
 	Editor:    {EditPlaybooks: All, ReadDefinitions: All, ReadCatalog: All},
+	Evaluator: {Evaluate: Own, ReadCatalog: All},
 	Admin: {
 		Submit: All, ReadTasks: All, ReadRequests: All, Decide: All, Answer: All, Audit: All, Erase: All,
-		ReadDefinitions: All, EditPlaybooks: All, Configure: All, ReadCatalog: All,
+		ReadDefinitions: All, EditPlaybooks: All, Configure: All, ReadCatalog: All, Evaluate: All,
 	},
 }
 

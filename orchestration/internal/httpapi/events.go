@@ -39,7 +39,7 @@ func (s *server) eventRoutes() {
 	describeEvents(schemas)
 	register(s, access.ReadTasks, huma.Operation{
 		OperationID: "list-events", Method: http.MethodGet, Path: "/v1/tasks/{id}/events",
-		Summary: "List a task's events, or follow them with Accept: text/event-stream",
+		Summary: "List a task's events, or follow them with Accept: text/event-stream", Metadata: orEvaluator,
 		Responses: map[string]*huma.Response{
 			"200": {Description: "The events.", Content: map[string]*huma.MediaType{
 				"application/json": {Schema: list}, eventStream: {Schema: &huma.Schema{Type: huma.TypeString}},

@@ -18,6 +18,9 @@ import (
 // neededRights is the key of an operation's metadata. The caller needs one of them, so an operation without any is refused to everyone.
 const neededRights = "rights"
 
+// orEvaluator is the metadata of a route that an evaluator may take too, for their own evaluations.
+var orEvaluator = map[string]any{neededRights: []access.Right{access.Evaluate}}
+
 // caller is a principal, with the right that the route needs.
 type caller struct {
 	access.Principal

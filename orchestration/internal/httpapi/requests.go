@@ -19,12 +19,12 @@ type RequestID struct {
 
 func (s *server) requestRoutes() {
 	route(s, access.ReadRequests, huma.Operation{OperationID: "list-requests", Method: http.MethodGet, Path: "/v1/requests",
-		Summary: "List what waits for a person, oldest first"}, s.listRequests)
+		Summary: "List what waits for a person, oldest first", Metadata: orEvaluator}, s.listRequests)
 	route(s, access.ReadRequests, huma.Operation{OperationID: "get-request", Method: http.MethodGet, Path: "/v1/requests/{id}",
-		Summary: "Get a request"}, s.getRequest)
+		Summary: "Get a request", Metadata: orEvaluator}, s.getRequest)
 	route(s, access.Decide, huma.Operation{OperationID: "decide-request", Method: http.MethodPost, Path: "/v1/requests/{id}",
 		Summary: "Approve, reject, answer or settle", MaxBodyBytes: contracts.MaxResultBytes,
-		Metadata: map[string]any{neededRights: []access.Right{access.Answer}}}, s.decide)
+		Metadata: map[string]any{neededRights: []access.Right{access.Answer, access.Evaluate}}}, s.decide)
 }
 
 func (s *server) listRequests(ctx context.Context, in *struct {
@@ -36,6 +36,10 @@ func (s *server) listRequests(ctx context.Context, in *struct {
 	filter := record.RequestFilter{Status: in.Status, Kind: in.Kind, Task: in.Task, Submitter: callerOf(ctx).onlySubmitter()}
 	if in.Status == "all" {
 		filter.Status = ""
+	}
+	// An evaluator has no inbox, and reaches requests through their task.
+	if err := callerOf(ctx).Needs(access.ReadRequests); err != nil && s.reachable(ctx, in.Task) != nil {
+		return api.List[api.Request]{}, err
 	}
 	return s.Tasks.Record.Requests(ctx, filter, in.page())
 }

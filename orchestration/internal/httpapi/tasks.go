@@ -53,21 +53,21 @@ type TaskID struct {
 
 func (s *server) taskRoutes() {
 	route(s, access.Submit, huma.Operation{OperationID: "create-task", Method: http.MethodPost, Path: "/v1/tasks",
-		Summary: "Start a conversation", DefaultStatus: http.StatusCreated}, s.createTask)
+		Summary: "Start a conversation", Metadata: orEvaluator, DefaultStatus: http.StatusCreated}, s.createTask)
 	route(s, access.Submit, huma.Operation{OperationID: "create-call", Method: http.MethodPost, Path: "/v1/calls",
 		Summary: "Run one call with no model", DefaultStatus: http.StatusCreated}, s.createCall)
 	route(s, access.Submit, huma.Operation{OperationID: "send-message", Method: http.MethodPost, Path: "/v1/tasks/{id}/messages",
-		Summary: "Continue a conversation"}, s.sendMessage)
+		Summary: "Continue a conversation", Metadata: orEvaluator}, s.sendMessage)
 	route(s, access.Submit, huma.Operation{OperationID: "cancel-task", Method: http.MethodPost, Path: "/v1/tasks/{id}/cancel",
-		Summary: "Stop work on the latest message"}, s.cancelTask)
+		Summary: "Stop work on the latest message", Metadata: orEvaluator}, s.cancelTask)
 	route(s, access.ReadTasks, huma.Operation{OperationID: "get-task", Method: http.MethodGet, Path: "/v1/tasks/{id}",
-		Summary: "Get a task"}, s.getTask)
+		Summary: "Get a task", Metadata: orEvaluator}, s.getTask)
 	route(s, access.ReadTasks, huma.Operation{OperationID: "list-tasks", Method: http.MethodGet, Path: "/v1/tasks",
-		Summary: "List tasks, newest first"}, s.listTasks)
+		Summary: "List tasks, newest first", Metadata: orEvaluator}, s.listTasks)
 	route(s, access.ReadTasks, huma.Operation{OperationID: "get-prompt", Method: http.MethodGet, Path: "/v1/tasks/{id}/prompts/{seq}",
-		Summary: "Rebuild the body that was sent for a model.request event"}, s.getPrompt)
+		Summary: "Rebuild the body that was sent for a model.request event", Metadata: orEvaluator}, s.getPrompt)
 	route(s, access.ReadTasks, huma.Operation{OperationID: "get-result", Method: http.MethodGet, Path: "/v1/tasks/{id}/calls/{call}/result",
-		Summary: "Get the whole result of a call"}, s.getResult)
+		Summary: "Get the whole result of a call", Metadata: orEvaluator}, s.getResult)
 }
 
 func (s *server) createTask(ctx context.Context, in *struct {
@@ -130,11 +130,21 @@ func (s *server) getTask(ctx context.Context, in *taskInput) (api.Task, error) {
 
 func (s *server) listTasks(ctx context.Context, in *struct {
 	Paging
-	Status string `query:"status" enum:"running,waiting,completed,failed,cancelled"`
-	Agent  string `query:"agent"`
-	User   string `query:"user"`
+	Status     string `query:"status" enum:"running,waiting,completed,failed,cancelled"`
+	Agent      string `query:"agent"`
+	User       string `query:"user"`
+	Evaluation string `query:"evaluation" enum:"true,false" doc:"Only evaluations, or none of them."`
 }) (api.List[api.Task], error) {
 	filter := record.TaskFilter{Status: in.Status, Agent: in.Agent, User: in.User, Submitter: callerOf(ctx).onlySubmitter()}
+	if in.Evaluation != "" {
+		filter.Evaluation = new(in.Evaluation == "true")
+	}
+	if err := callerOf(ctx).Needs(access.ReadTasks); err != nil {
+		if in.Evaluation == "false" {
+			return api.List[api.Task]{}, err
+		}
+		filter.Evaluation = new(true)
+	}
 	return s.Tasks.Tasks(ctx, filter, in.page())
 }
 

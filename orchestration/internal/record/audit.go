@@ -63,9 +63,9 @@ func (r Reader) Audit(ctx context.Context, by AuditFilter, page Page) (api.List[
 		f.require("(at, task, seq) > (%s, %s, %s)", at, task, seq)
 	}
 	entries, err := all(ctx, r, func(e *api.AuditEntry) []any {
-		return []any{&e.Task, &e.Agent, &e.User, &e.Submitter, doc{&e.Event}, &e.Hash}
+		return []any{&e.Task, &e.Agent, &e.User, &e.Submitter, &e.Evaluation, doc{&e.Event}, &e.Hash}
 	},
-		"SELECT task, agent, end_user, submitter, events.doc, hash FROM events JOIN tasks ON id = task"+f.clause("at, task, seq", page), f.args...)
+		"SELECT task, agent, end_user, submitter, evaluation, events.doc, hash FROM events JOIN tasks ON id = task"+f.clause("at, task, seq", page), f.args...)
 	return paged(entries, page, func(e api.AuditEntry) string {
 		return fmt.Sprintf("%d.%d.%s", e.Event.Time.UnixMicro(), e.Event.Seq, e.Task)
 	}), err

@@ -16,6 +16,9 @@ const (
 	KindPlaybook Kind = "playbook"
 	// KindStep is the agent of a playbook's step. It has versions, and none is in force.
 	KindStep Kind = "step"
+	// KindInlineTool and KindInlineAgent come with an evaluation, and are never in force either.
+	KindInlineTool  Kind = "inline tool"
+	KindInlineAgent Kind = "inline agent"
 )
 
 // Ref names one version of a definition. What it names never changes.

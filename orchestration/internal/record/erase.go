@@ -25,12 +25,17 @@ func (tx *Tx) Erase() error {
 	if task.Submitter == task.User {
 		task.Submitter = ""
 	}
+	if task.Evaluation != nil {
+		task.Evaluation = &Evaluation{}
+	}
 	*task = Task{
 		ID: task.ID, Agent: task.Agent, Submitter: task.Submitter, CreatedAt: task.CreatedAt, UpdatedAt: task.UpdatedAt,
 		LastEvent: task.LastEvent, Head: task.Head, Usage: task.Usage, Erased: true, Turn: Turn{Status: task.Turn.Status}, Drive: task.Drive,
+		Evaluation: task.Evaluation,
 	}
 	tx.exec("UPDATE tasks SET end_user = '', context = '', submitter = $2 WHERE id = $1", task.ID, task.Submitter)
 	tx.exec("DELETE FROM calls WHERE task = $1", task.ID)
+	tx.exec("DELETE FROM canned_results WHERE task = $1", task.ID)
 	tx.exec("DELETE FROM idempotency_keys WHERE task = $1", task.ID)
 	return errors.Join(err, requestsErr)
 }

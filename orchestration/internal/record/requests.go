@@ -8,9 +8,9 @@ import (
 
 // SaveRequest stores a request, or its votes and status.
 func (tx *Tx) SaveRequest(request api.Request) {
-	tx.exec(`INSERT INTO requests (id, task, kind, status, doc) VALUES ($1, $2, $3, $4, $5)
+	tx.exec(`INSERT INTO requests (id, task, kind, status, played, doc) VALUES ($1, $2, $3, $4, $5, $6)
 		ON CONFLICT (id) DO UPDATE SET status = excluded.status, doc = excluded.doc`,
-		request.ID, request.Task, string(request.Kind), string(request.Status), encode(request))
+		request.ID, request.Task, string(request.Kind), string(request.Status), request.Played, encode(request))
 }
 
 // Request returns one request.
@@ -23,7 +23,7 @@ func (r Reader) RequestsOf(ctx context.Context, task string) ([]api.Request, err
 	return all(ctx, r, docColumn[api.Request], "SELECT doc FROM requests WHERE task = $1 ORDER BY id", task)
 }
 
-// RequestFilter selects requests. An empty field selects all.
+// RequestFilter selects requests. An empty field selects all, but played requests are listed only by their task.
 type RequestFilter struct{ Status, Kind, Task, Submitter string }
 
 // Requests lists requests, oldest first.
@@ -34,6 +34,9 @@ func (r Reader) Requests(ctx context.Context, by RequestFilter, page Page) (api.
 	f.add("task =", by.Task)
 	f.add("(SELECT submitter FROM tasks WHERE tasks.id = requests.task) =", by.Submitter)
 	f.add("id >", page.Cursor)
+	if by.Task == "" {
+		f.require("NOT played")
+	}
 	requests, err := all(ctx, r, docColumn[api.Request], "SELECT doc FROM requests"+f.clause("id", page), f.args...)
 	return paged(requests, page, func(r api.Request) string { return r.ID }), err
 }

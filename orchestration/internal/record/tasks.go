@@ -28,6 +28,8 @@ type Task struct {
 	// Untrusted says that the task has read the result of an untrusted tool.
 	Untrusted bool `json:"untrusted,omitempty"`
 	DryRun    bool `json:"dry_run,omitempty"`
+	// Evaluation is nil for a task in earnest.
+	Evaluation *Evaluation `json:"evaluation,omitempty"`
 	// Round is the key of the last reply.
 	Round int `json:"round"`
 	// Asking is the model request that is under way. No other's reply is accepted.
@@ -83,9 +85,9 @@ const selectTask = "SELECT doc, context FROM tasks"
 func taskFields(t *Task) []any { return []any{doc{t}, raw{&t.Context}} }
 
 func (t *txn) insertTask(task Task) {
-	t.exec(`INSERT INTO tasks (id, agent, end_user, submitter, context, status, driven, doc)
-		VALUES ($1, $2, $3, $4, $5, $6, FALSE, $7)`,
-		task.ID, task.Agent, task.User, task.Submitter, string(task.Context), string(task.Turn.Status), encode(task))
+	t.exec(`INSERT INTO tasks (id, agent, end_user, submitter, context, evaluation, status, driven, doc)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, FALSE, $8)`,
+		task.ID, task.Agent, task.User, task.Submitter, string(task.Context), task.Evaluation != nil, string(task.Turn.Status), encode(task))
 }
 
 func (t *txn) updateTask(task Task, encoded string) {
@@ -103,7 +105,10 @@ func (r Reader) Task(ctx context.Context, id string) (Task, error) {
 }
 
 // TaskFilter selects tasks. An empty field selects all.
-type TaskFilter struct{ Status, Agent, User, Submitter string }
+type TaskFilter struct {
+	Status, Agent, User, Submitter string
+	Evaluation                     *bool
+}
 
 // Tasks lists tasks, newest first.
 func (r Reader) Tasks(ctx context.Context, by TaskFilter, page Page) (api.List[Task], error) {
@@ -113,6 +118,9 @@ func (r Reader) Tasks(ctx context.Context, by TaskFilter, page Page) (api.List[T
 	f.add("end_user =", by.User)
 	f.add("submitter =", by.Submitter)
 	f.add("id <", page.Cursor)
+	if by.Evaluation != nil {
+		f.require("evaluation = %s", *by.Evaluation)
+	}
 	tasks, err := all(ctx, r, taskFields, selectTask+f.clause("id DESC", page), f.args...)
 	return paged(tasks, page, func(t Task) string { return t.ID }), err
 }

@@ -114,7 +114,7 @@ func (c *change) judge(p *proposal) (call.Admit, error) {
 	if p.tool.program != nil {
 		return call.Admit{Gate: gate}, nil
 	}
-	if p.needsWorkers {
+	if p.needsWorkers && c.Task.Evaluation == nil {
 		if workers, err := c.CountWorkers(c.Context(), proposed.Tool); workers == 0 {
 			return call.Admit{Refusal: contracts.Errorf(contracts.NoWorkers,
 				"The call was not run: %s is unavailable, because it has no workers at the moment.", proposed.Tool)}, err

@@ -42,6 +42,10 @@ func (s *Service) Signalled(ctx context.Context, task, request string, choice ap
 // MayDecide says why a principal has no say in one of a task's requests, if that is so.
 func MayDecide(by access.Principal, request api.Request, task record.Task) error {
 	switch {
+	case request.Played && !by.Reaches(access.Evaluate, task.Submitter):
+		return contracts.Errorf(contracts.Forbidden, "this request is part of an evaluation, whose submitter decides it")
+	case request.Played:
+		return nil
 	case isForUser(request.Kind) && !by.Reaches(access.Answer, task.Submitter):
 		return contracts.Errorf(contracts.Forbidden, "a %s is for the task's own user, through its submitter", request.Kind)
 	case isForUser(request.Kind):
@@ -97,7 +101,7 @@ func (c *change) count(request api.Request, by string, decision api.Decision) er
 	c.recordOf(&subject, &api.DecisionMade{
 		Request: request.ID, Kind: request.Kind, Tool: request.Tool, By: by, Decision: decision.Decision, Comment: decision.Comment, Answer: decision.Answer,
 	})
-	if (decision.Decision == api.Approve || decision.Decision == api.SettleRetry) && len(alike)+1 < request.Quorum {
+	if (decision.Decision == api.Approve || decision.Decision == api.SettleRetry) && len(alike)+1 < request.Quorum && !request.Played {
 		return nil
 	}
 	if _, err = c.apply(subject, call.Decide(decision)); err != nil || decision.Decision != api.Close || subject.Parent != "" {

@@ -49,8 +49,7 @@ func (c *change) dispatch(subject *call.Call) (err error) {
 	case IsBuiltIn(subject.Tool):
 		next, err = c.runBuiltIn(*subject)
 	default:
-		c.Deliver(record.OfferOf(*subject, c.Now))
-		return nil
+		return c.execute(subject)
 	}
 	if failure, ok := errors.AsType[*contracts.Error](err); ok {
 		next = call.Conclude{Error: failure}

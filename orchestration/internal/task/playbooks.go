@@ -56,7 +56,7 @@ func (c *change) movePlaybook(id string, tell func(playbook.Runner)) error {
 func (c *change) takeStep(parent call.Call, action playbook.Action) error {
 	called, err := tool{Tool: builtInTools[action.Tool]}, error(nil)
 	if !IsBuiltIn(action.Tool) {
-		called, err = c.service.catalog.currentTool(c.Context(), c.Reader, action.Tool, record.KindTool)
+		called, err = c.taskTool(action.Tool)
 	}
 	p := proposal{call: call.Call{ID: record.NewID("call"), Tool: action.Tool, State: call.Proposed}}
 	if err == nil {

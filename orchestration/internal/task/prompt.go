@@ -49,6 +49,8 @@ func (s *Service) buildPrompt(ctx context.Context, task record.Task, under strin
 	ref := record.Ref{Kind: record.KindAgent, Name: task.Agent, Version: request.AgentVersion}
 	if request.Step != "" {
 		ref.Kind, ref.Name = record.KindStep, request.Step
+	} else if own := evaluationOf(task).Agent; own != nil {
+		ref = *own
 	}
 	agent, err := s.catalog.agent(ctx, s.Record.Reader, ref)
 	if err != nil {

@@ -41,6 +41,9 @@ func (c *change) prepare(under string) (*question, error) {
 }
 
 func (c *change) taskAgent() (agent, error) {
+	if own := evaluationOf(*c.Task).Agent; own != nil {
+		return c.service.catalog.agent(c.Context(), c.Reader, *own)
+	}
 	return c.service.catalog.currentAgent(c.Context(), c.Reader, c.Task.Agent)
 }
 
@@ -92,6 +95,7 @@ func (c *change) offerTools(q question) (err error) {
 	if q.request.Tools = matching(record.KindTool); q.under == "" {
 		q.request.Playbooks = matching(record.KindPlaybook)
 	}
+	c.offerInlineTools(q)
 	for _, name := range listedBuiltIns(q.agent.Tools) {
 		q.request.Tools[name] = 0
 	}
@@ -103,7 +107,9 @@ func (c *change) offerTools(q question) (err error) {
 
 // offeredIn lists what a request offers.
 func offeredIn(request *api.ModelRequest) (refs []record.Ref) {
-	for kind, versions := range map[record.Kind]map[string]int{record.KindTool: request.Tools, record.KindPlaybook: request.Playbooks} {
+	for kind, versions := range map[record.Kind]map[string]int{
+		record.KindTool: request.Tools, record.KindPlaybook: request.Playbooks, record.KindInlineTool: request.InlineTools,
+	} {
 		for name, version := range versions {
 			refs = append(refs, record.Ref{Kind: kind, Name: name, Version: version})
 		}

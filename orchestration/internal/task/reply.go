@@ -112,7 +112,7 @@ func (c *change) takeReply(x exchange, r reading) error {
 			return err
 		}
 	}
-	return nil
+	return c.stopAtCalls(x, r.proposals)
 }
 
 // hasUnread reports whether a message has come since the prompt was made.

@@ -13,6 +13,7 @@ func (c *change) openRequest(subject *call.Call, ask call.Ask) {
 		ID: record.NewID("req"), Kind: ask.Kind, Status: api.Open, Reason: ask.Reason, CreatedAt: c.Now, ExpiresAt: subject.Due,
 		Task: subject.Task, Call: subject.ID, Tool: subject.Tool, Arguments: subject.Arguments,
 		Summary: cmp.Or(ask.Summary, summarize(*subject, subject.Arguments)), Choices: ask.Choices, Deciders: decidersOf(ask.Kind, subject.Gate),
+		Played: c.isPlayed(*subject, ask.Kind),
 	}
 	if edit := subject.Edit; edit != nil {
 		if request.Replaces = edit.Replaces; edit.Kind == ask.Kind {

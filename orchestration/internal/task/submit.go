@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -25,12 +26,15 @@ type Caller struct {
 // Submit starts a conversation, and returns the task's id.
 func (s *Service) Submit(ctx context.Context, caller Caller, in api.NewTask) (string, error) {
 	task, err := newTask(caller, in.Origin)
-	if err != nil {
+	if err = cmp.Or(mayStart(caller, in), err); err != nil {
 		return "", err
 	}
-	task.Agent = text.Line(in.Agent)
+	task.Agent, task.Evaluation = text.Line(in.Agent), newEvaluation(in.Evaluation)
 	return idOrEarlier(s.create(ctx, task, func(c *change) error {
 		if err := c.accept(caller, in); err != nil {
+			return err
+		}
+		if err := c.beginEvaluation(in.Evaluation); err != nil {
 			return err
 		}
 		return c.hear(caller, in.NewMessage)

@@ -62,7 +62,7 @@ func (s *Service) view(ctx context.Context, task record.Task) (api.Task, error) 
 	view := api.Task{
 		ID: task.ID, Agent: task.Agent, User: task.User, Submitter: task.Submitter, Context: task.Context, TimeZone: task.TimeZone,
 		Status: task.Turn.Status, Output: task.Turn.Output, Calls: task.Turn.Calls, Error: task.Turn.Error, DryRun: task.DryRun, Erased: task.Erased,
-		Usage: task.Usage, LastEvent: task.LastEvent, CreatedAt: task.CreatedAt, UpdatedAt: task.UpdatedAt,
+		Usage: task.Usage, LastEvent: task.LastEvent, CreatedAt: task.CreatedAt, UpdatedAt: task.UpdatedAt, Evaluation: task.Evaluation != nil,
 	}
 	if task.DryRun {
 		previews, err := s.Record.EventsOf(ctx, record.Span{Task: task.ID, From: task.Turn.Began, Through: task.LastEvent}, &api.CallPreviewed{})

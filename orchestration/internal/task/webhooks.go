@@ -11,8 +11,11 @@ import (
 	"callyard.dev/callyard/orchestration/internal/record"
 )
 
-// announce commits a webhook for each endpoint that wants the event.
+// announce commits a webhook for each endpoint that wants the event. An evaluation has none.
 func (c *change) announce(event api.EventData, hook record.Webhook) {
+	if c.Task.Evaluation != nil {
+		return
+	}
 	hook.Type, hook.Time, hook.Task = event.EventType(), c.Now, c.Task.ID
 	for _, hook.Endpoint = range c.service.Webhooks.Wanting(hook.Type) {
 		c.Deliver(record.Delivery{Webhook: new(hook)})

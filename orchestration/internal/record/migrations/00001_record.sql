@@ -9,6 +9,7 @@ CREATE TABLE tasks (
     end_user   TEXT NOT NULL,
     submitter  TEXT NOT NULL,
     context    TEXT NOT NULL,
+    evaluation BOOLEAN NOT NULL,
     status     TEXT NOT NULL,
     driven     BOOLEAN NOT NULL,
     attend_at  BIGINT,
@@ -22,6 +23,11 @@ CREATE INDEX tasks_by_submitter ON tasks (submitter, id);
 CREATE INDEX tasks_driven ON tasks (id) WHERE driven;
 CREATE INDEX tasks_by_attend_at ON tasks (attend_at) WHERE attend_at IS NOT NULL;
 CREATE INDEX tasks_by_idle_since ON tasks (idle_since) WHERE idle_since IS NOT NULL;
+
+CREATE TABLE canned_results (
+    task TEXT PRIMARY KEY REFERENCES tasks ON DELETE CASCADE,
+    doc  TEXT NOT NULL
+);
 
 CREATE TABLE events (
     task   TEXT NOT NULL REFERENCES tasks ON DELETE CASCADE,
@@ -84,6 +90,7 @@ CREATE TABLE requests (
     task   TEXT NOT NULL REFERENCES tasks ON DELETE CASCADE,
     kind   TEXT NOT NULL,
     status TEXT NOT NULL,
+    played BOOLEAN NOT NULL,
     doc    TEXT NOT NULL
 );
 CREATE INDEX requests_by_status ON requests (status, id);

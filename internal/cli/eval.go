@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/term"
+
+	"callyard.dev/callyard/internal/eval"
+)
+
+const maxRepeat, maxConcurrency = 1000, 256
+
+type evalCommand struct {
+	File        string        `arg:"" optional:"" help:"A suite, or a BFCL file with possible_answer/ beside it."`
+	Model       []string      `placeholder:"NAME" help:"A model of the orchestrator's file, in place of the agent's. Several are compared."`
+	Case        []string      `placeholder:"GLOB" sep:"none" help:"Only the cases with such a name."`
+	Repeat      int           `default:"1" help:"How often to run each case (${default})."`
+	Concurrency int           `default:"4" help:"How many run at once (${default})."`
+	Timeout     time.Duration `default:"10m" help:"How long one run of a case may take (${default})."`
+	Format      string        `default:"table" enum:"table,json,junit" help:"table, json or junit."`
+	Save        []string      `placeholder:"FILE" sep:"none" help:"Also write the report to a file: JUnit if its name ends in .xml, else JSON."`
+	Baseline    string        `placeholder:"FILE" help:"A saved JSON report. Fail only for what has got worse since."`
+	FromTask    string        `placeholder:"ID" help:"Print a recorded task as a case, and run nothing."`
+}
+
+func (evalCommand) Help() string {
+	return "Examples:\n\n  callyard eval suite.yaml --repeat 5 --save baseline.json\n" +
+		"  callyard eval suite.yaml --repeat 5 --model cheaper --baseline baseline.json\n" +
+		"  callyard eval --from-task task_019b… > case.yaml"
+}
+
+func (e *evalCommand) Validate() error {
+	switch {
+	case (e.File == "") == (e.FromTask == ""):
+		return errors.New("give either a file or --from-task")
+	case e.Repeat < 1 || e.Repeat > maxRepeat || e.Concurrency < 1 || e.Concurrency > maxConcurrency || e.Timeout <= 0:
+		return fmt.Errorf("--repeat is 1 to %d, --concurrency 1 to %d, and --timeout positive", maxRepeat, maxConcurrency)
+	case len(slices.Compact(slices.Sorted(slices.Values(e.Model)))) < len(e.Model):
+		return errors.New("--model names a model twice")
+	}
+	for _, name := range e.Save {
+		// Learning this after the run would waste it.
+		if _, err := os.Stat(filepath.Dir(name)); err != nil {
+			return fmt.Errorf("--save: %w", err)
+		}
+	}
+	return nil
+}
+
+func (e *evalCommand) Run(ctx context.Context, g *globals) error {
+	if e.FromTask != "" {
+		suite, err := eval.FromTask(ctx, g.client(), e.FromTask)
+		if err == nil {
+			say(os.Stdout, "%s", suite)
+		}
+		return err
+	}
+	report, err := e.measure(ctx, g)
+	if err != nil {
+		return err
+	}
+	switch {
+	case g.JSON || e.Format == "json":
+		err = printJSON(report)
+	case e.Format == "junit":
+		say(os.Stdout, "%s", report.JUnit())
+	default:
+		say(os.Stdout, "%s", report.Table())
+	}
+	for _, name := range e.Save {
+		err = errors.Join(err, saveReport(report, name))
+	}
+	return errors.Join(err, report.Err())
+}
+
+func (e *evalCommand) measure(ctx context.Context, g *globals) (*eval.Report, error) {
+	suite, err := eval.Load(e.File)
+	if err == nil {
+		err = suite.Select(e.Case)
+	}
+	var baseline *eval.Baseline
+	if err == nil && e.Baseline != "" {
+		baseline, err = eval.LoadBaseline(e.Baseline, e.Model)
+	}
+	if err != nil {
+		return nil, err
+	}
+	bar := progressBar{shown: term.IsTerminal(int(os.Stderr.Fd())), counts: map[eval.Verdict]int{}}
+	defer bar.draw("")
+	runner := eval.Runner{Server: g.client(), Models: e.Model, Repeat: e.Repeat, Concurrency: e.Concurrency, Timeout: e.Timeout, Progress: bar.advance}
+	report, err := runner.Run(ctx, suite)
+	if err == nil && baseline != nil {
+		report.Compare(baseline)
+	}
+	return report, err
+}
+
+func saveReport(report *eval.Report, name string) error {
+	content, err := json.MarshalIndent(report, "", "  ")
+	if strings.EqualFold(filepath.Ext(name), ".xml") {
+		content = []byte(report.JUnit())
+	}
+	return errors.Join(err, os.WriteFile(name, append(content, '\n'), 0o666))
+}
+
+// progressBar is drawn on a terminal only, so that a CI log holds just the report.
+type progressBar struct {
+	shown  bool
+	counts map[eval.Verdict]int
+}
+
+func (b progressBar) advance(done, total int, latest eval.Verdict) {
+	const width = 30
+	b.counts[latest]++
+	filled := width * done / total
+	b.draw(fmt.Sprintf("%s%s %d/%d, %d failed, %d errors",
+		strings.Repeat("█", filled), strings.Repeat("░", width-filled), done, total, b.counts[eval.Failed], b.counts[eval.Errored]))
+}
+
+func (b progressBar) draw(line string) {
+	if b.shown {
+		_, _ = os.Stderr.WriteString("\r\x1b[K" + line)
+	}
+}

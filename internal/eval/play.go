@@ -1,0 +1,150 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"callyard.dev/callyard/client"
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+)
+
+const (
+	// longPoll is short enough for the proxies in between.
+	longPoll = 20 * time.Second
+	// maxDecisions ends a case whose standing people go round in circles.
+	maxDecisions = 200
+	cleanUpTime  = 10 * time.Second
+)
+
+// conversation is one run of a case.
+type conversation struct {
+	server *client.Client
+	cast   cast
+	task   api.Task
+}
+
+// play runs a case once. A task that is left waiting is cancelled, once it has been scored.
+func play(ctx context.Context, server *client.Client, c *Case, model string) (Trial, error) {
+	if c.unplayable != nil {
+		return Trial{}, contracts.Errorf(contracts.Invalid, "%v", c.unplayable)
+	}
+	talk := conversation{server: server, cast: cast{c.Messages[1:], slices.Clone(c.People), c.standing}}
+	defer talk.cleanUp(ctx)
+	err := talk.update(ctx, func() (api.Task, error) { return server.Submit(ctx, c.newTask(model)) })
+	if err == nil {
+		err = talk.hold(ctx)
+	}
+	var s *story
+	if err == nil {
+		s, err = readStory(ctx, server, talk.task)
+	}
+	if err != nil {
+		return Trial{Task: talk.task.ID}, err
+	}
+	return score(c, s, talk.cast.unused), nil
+}
+
+// hold goes on until nobody has anything more to say.
+func (t *conversation) hold(ctx context.Context) error {
+	for decisions := 0; decisions < maxDecisions; {
+		if err := t.update(ctx, func() (api.Task, error) { return t.server.Task(ctx, t.task.ID, client.Wait(longPoll)) }); err != nil {
+			return err
+		}
+		if t.task.Status == api.Running {
+			continue
+		}
+		decided, err := t.decide(ctx)
+		switch {
+		case err != nil:
+			return err
+		case decided:
+			decisions++
+		case underWay(t.task.WaitingFor):
+			// A call goes on beside a request that stays open, or in the background.
+			if err := pause(ctx, 100*time.Millisecond); err != nil {
+				return err
+			}
+		case t.task.Status != api.Completed || len(t.cast.messages) == 0:
+			return nil
+		default:
+			message := api.NewMessage{Input: t.cast.nextMessage()}
+			if err := t.update(ctx, func() (api.Task, error) { return t.server.Send(ctx, t.task.ID, message) }); err != nil {
+				return err
+			}
+		}
+	}
+	return contracts.Errorf(contracts.TooLarge, "the people have made %d decisions, which is the limit", maxDecisions)
+}
+
+// underWay reports whether a call will go on by itself. A playbook's steps do, unless they may be waiting for a person.
+func underWay(waits []api.Wait) bool {
+	asking := slices.ContainsFunc(waits, func(wait api.Wait) bool { return wait.Request != "" })
+	return slices.ContainsFunc(waits, func(wait api.Wait) bool {
+		return wait.Request == "" && wait.Kind != api.WaitReminder && (wait.Kind != api.WaitSteps || !asking)
+	})
+}
+
+// decide plays the first request that the people have something to say to.
+func (t *conversation) decide(ctx context.Context) (decided bool, err error) {
+	for _, wait := range t.task.WaitingFor {
+		if wait.Request == "" {
+			continue
+		}
+		request, err := t.server.Request(ctx, wait.Request)
+		if err != nil {
+			return false, err
+		}
+		if !request.Played {
+			return false, contracts.Errorf(contracts.OutcomeUnknown, "a real call to %s may have taken effect; a person must settle %s", request.Tool, request.ID)
+		}
+		if decision, found := t.cast.decide(wait); found {
+			if _, err := t.server.Decide(ctx, request.ID, decision); err != nil && !errors.Is(err, contracts.RequestClosed) {
+				return false, fmt.Errorf("deciding the %s of %s: %w", request.Kind, request.Tool, err)
+			}
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// update takes the task from an answer. It gives way while the orchestrator has too much to do.
+func (t *conversation) update(ctx context.Context, ask func() (api.Task, error)) error {
+	for {
+		task, err := ask()
+		if err == nil {
+			t.task = task
+		}
+		if !errors.Is(err, contracts.Overloaded) || pause(ctx, time.Second) != nil {
+			return err
+		}
+	}
+}
+
+func pause(ctx context.Context, length time.Duration) error {
+	select {
+	case <-time.After(length):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// cleanUp leaves no request, reminder or model request behind, also after an interrupt.
+func (t *conversation) cleanUp(ctx context.Context) {
+	if t.task.ID == "" || t.task.Status.Ended() && len(t.task.WaitingFor) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTime)
+	defer cancel()
+	cancelled, _ := t.server.Cancel(ctx, t.task.ID) // the verdict stands either way
+	// An unknown outcome outlasts a cancel.
+	for _, wait := range cancelled.WaitingFor {
+		if request, err := t.server.Request(ctx, wait.Request); err == nil && request.Played {
+			_, _ = t.server.Decide(ctx, request.ID, api.Decision{Decision: api.SettleFailed, Comment: "The evaluation has ended."})
+		}
+	}
+}

@@ -1,0 +1,175 @@
+package eval
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+)
+
+// Report is what a suite has shown. Its JSON serves as a baseline.
+type Report struct {
+	Suite  string         `json:"suite"`
+	Repeat int            `json:"repeat"`
+	Models []*ModelReport `json:"models"`
+	// Baseline is the file that the report was compared with, if any.
+	Baseline    string       `json:"baseline,omitempty"`
+	Regressions []Regression `json:"regressions,omitempty"`
+}
+
+// ModelReport is one model's part. Model is empty if the agents kept their own.
+type ModelReport struct {
+	Model   string       `json:"model"`
+	Summary Summary      `json:"summary"`
+	Cases   []CaseReport `json:"cases"`
+}
+
+// CaseReport has a trial for each repeat.
+type CaseReport struct {
+	Name   string  `json:"name"`
+	Trials []Trial `json:"trials"`
+}
+
+// Verdict is how a trial came out.
+type Verdict string
+
+// Errored says nothing about the model's answers, so it counts in no rate.
+const (
+	Passed  Verdict = "passed"
+	Failed  Verdict = "failed"
+	Errored Verdict = "error"
+)
+
+// Trial is one run of one case.
+type Trial struct {
+	Verdict Verdict `json:"verdict"`
+	Task    string  `json:"task,omitempty"`
+	Link    string  `json:"link,omitempty"`
+	Error   string  `json:"error,omitempty"`
+	Misses  []Miss  `json:"misses,omitempty"`
+	// FirstTry says that it passed with no invalid call and no correction.
+	FirstTry bool `json:"first_try"`
+	// These are nil where the case does not ask.
+	RightTool      *bool `json:"right_tool,omitempty"`
+	RightArguments *bool `json:"right_arguments,omitempty"`
+	Completed      *bool `json:"completed,omitempty"`
+
+	InvalidCalls int              `json:"invalid_calls"`
+	Rounds       int              `json:"rounds"`
+	Usage        api.Usage        `json:"usage"`
+	Latency      contracts.Millis `json:"latency_ms"`
+}
+
+// Miss is one way in which a trial fell short.
+type Miss struct {
+	Expected string `json:"expected"`
+	Actual   string `json:"actual"`
+}
+
+// Regression is a case that passes less often than in the baseline. Before is empty for a new case that fails.
+type Regression struct {
+	Model  string `json:"model"`
+	Case   string `json:"case"`
+	Before Rate   `json:"before"`
+	Now    Rate   `json:"now"`
+}
+
+func newReport(suite *Suite, models []string, repeat int) *Report {
+	report := &Report{Suite: suite.name, Repeat: repeat}
+	for _, name := range models {
+		model := &ModelReport{Model: name}
+		for _, c := range suite.Cases {
+			model.Cases = append(model.Cases, CaseReport{c.Name, make([]Trial, repeat)})
+		}
+		report.Models = append(report.Models, model)
+	}
+	return report
+}
+
+func (r *Report) summarize() {
+	for _, model := range r.Models {
+		model.Summary = summarize(model.Cases, r.Repeat)
+	}
+}
+
+func (c CaseReport) passed() (rate Rate) {
+	for _, trial := range c.Trials {
+		if trial.Verdict != Errored {
+			rate.add(new(trial.Verdict == Passed))
+		}
+	}
+	return rate
+}
+
+// Baseline is a saved report.
+type Baseline struct {
+	name   string
+	report Report
+}
+
+// LoadBaseline reads a report that was saved as JSON, and checks that the given models can be compared with it.
+func LoadBaseline(name string, models []string) (*Baseline, error) {
+	saved, err := os.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	b := &Baseline{name: name}
+	if json.Unmarshal([]byte(strings.TrimPrefix(string(saved), "\uFEFF")), &b.report) != nil || len(b.report.Models) == 0 || slices.Contains(b.report.Models, nil) {
+		return nil, fmt.Errorf("%s is not a report that was saved as JSON", name)
+	}
+	for _, model := range orElse(models, []string{""}) {
+		if b.of(model) == nil {
+			return nil, fmt.Errorf("%s compares several models, and %q is not among them; choose one with --model", name, model)
+		}
+	}
+	return b, nil
+}
+
+// of returns what a model is compared with. A baseline of one model serves for any, since a change of model is what it guards.
+func (b *Baseline) of(model string) *ModelReport {
+	for _, saved := range b.report.Models {
+		if saved.Model == model || len(b.report.Models) == 1 {
+			return saved
+		}
+	}
+	return nil
+}
+
+// Compare notes the regressions.
+func (r *Report) Compare(baseline *Baseline) {
+	r.Baseline = baseline.name
+	for _, model := range r.Models {
+		rates := map[string]Rate{}
+		for _, c := range baseline.of(model.Model).Cases {
+			rates[c.Name] = c.passed()
+		}
+		for _, c := range model.Cases {
+			before, now := rates[c.Name], c.passed()
+			if now.Yes*before.Of < before.Yes*now.Of || before.Of == 0 && now.Yes < now.Of {
+				r.Regressions = append(r.Regressions, Regression{model.Model, c.Name, before, now})
+			}
+		}
+	}
+}
+
+// Err is nil if all is well. With a baseline, a failure that it already had is no fault.
+func (r *Report) Err() error {
+	var failed, errored, total int
+	for _, model := range r.Models {
+		s := model.Summary
+		failed, errored, total = failed+s.Passed.Of-s.Passed.Yes, errored+s.Errors, total+s.Passed.Of+s.Errors
+	}
+	switch {
+	case errored > 0:
+		return fmt.Errorf("of %d runs, %d ended in an error and %d failed", total, errored, failed)
+	case len(r.Regressions) > 0:
+		return fmt.Errorf("regressions against %s: %d", r.Baseline, len(r.Regressions))
+	case failed > 0 && r.Baseline == "":
+		return fmt.Errorf("of %d runs, %d failed", total, failed)
+	}
+	return nil
+}

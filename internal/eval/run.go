@@ -1,0 +1,143 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"callyard.dev/callyard/client"
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/glob"
+)
+
+// giveUpAfter is how many errors in a row spare a model the rest of its cases.
+const giveUpAfter = 8
+
+// Runner runs suites against an orchestrator.
+type Runner struct {
+	Server *client.Client
+	// Models are compared. With none, each agent keeps its own.
+	Models              []string
+	Repeat, Concurrency int
+	// Timeout bounds one run of one case.
+	Timeout time.Duration
+	// Progress is told of the start, with no verdict, and of each run that has ended, one at a time.
+	Progress func(done, total int, latest Verdict)
+}
+
+// Run plays every case with every model. It fails only if no case could do better, as with a wrong key.
+func (r Runner) Run(ctx context.Context, suite *Suite) (*Report, error) {
+	if err := r.checkTools(ctx, suite); err != nil {
+		return nil, err
+	}
+	report := newReport(suite, orElse(r.Models, []string{""}), r.Repeat)
+	tally := tally{total: len(report.Models) * len(suite.Cases) * r.Repeat, errors: map[string]int{}, progress: r.Progress}
+	r.Progress(0, tally.total, "")
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(r.Concurrency)
+	for i := range suite.Cases {
+		for _, model := range report.Models {
+			for n := range r.Repeat {
+				group.Go(func() (err error) {
+					trial := Trial{Verdict: Errored, Error: fmt.Sprintf("not run, after %d errors in a row", giveUpAfter)}
+					if !tally.givenUp(model.Model) {
+						trial, err = r.trial(running, &suite.Cases[i], model.Model)
+					}
+					if model.Cases[i].Trials[n] = trial; err == nil {
+						tally.count(model.Model, trial)
+					}
+					return err
+				})
+			}
+		}
+	}
+	if err := group.Wait(); ctx.Err() != nil {
+		return nil, errors.New("interrupted; the tasks that were under way are cancelled")
+	} else if err != nil {
+		return nil, err
+	}
+	report.summarize()
+	return report, nil
+}
+
+func (r Runner) trial(ctx context.Context, c *Case, model string) (Trial, error) {
+	limited, cancel := context.WithTimeout(ctx, r.Timeout)
+	defer cancel()
+	trial, err := play(limited, r.Server, c, model)
+	if trial.Task != "" {
+		trial.Link = strings.TrimRight(r.Server.Server, "/") + "/tasks/" + trial.Task
+	}
+	hopeless := []contracts.Code{contracts.Unauthenticated, contracts.Forbidden, contracts.UnknownAgent, contracts.NotFound}
+	switch {
+	case err == nil:
+	case ctx.Err() != nil, trial.Task == "" && slices.ContainsFunc(hopeless, func(code contracts.Code) bool { return errors.Is(err, code) }):
+		return trial, err
+	case limited.Err() != nil:
+		trial.Verdict, trial.Error = Errored, fmt.Sprintf("it had not ended after %s", r.Timeout)
+	default:
+		trial.Verdict, trial.Error = Errored, err.Error()
+	}
+	return trial, nil
+}
+
+// checkTools refuses a name that no tool has: a misspelt one under never would always pass.
+func (r Runner) checkTools(ctx context.Context, suite *Suite) error {
+	registered := slices.Clone(builtIn)
+	for tool, err := range r.Server.Tools(ctx) {
+		if err != nil {
+			return err
+		}
+		registered = append(registered, tool.Name)
+	}
+	for _, c := range suite.Cases {
+		if c.leaderboard {
+			continue
+		}
+		known, used := slices.Clip(registered), slices.Concat(c.Expect.tools(), c.Run)
+		for _, tool := range c.Tools {
+			known = append(known, tool.Name)
+		}
+		for _, result := range c.Results {
+			used = append(used, result.Tool)
+		}
+		for _, pattern := range used {
+			if !slices.ContainsFunc(known, func(name string) bool { return glob.Match(pattern, name) }) {
+				return fmt.Errorf("the case %q names %q, and there is no such tool or playbook. Start its worker once, or describe it under tools", c.Name, pattern)
+			}
+		}
+	}
+	return nil
+}
+
+// tally follows the runs as they end.
+type tally struct {
+	mu          sync.Mutex
+	done, total int
+	// errors counts, for each model, the latest runs that began and all ended in an error.
+	errors   map[string]int
+	progress func(done, total int, latest Verdict)
+}
+
+func (t *tally) givenUp(model string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.errors[model] >= giveUpAfter
+}
+
+func (t *tally) count(model string, trial Trial) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if trial.Verdict != Errored {
+		t.errors[model] = 0
+	} else if trial.Task != "" {
+		t.errors[model]++
+	}
+	t.done++
+	t.progress(t.done, t.total, trial.Verdict)
+}

@@ -1,0 +1,129 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"callyard.dev/callyard/client"
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+)
+
+// story is what a task's record says has happened.
+type story struct {
+	task   api.Task
+	events []api.Event
+	calls  []*madeCall
+
+	rounds, corrections int
+	// question and change are the seqs of the first question to the user, and of the first call that is not a read.
+	question, change int64
+	// noReply is why a model, the task's or a step's, was given up.
+	noReply *contracts.Error
+	latency time.Duration
+}
+
+// madeCall is a call of the model, or of a playbook's step.
+type madeCall struct {
+	id, tool string
+	// arguments are as they were validated, before any edit. Those of an invalid call are as the model wrote them.
+	arguments               json.RawMessage
+	round                   int
+	invalid, playbook, step bool
+	failure                 *contracts.Error
+}
+
+func (c *madeCall) String() string { return strings.TrimSpace(c.tool + " " + string(c.arguments)) }
+
+const askUser = "ask_user"
+
+var (
+	// incidental are the built-in tools that a case need not expect.
+	incidental = []string{askUser, "ask_model", "read_result", "list_reminders"}
+	builtIn    = append([]string{"handoff", "set_reminder", "cancel_reminder"}, incidental...)
+	// noReply are the causes for which a model has given no answer, right or wrong.
+	noReply = []contracts.Code{
+		contracts.ModelUnavailable, contracts.ModelUnauthorized, contracts.ModelQuota, contracts.ModelRefused, contracts.ContextOverflow,
+	}
+)
+
+func readStory(ctx context.Context, server *client.Client, task api.Task) (*story, error) {
+	var events []api.Event
+	for event, err := range server.Events(ctx, task.ID) {
+		if err != nil {
+			return nil, err
+		}
+		events = append(events, event)
+	}
+	return tell(task, events), nil
+}
+
+func tell(task api.Task, events []api.Event) *story {
+	s := &story{task: task, events: events, latency: task.UpdatedAt.Sub(task.CreatedAt)}
+	written, playbooks, byID := map[string]string{}, map[string]int{}, map[string]*madeCall{}
+	for _, event := range events {
+		switch data := event.Data.(type) {
+		case *api.ModelRequest:
+			if event.Parent == "" {
+				playbooks = data.Playbooks
+			}
+		case *api.ModelReply:
+			s.rounds++
+			for _, call := range data.Calls {
+				written[call.ID] = call.Arguments
+			}
+		case *api.Correction:
+			s.corrections++
+		case *api.CallProposed:
+			c := &madeCall{
+				id: event.Call, tool: data.Tool, arguments: data.Arguments, round: s.rounds,
+				invalid: data.Arguments == nil, playbook: event.Parent == "" && playbooks[data.Tool] > 0, step: data.Step != "",
+			}
+			if s.calls, byID[c.id] = append(s.calls, c), c; c.invalid {
+				c.arguments = json.RawMessage(written[c.id])
+			} else if data.Effect != contracts.Read && !c.playbook {
+				s.change = cmp.Or(s.change, event.Seq)
+			}
+		case *api.CallResult:
+			if c := byID[event.Call]; c != nil && data.Error != nil {
+				c.failure = data.Error
+				c.invalid = c.invalid || data.Error.Code == contracts.CutOff || data.Error.Code == contracts.AgainstChoice
+				s.noteFailure(data.Error)
+			}
+		case *api.TaskFailed:
+			s.noteFailure(&data.Error)
+		}
+		if isQuestion(event.Data) {
+			s.question = cmp.Or(s.question, event.Seq)
+		}
+	}
+	return s
+}
+
+func (s *story) noteFailure(cause *contracts.Error) {
+	if slices.Contains(noReply, cause.Code) {
+		s.noReply = cause
+	}
+}
+
+func isQuestion(data api.EventData) bool {
+	switch data := data.(type) {
+	case *api.RequestOpened:
+		return data.Kind == api.KindQuestion
+	case *api.Answer:
+		return strings.ContainsAny(api.Text(data.Output), "?？؟")
+	}
+	return false
+}
+
+func (s *story) callsThat(holds func(*madeCall) bool) []*madeCall {
+	return slices.DeleteFunc(slices.Clone(s.calls), func(c *madeCall) bool { return !holds(c) })
+}
+
+func (s *story) invalidCalls() []*madeCall {
+	return s.callsThat(func(c *madeCall) bool { return c.invalid && !c.step })
+}

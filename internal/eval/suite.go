@@ -1,0 +1,169 @@
+// Package eval measures an agent. It plays conversations against an orchestrator, and scores what the record shows.
+package eval
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/configfile"
+	"callyard.dev/callyard/internal/glob"
+)
+
+// Suite is a file of cases.
+type Suite struct {
+	// setting holds for every case that does not say otherwise.
+	setting
+	Cases []Case `json:"cases"`
+
+	name string
+}
+
+// Case is one conversation, and what is expected of it.
+type Case struct {
+	Name string `json:"name"`
+	setting
+	Messages []string    `json:"messages"`
+	Expect   expectation `json:"expect"`
+
+	// standing are the suite's people, who answer as often as they are asked.
+	standing []person
+	// leaderboard says that the case is no user's to mend, and unplayable why it cannot be run.
+	leaderboard bool
+	unplayable  error
+}
+
+// setting is the world in which a conversation takes place.
+type setting struct {
+	Agent        string             `json:"agent"`
+	Instructions string             `json:"instructions"`
+	MaxRounds    int                `json:"max_rounds"`
+	Tools        []api.InlineTool   `json:"tools"`
+	User         string             `json:"user"`
+	Context      json.RawMessage    `json:"context"`
+	TimeZone     string             `json:"time_zone"`
+	Results      []api.CannedResult `json:"results"`
+	Run          []string           `json:"run"`
+	People       []person           `json:"people"`
+	StopAtCalls  *bool              `json:"stop_at_calls"`
+}
+
+// Load reads a suite, or a file of the Berkeley Function Calling Leaderboard.
+func Load(name string) (*Suite, error) {
+	source, err := configfile.Read(name)
+	if err != nil {
+		return nil, err
+	}
+	if isBFCL(source) {
+		return readBFCL(name, source)
+	}
+	suite := &Suite{name: name}
+	// A message may well hold ${…}, and a suite has no secrets.
+	file, err := configfile.Decode(name, source, suite, configfile.Verbatim)
+	if err != nil {
+		return nil, err
+	}
+	if suite.setting.check(file, nil); len(suite.Cases) == 0 {
+		file.Faultf(configfile.Path{"cases"}, "there are none")
+	}
+	named := map[string]bool{}
+	for i := range suite.Cases {
+		c, at := &suite.Cases[i], configfile.Path{"cases", i}
+		if c.Name == "" || named[c.Name] {
+			file.Faultf(at.To("name"), "each case needs a name of its own")
+		}
+		named[c.Name] = true
+		c.check(file, at)
+		if c.inherit(suite.setting); c.Agent == "" && c.Tools == nil && c.Instructions == "" {
+			file.Faultf(at, "name an agent, or give instructions and tools")
+		}
+	}
+	return suite, file.Err()
+}
+
+// Select keeps the cases whose names match any of the globs.
+func (s *Suite) Select(patterns []string) error {
+	for _, pattern := range patterns {
+		if !slices.ContainsFunc(s.Cases, func(c Case) bool { return glob.Match(pattern, c.Name) }) {
+			return fmt.Errorf("%s has no case whose name matches %q", s.name, pattern)
+		}
+	}
+	s.Cases = slices.DeleteFunc(s.Cases, func(c Case) bool { return len(patterns) > 0 && !matchesAny(patterns, c.Name) })
+	return nil
+}
+
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return glob.Match(pattern, name) })
+}
+
+func (c *Case) check(file *configfile.File, at configfile.Path) {
+	if len(c.Messages) == 0 || slices.ContainsFunc(c.Messages, func(m string) bool { return strings.TrimSpace(m) == "" }) {
+		file.Faultf(at.To("messages"), "give one or more, and none that is blank")
+	}
+	c.setting.check(file, at)
+	c.Expect.compile(file, at.To("expect"))
+}
+
+func (s setting) check(file *configfile.File, at configfile.Path) {
+	for i, result := range s.Results {
+		if err := result.Check(); err != nil {
+			file.Faultf(at.To("results", i), "%v", err)
+		}
+	}
+	for i, p := range s.People {
+		if err := p.check(); err != nil {
+			file.Faultf(at.To("people", i), "%v", err)
+		}
+	}
+	checkGlobs(file, at.To("run"), s.Run...)
+}
+
+func checkGlobs(file *configfile.File, at configfile.Path, patterns ...string) {
+	for _, pattern := range patterns {
+		if pattern == "" || !glob.Valid(pattern) {
+			file.Faultf(at, "%q is not a tool's name or a glob", pattern)
+		}
+	}
+}
+
+// inherit fills in from the suite. A case's results for a tool replace all of the suite's for that tool.
+func (c *Case) inherit(from setting) {
+	c.Agent, c.Instructions = cmp.Or(c.Agent, from.Agent), cmp.Or(c.Instructions, from.Instructions)
+	c.User, c.TimeZone = cmp.Or(c.User, from.User), cmp.Or(c.TimeZone, from.TimeZone)
+	c.MaxRounds, c.StopAtCalls = cmp.Or(c.MaxRounds, from.MaxRounds), cmp.Or(c.StopAtCalls, from.StopAtCalls)
+	c.Context, c.Run, c.standing = orElse(c.Context, from.Context), orElse(c.Run, from.Run), from.People
+	c.Results = overlay(c.Results, from.Results, func(r api.CannedResult) string { return r.Tool })
+	c.Tools = overlay(c.Tools, from.Tools, func(t api.InlineTool) string { return t.Name })
+}
+
+func orElse[S ~[]E, E any](own, inherited S) S {
+	if own == nil {
+		return inherited
+	}
+	return own
+}
+
+func overlay[T any](own, inherited []T, key func(T) string) []T {
+	return append(own, slices.DeleteFunc(slices.Clone(inherited), func(item T) bool {
+		return slices.ContainsFunc(own, func(other T) bool { return key(other) == key(item) })
+	})...)
+}
+
+func (c *Case) stopsAtCalls() bool { return c.StopAtCalls != nil && *c.StopAtCalls }
+
+// inlineAgent names the agent of a case that brings its own.
+const inlineAgent = "inline"
+
+func (c *Case) newTask(model string) api.NewTask {
+	return api.NewTask{
+		Agent: cmp.Or(c.Agent, inlineAgent), NewMessage: api.NewMessage{Input: c.Messages[0]},
+		Origin: api.Origin{User: c.User, Context: c.Context, TimeZone: c.TimeZone},
+		Evaluation: &api.Evaluation{
+			Results: c.Results, Run: c.Run, Model: model, Instructions: c.Instructions, MaxRounds: c.MaxRounds,
+			Tools: c.Tools, InlineAgent: c.Agent == "", StopAtCalls: c.stopsAtCalls(),
+		},
+	}
+}

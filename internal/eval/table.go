@@ -1,0 +1,120 @@
+package eval
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"callyard.dev/callyard/internal/text"
+)
+
+// shownBytes keeps one long argument from burying the rest. The JSON has all of it.
+const shownBytes = 1000
+
+// Table is the report for a person: what went wrong, and then the models side by side.
+func (r *Report) Table() string {
+	var out strings.Builder
+	for _, model := range r.Models {
+		for _, c := range model.Cases {
+			for _, verdict := range []Verdict{Failed, Errored} {
+				if trial, count := c.first(verdict); count > 0 {
+					fmt.Fprintf(&out, "%s  %s\n%s\n", strings.ToUpper(string(verdict)), r.title(model.Model, c, count), trial.explain())
+				}
+			}
+		}
+	}
+	table := tabwriter.NewWriter(&out, 0, 0, 3, ' ', 0)
+	for _, row := range r.rows() {
+		cells := []string{row.label}
+		for _, model := range r.Models {
+			cells = append(cells, text.Line(row.cell(model)))
+		}
+		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	_ = table.Flush() // a strings.Builder takes anything
+	if r.Baseline != "" {
+		fmt.Fprintf(&out, "\nRegressions against %s: %d\n", text.Line(r.Baseline), len(r.Regressions))
+	}
+	for _, worse := range r.Regressions {
+		fmt.Fprintf(&out, "  %s: passed %s, before %s\n", caseName(worse.Model, worse.Case), worse.Now, worse.Before)
+	}
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+// first returns the first trial with a verdict, and how many have it.
+func (c CaseReport) first(verdict Verdict) (_ Trial, count int) {
+	alike := slices.DeleteFunc(slices.Clone(c.Trials), func(t Trial) bool { return t.Verdict != verdict })
+	return append(alike, Trial{})[0], len(alike)
+}
+
+func (r *Report) title(model string, c CaseReport, count int) string {
+	if r.Repeat > 1 {
+		return fmt.Sprintf("%s, %d of %d times", caseName(model, c.Name), count, r.Repeat)
+	}
+	return caseName(model, c.Name)
+}
+
+func caseName(model, name string) string {
+	if model != "" {
+		name += " [" + model + "]"
+	}
+	return text.Line(name)
+}
+
+func (t Trial) explain() string {
+	var out strings.Builder
+	line := func(label, content string) {
+		if content != "" {
+			fmt.Fprintf(&out, "  %-9s %s\n", label, text.Line(text.Clip(content, shownBytes)))
+		}
+	}
+	for _, miss := range t.Misses {
+		line("expected", miss.Expected)
+		line("actual", miss.Actual)
+	}
+	line("cause", t.Error)
+	line("task", t.Link)
+	return out.String()
+}
+
+type row struct {
+	label string
+	cell  func(*ModelReport) string
+}
+
+func (r *Report) rows() []row {
+	figure := func(label string, of func(Summary) any) row {
+		return row{label, func(m *ModelReport) string {
+			if m.Summary.Passed.Of == 0 {
+				return "-"
+			}
+			return fmt.Sprint(of(m.Summary))
+		}}
+	}
+	rows := []row{
+		{"model", func(m *ModelReport) string { return cmp.Or(m.Model, "as configured") }},
+		figure("passed", func(s Summary) any { return s.Passed }),
+		figure("95% interval", func(s Summary) any { return percent(s.Interval[0]) + " to " + percent(s.Interval[1]) }),
+	}
+	if r.Repeat > 1 {
+		rows = append(rows, figure(fmt.Sprintf("pass^%d", r.Repeat), func(s Summary) any {
+			if len(s.PassK) < r.Repeat {
+				return "-"
+			}
+			return percent(s.PassK[r.Repeat-1])
+		}))
+	}
+	return append(rows,
+		figure("at the first try", func(s Summary) any { return s.FirstTry }),
+		figure("right tool", func(s Summary) any { return s.RightTool }),
+		figure("right arguments", func(s Summary) any { return s.RightArguments }),
+		figure("completed", func(s Summary) any { return s.Completed }),
+		figure("invalid calls", func(s Summary) any { return s.InvalidCalls }),
+		figure("rounds a run", func(s Summary) any { return fmt.Sprintf("%.1f", float64(s.Rounds)/float64(s.Passed.Of)) }),
+		figure("tokens in, out", func(s Summary) any { return fmt.Sprintf("%d, %d", s.Usage.InputTokens, s.Usage.OutputTokens) }),
+		figure("latency p50, p95", func(s Summary) any { return fmt.Sprintf("%s, %s", s.MedianLatency.Duration(), s.P95Latency.Duration()) }),
+		row{"errors", func(m *ModelReport) string { return fmt.Sprint(m.Summary.Errors) }},
+	)
+}
