@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"net"
 	"net/http"
 	"sync"
@@ -19,6 +20,8 @@ import (
 	"callyard.dev/callyard/orchestration/internal/dispatch"
 	"callyard.dev/callyard/orchestration/internal/health"
 	"callyard.dev/callyard/orchestration/internal/httpapi"
+	"callyard.dev/callyard/orchestration/internal/mcpapi"
+	"callyard.dev/callyard/orchestration/internal/openaiapi"
 	"callyard.dev/callyard/orchestration/internal/record"
 	"callyard.dev/callyard/orchestration/internal/relay"
 	"callyard.dev/callyard/orchestration/internal/task"
@@ -89,8 +92,11 @@ func run(ctx context.Context, s setup) error {
 	defer stopDriving()
 
 	auth := access.NewAuthenticator(s.file.Auth)
+	doors := console.Doors(console.Config{Tasks: tasks, Auth: auth})
+	maps.Copy(doors, openaiapi.Doors(tasks, auth))
+	maps.Copy(doors, mcpapi.Doors(tasks, auth))
 	return serveHTTP(ctx, s.listener, httpapi.New(httpapi.Config{
-		Tasks: tasks, Auth: auth, Doors: console.Doors(console.Config{Tasks: tasks, Auth: auth}),
+		Tasks: tasks, Auth: auth, Doors: doors,
 		Ready: func(ctx context.Context) error {
 			return errors.Join(canHearWorkers(ctx, store, conn), named("Temporal", temporal.Ping(ctx)))
 		},

@@ -26,7 +26,7 @@ type EventData interface{ EventType() string }
 // EventTypes returns an empty value of every kind of [EventData].
 func EventTypes() []EventData {
 	return []EventData{
-		&Message{}, &ModelRequest{}, &ModelReply{}, &ModelError{}, &Correction{}, &TextDelta{}, &TextWithdrawn{}, &Answer{},
+		&Message{}, &History{}, &ModelRequest{}, &ModelReply{}, &ModelError{}, &Correction{}, &TextDelta{}, &TextWithdrawn{}, &Answer{},
 		&CallProposed{}, &CallPreviewed{}, &CallEdited{}, &CallQueued{}, &AttemptStarted{}, &AttemptEnded{}, &CallResult{}, &CallSettled{},
 		&RequestOpened{}, &DecisionMade{}, &RequestClosed{},
 		&TaskCompleted{}, &TaskFailed{}, &TaskCancelled{}, &TaskErased{},

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"reflect"
 	"strings"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -14,15 +13,11 @@ import (
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/door"
 	"callyard.dev/callyard/orchestration/internal/task"
 )
 
-const (
-	eventStream    = "text/event-stream"
-	keepAliveEvery = 10 * time.Second
-	// slowReader is how long a stream's reader may take nothing before it is dropped.
-	slowReader = 30 * time.Second
-)
+const eventStream = "text/event-stream"
 
 type eventsInput struct {
 	TaskID
@@ -80,13 +75,9 @@ func (s *server) events(ctx context.Context, in *eventsInput) (*huma.StreamRespo
 
 // stream stays open after the task has ended, since a later message continues it.
 func (s *server) stream(c huma.Context, query task.EventQuery) {
-	c.SetHeader("Content-Type", eventStream)
-	c.SetHeader("Cache-Control", "no-store")
-	c.SetHeader("X-Accel-Buffering", "no")
-	c.SetStatus(http.StatusOK)
 	_, w := humago.Unwrap(c)
-	control := http.NewResponseController(w)
-	lastWrite := time.Now()
+	stream := door.NewStream(w)
+	c.SetStatus(http.StatusOK)
 	// However the stream ends, the client resumes it with Last-Event-ID.
 	_ = s.Tasks.Follow(c.Context(), query, func(events []api.Event) error {
 		var frames strings.Builder
@@ -96,16 +87,6 @@ func (s *server) stream(c huma.Context, query task.EventQuery) {
 			}
 			fmt.Fprintf(&frames, "event: %s\ndata: %s\n\n", event.Type, jsonx.Must(event))
 		}
-		if time.Since(lastWrite) > keepAliveEvery {
-			frames.WriteString(": still here\n\n")
-		}
-		if frames.Len() > 0 {
-			lastWrite = time.Now()
-		}
-		_ = control.SetWriteDeadline(time.Now().Add(slowReader))
-		if _, err := w.Write([]byte(frames.String())); err != nil {
-			return err
-		}
-		return control.Flush()
+		return stream.Send(frames.String())
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"log/slog"
 	"maps"
 	"net/http"
 	"strings"
@@ -14,29 +13,13 @@ import (
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/text"
+	"callyard.dev/callyard/orchestration/internal/door"
 )
 
 const (
 	problemType    = "application/problem+json"
 	maxDetailBytes = 64 << 10
 )
-
-var statusOf = map[contracts.Code]int{
-	contracts.Invalid:             http.StatusUnprocessableEntity,
-	contracts.InvalidArguments:    http.StatusUnprocessableEntity,
-	contracts.UnknownAgent:        http.StatusUnprocessableEntity,
-	contracts.UnknownTool:         http.StatusUnprocessableEntity,
-	contracts.IdempotencyMismatch: http.StatusUnprocessableEntity,
-	contracts.NotFound:            http.StatusNotFound,
-	contracts.Conflict:            http.StatusConflict,
-	contracts.RequestClosed:       http.StatusConflict,
-	contracts.StillRunning:        http.StatusConflict,
-	contracts.TooLarge:            http.StatusRequestEntityTooLarge,
-	contracts.Overloaded:          http.StatusTooManyRequests,
-	contracts.Unauthenticated:     http.StatusUnauthorized,
-	contracts.Denied:              http.StatusForbidden,
-	contracts.Forbidden:           http.StatusForbidden,
-}
 
 // problem is api.Problem in the form that huma sends.
 type problem api.Problem
@@ -45,33 +28,19 @@ func (p *problem) Error() string           { return p.Detail }
 func (p *problem) GetStatus() int          { return p.Status }
 func (*problem) ContentType(string) string { return problemType }
 
-func (p *problem) GetHeaders() http.Header {
-	switch p.Status {
-	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
-		return http.Header{"Retry-After": {"1"}}
-	case http.StatusUnauthorized:
-		return http.Header{"Www-Authenticate": {"Bearer"}}
-	}
-	return nil
-}
+func (p *problem) GetHeaders() http.Header { return door.Headers(p.Status) }
 
 func newProblem(code contracts.Code, detail string) *problem {
-	return problemWithStatus(cmp.Or(statusOf[code], http.StatusServiceUnavailable), code, detail)
+	return problemWithStatus(door.Status(code), code, detail)
 }
 
 func problemWithStatus(status int, code contracts.Code, detail string) *problem {
 	return &problem{Status: status, Title: http.StatusText(status), Code: code, Detail: text.Clip(detail, maxDetailBytes)}
 }
 
-// asProblem passes a refusal on. Any other error is the infrastructure's, and goes to the log.
 func asProblem(ctx context.Context, err error) *problem {
-	if refusal, ok := errors.AsType[*contracts.Error](err); ok {
-		return newProblem(refusal.Code, refusal.Message)
-	}
-	if ctx.Err() == nil {
-		slog.ErrorContext(ctx, "a request failed", "error", err)
-	}
-	return newProblem(contracts.Unavailable, "the database did not answer; try again, with the same Idempotency-Key if there was one")
+	refusal := door.Refusal(ctx, err)
+	return newProblem(refusal.Code, refusal.Message)
 }
 
 // huma takes these settings as globals only.

@@ -21,15 +21,12 @@ import (
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/door"
 	"callyard.dev/callyard/orchestration/internal/record"
 	"callyard.dev/callyard/orchestration/internal/task"
 )
 
-const (
-	maxBodyBytes = 1 << 20
-	bodyTimeout  = 30 * time.Second
-	readyTimeout = 2 * time.Second
-)
+const readyTimeout = 2 * time.Second
 
 // Config is what the routes work with.
 type Config struct {
@@ -61,8 +58,8 @@ func New(config Config) http.Handler {
 
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", s.ready)
-	for pattern, door := range config.Doors {
-		mux.Handle(pattern, door)
+	for pattern, handler := range config.Doors {
+		mux.Handle(pattern, handler)
 	}
 	if config.Auth.Open() {
 		return localOnly(withProblems(mux))
@@ -139,7 +136,7 @@ func route[In, Out any](s *server, right access.Right, op huma.Operation, handle
 func register[In, Out any](s *server, right access.Right, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
 	others, _ := op.Metadata[neededRights].([]access.Right)
 	op.Metadata = map[string]any{neededRights: append([]access.Right{right}, others...)}
-	op.MaxBodyBytes, op.BodyReadTimeout = cmp.Or(op.MaxBodyBytes, maxBodyBytes), bodyTimeout
+	op.MaxBodyBytes, op.BodyReadTimeout = cmp.Or(op.MaxBodyBytes, door.MaxBodyBytes), door.BodyTimeout
 	huma.Register(s.api, op, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handle(ctx, in)
 		if err != nil {

@@ -4,18 +4,16 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/door"
 	"callyard.dev/callyard/orchestration/internal/record"
 	"callyard.dev/callyard/orchestration/internal/task"
 )
-
-const maxWait = 10 * time.Minute
 
 // Waiting is the parameter of every route that answers a task.
 type Waiting struct {
@@ -30,8 +28,8 @@ func (w *Waiting) Resolve(huma.Context) []error {
 		return nil
 	}
 	var err error
-	if w.wait, err = time.ParseDuration(w.Wait); err != nil || w.wait < 0 || w.wait > maxWait {
-		return []error{&huma.ErrorDetail{Location: "query.wait", Message: strconv.Quote(w.Wait) + " is not a duration such as 30s, of at most 10m"}}
+	if w.wait, err = door.ParseWait(w.Wait); err != nil {
+		return []error{&huma.ErrorDetail{Location: "query.wait", Message: err.Error()}}
 	}
 	return nil
 }

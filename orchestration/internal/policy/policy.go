@@ -143,6 +143,16 @@ var Effects = []contracts.Effect{contracts.Read, contracts.Idempotent, contracts
 // Safer reports whether one effect is safer than another.
 func Safer(a, b contracts.Effect) bool { return slices.Index(Effects, a) < slices.Index(Effects, b) }
 
+// AlwaysDenies reports whether no call to the tool could be allowed.
+func (p Policy) AlwaysDenies(tool, agent string) bool {
+	for i, rule := range p.rules {
+		if rule.Decides() && rule.names(tool, agent) && (rule.Action != Deny || p.when[i] == nil) {
+			return rule.Action == Deny
+		}
+	}
+	return false
+}
+
 // Mark returns the tool as policy has it for an agent. Its effect can only become stricter.
 func (p Policy) Mark(tool contracts.Tool, agent string) contracts.Tool {
 	for _, rule := range slices.Backward(p.rules) {

@@ -37,6 +37,7 @@ func (tx *Tx) Erase() error {
 	tx.exec("DELETE FROM calls WHERE task = $1", task.ID)
 	tx.exec("DELETE FROM canned_results WHERE task = $1", task.ID)
 	tx.exec("DELETE FROM idempotency_keys WHERE task = $1", task.ID)
+	tx.DropJoins()
 	return errors.Join(err, requestsErr)
 }
 

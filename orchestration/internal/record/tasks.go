@@ -30,6 +30,8 @@ type Task struct {
 	DryRun    bool `json:"dry_run,omitempty"`
 	// Evaluation is nil for a task in earnest.
 	Evaluation *Evaluation `json:"evaluation,omitempty"`
+	// Instructed is the event that adds to the agent's instructions, if there is one.
+	Instructed int64 `json:"instructed,omitempty"`
 	// Round is the key of the last reply.
 	Round int `json:"round"`
 	// Asking is the model request that is under way. No other's reply is accepted.

@@ -97,6 +97,10 @@ func forChat(data api.EventData) api.EventData {
 	switch data := data.(type) {
 	case *api.Message:
 		return &api.Message{Text: data.Text}
+	case *api.History:
+		if data.Role != api.RoleSystem {
+			return data
+		}
 	case *api.TextDelta, *api.TextWithdrawn:
 		return data
 	case *api.ModelReply:

@@ -60,6 +60,11 @@ func (s *Service) buildPrompt(ctx context.Context, task record.Task, under strin
 		Settings: request.Model, Instructions: agent.instructions(), Now: request.Now,
 		Choice: request.ToolChoice, Serial: agent.serial(), Answer: agent.answer,
 	}}
+	if under == "" && task.Instructed != 0 {
+		if p.Instructions, err = s.withClientInstructions(ctx, task, p.Instructions); err != nil {
+			return prompt{}, err
+		}
+	}
 	var tools []tool
 	for _, ref := range offeredIn(request) {
 		offered, err := s.catalog.tool(ctx, s.Record.Reader, ref)

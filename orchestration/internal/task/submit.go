@@ -63,6 +63,11 @@ func (s *Service) Send(ctx context.Context, caller Caller, id string, in api.New
 
 // Call starts a task that is one call with no model, and returns the task's id.
 func (s *Service) Call(ctx context.Context, caller Caller, in api.NewCall) (string, error) {
+	return s.call(ctx, caller, in, func(c *change, _ proposal) error { return c.accept(caller, in) })
+}
+
+// call is Call for a valid call that accept lets in.
+func (s *Service) call(ctx context.Context, caller Caller, in api.NewCall, accept func(*change, proposal) error) (string, error) {
 	task, err := newTask(caller, in.Origin)
 	if err != nil {
 		return "", err
@@ -81,7 +86,7 @@ func (s *Service) Call(ctx context.Context, caller Caller, in api.NewCall) (stri
 	}
 	task.Turn = record.Turn{Status: api.Running, Trace: tracing.Parent(ctx)}
 	return idOrEarlier(s.create(ctx, task, func(c *change) error {
-		if err := c.accept(caller, in); err != nil {
+		if err := accept(c, proposed); err != nil {
 			return err
 		}
 		c.signal.Name = record.SignalMessage

@@ -21,7 +21,7 @@ type Entry struct {
 }
 
 // EventTypes are the types of the events that [Build] reads.
-var EventTypes = []api.EventData{&api.Message{}, &api.ModelReply{}, &api.Correction{}, &api.CallResult{}, &api.CallSettled{}}
+var EventTypes = []api.EventData{&api.History{}, &api.Message{}, &api.ModelReply{}, &api.Correction{}, &api.CallResult{}, &api.CallSettled{}}
 
 // Build orders the events as the model met them: a message that came while
 // the model was answering, or while calls ran, follows that round.
@@ -30,6 +30,13 @@ func Build(events []api.Event) []Entry {
 	results := map[string]*string{}
 	for _, event := range events {
 		switch data := event.Data.(type) {
+		case *api.History:
+			switch data.Role {
+			case api.RoleUser:
+				entries = append(entries, Entry{Seq: event.Seq, Text: data.Text})
+			case api.RoleAssistant:
+				entries = append(entries, Entry{Seq: event.Seq, Reply: &api.ModelReply{Text: data.Text}})
+			}
 		case *api.Message:
 			unread = append(unread, Entry{Seq: event.Seq, Text: data.Text})
 		case *api.CallSettled:

@@ -104,6 +104,16 @@ CREATE TABLE idempotency_keys (
 );
 CREATE INDEX idempotency_keys_by_task ON idempotency_keys (task);
 
+-- How clients that keep no task id find their task again.
+CREATE TABLE joins (
+    key_digest TEXT NOT NULL,
+    task       TEXT NOT NULL REFERENCES tasks ON DELETE CASCADE,
+    position   BIGINT NOT NULL, -- the task's last event before the client's message
+    doc        TEXT NOT NULL,
+    PRIMARY KEY (key_digest, task, position)
+);
+CREATE INDEX joins_by_task ON joins (task, position);
+
 CREATE TABLE outbox (
     id  TEXT PRIMARY KEY,
     due BIGINT NOT NULL,

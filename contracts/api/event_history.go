@@ -1,0 +1,19 @@
+package api
+
+// History is a message that came with a new task, from a client that keeps the conversation itself.
+type History struct {
+	Role Role   `json:"role" enum:"system,user,assistant" doc:"The text of system follows the agent's instructions."`
+	Text string `json:"text"`
+}
+
+// Role says whose words a [History] holds.
+type Role string
+
+// The roles.
+const (
+	RoleSystem    Role = "system"
+	RoleUser      Role = "user"
+	RoleAssistant Role = "assistant"
+)
+
+func (*History) EventType() string { return "history" }

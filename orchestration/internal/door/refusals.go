@@ -1,0 +1,54 @@
+package door
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+
+	"callyard.dev/callyard/contracts"
+)
+
+var statusOf = map[contracts.Code]int{
+	contracts.Invalid:             http.StatusUnprocessableEntity,
+	contracts.InvalidArguments:    http.StatusUnprocessableEntity,
+	contracts.UnknownAgent:        http.StatusUnprocessableEntity,
+	contracts.UnknownTool:         http.StatusUnprocessableEntity,
+	contracts.IdempotencyMismatch: http.StatusUnprocessableEntity,
+	contracts.NotFound:            http.StatusNotFound,
+	contracts.Conflict:            http.StatusConflict,
+	contracts.RequestClosed:       http.StatusConflict,
+	contracts.StillRunning:        http.StatusConflict,
+	contracts.TooLarge:            http.StatusRequestEntityTooLarge,
+	contracts.Overloaded:          http.StatusTooManyRequests,
+	contracts.Unauthenticated:     http.StatusUnauthorized,
+	contracts.Denied:              http.StatusForbidden,
+	contracts.Forbidden:           http.StatusForbidden,
+}
+
+// Status returns the HTTP status of a refusal.
+func Status(code contracts.Code) int { return cmp.Or(statusOf[code], http.StatusServiceUnavailable) }
+
+// Headers returns those that go with a status.
+func Headers(status int) http.Header {
+	switch status {
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		return http.Header{"Retry-After": {"1"}}
+	case http.StatusUnauthorized:
+		return http.Header{"Www-Authenticate": {"Bearer"}}
+	}
+	return nil
+}
+
+// Refusal passes a refusal on. Any other error is the infrastructure's, and goes to the log.
+func Refusal(ctx context.Context, err error) *contracts.Error {
+	if refusal, ok := errors.AsType[*contracts.Error](err); ok {
+		return refusal
+	}
+	if ctx.Err() != nil {
+		return contracts.Errorf(contracts.Unavailable, "this orchestrator is stopping; try again, with the same Idempotency-Key if there was one")
+	}
+	slog.ErrorContext(ctx, "a request failed", "error", err)
+	return contracts.Errorf(contracts.Unavailable, "the database did not answer; try again, with the same Idempotency-Key if there was one")
+}

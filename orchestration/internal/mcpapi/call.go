@@ -1,0 +1,111 @@
+package mcpapi
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/schema"
+	"callyard.dev/callyard/orchestration/internal/door"
+)
+
+const progressEvery = time.Second
+
+// call tells the client's model of what it can mend, and the client itself of the rest.
+func (v *visit) call(ctx context.Context, request *mcp.CallToolRequest) (mcp.Result, error) {
+	result, err := v.run(ctx, request)
+	if err == nil {
+		return result, nil
+	}
+	switch cause := door.Refusal(ctx, err); cause.Code {
+	case contracts.UnknownTool, contracts.Forbidden:
+		return nil, rpcError(jsonrpc.CodeInvalidParams, cause)
+	case contracts.Overloaded:
+		v.writer.refusal.Store(cause)
+		fallthrough
+	case contracts.Unavailable:
+		return nil, rpcError(jsonrpc.CodeInternalError, cause)
+	default:
+		return failure(cause), nil
+	}
+}
+
+func (v *visit) run(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	id, err := v.taskFor(ctx, request.Params)
+	if err != nil {
+		return nil, err
+	}
+	task, err := v.await(ctx, id, request)
+	if err != nil {
+		return nil, err
+	}
+	if task.Status.Ended() && ctx.Err() == nil {
+		return v.resultOf(task, nil), v.tasks.Collect(ctx, id)
+	}
+	requests, err := v.tasks.Record.RequestsOf(context.WithoutCancel(ctx), id)
+	return v.resultOf(task, requests), errors.Join(err, v.tasks.Hold(ctx, v.Caller, id))
+}
+
+// taskFor starts the call, or finds the one that a handle names.
+func (v *visit) taskFor(ctx context.Context, params *mcp.CallToolParamsRaw) (string, error) {
+	arguments := params.Arguments
+	if string(arguments) == "null" {
+		arguments = nil
+	}
+	if own, ok := ownTools[params.Name]; ok {
+		return v.followUp(ctx, own, arguments)
+	}
+	name, err := v.toolNamed(ctx, params.Name)
+	if err != nil {
+		return "", err
+	}
+	return v.tasks.CallOrJoin(ctx, v.Caller, api.NewCall{Tool: name, Arguments: arguments})
+}
+
+func (v *visit) followUp(ctx context.Context, own schema.Tool, arguments json.RawMessage) (string, error) {
+	var in struct{ Handle, Request, Answer string }
+	checked, err := own.Schema.Check(arguments)
+	if err == nil {
+		err = json.Unmarshal(checked, &in)
+	}
+	if err != nil {
+		return "", contracts.Errorf(contracts.InvalidArguments, "The arguments do not fit %s:\n%v", own.Name, err)
+	}
+	if err := v.tasks.OwnCall(ctx, v.Caller, in.Handle); err != nil || own.Name != answerTool {
+		return in.Handle, err
+	}
+	requests, err := v.tasks.Record.RequestsOf(ctx, in.Handle)
+	if err != nil {
+		return "", err
+	}
+	// A model may carry an answer, but not a person's consent.
+	if !slices.ContainsFunc(requests, func(r api.Request) bool { return r.ID == in.Request && r.Kind == api.KindQuestion }) {
+		return "", contracts.Errorf(contracts.Invalid, "That request is no question of this call. A person decides any other at its link.")
+	}
+	_, err = v.tasks.Decide(ctx, v.Caller.Principal, in.Request, api.Decision{Answer: in.Answer})
+	return in.Handle, err
+}
+
+// await returns the task once it is not running, or the client has waited enough.
+func (v *visit) await(ctx context.Context, id string, request *mcp.CallToolRequest) (api.Task, error) {
+	deadline := time.Now().Add(v.Wait)
+	for beat := 1; ; beat++ {
+		task, err := v.tasks.Await(ctx, id, min(progressEvery, time.Until(deadline)))
+		if err != nil || task.Status != api.Running || !time.Now().Before(deadline) || ctx.Err() != nil {
+			return task, err
+		}
+		if token := request.Params.GetProgressToken(); token != nil && len(task.WaitingFor) > 0 {
+			// The result does not depend on it.
+			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
+				ProgressToken: token, Progress: float64(beat), Message: "Waiting for " + task.WaitingFor[len(task.WaitingFor)-1].Summary,
+			})
+		}
+	}
+}

@@ -1,0 +1,70 @@
+// Package mcpapi is the door for MCP clients. Each of their calls is a task with no model.
+package mcpapi
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net/http"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"callyard.dev/callyard/internal/tracing"
+	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/door"
+	"callyard.dev/callyard/orchestration/internal/task"
+)
+
+const instructions = "Some calls wait for a person, or take long. Such a call returns a handle, and has not happened yet. " +
+	"Give the user its link, and ask " + statusTool + " for the result later."
+
+// visit is one HTTP request. The door keeps no session, so any replica can serve any request.
+type visit struct {
+	door.Visit
+	tasks *task.Service
+	// request ends when the client goes or the orchestrator stops, of which the SDK does not always tell.
+	request context.Context
+	writer  *refusingWriter
+}
+
+type visitKey struct{}
+
+// Doors returns the handler by the pattern of its route.
+func Doors(tasks *task.Service, auth *access.Authenticator) map[string]http.Handler {
+	server := mcp.NewServer(&mcp.Implementation{Name: "callyard", Title: "Callyard", Version: "1"}, &mcp.ServerOptions{
+		Instructions: instructions, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+	})
+	server.AddReceivingMiddleware(serveTools)
+	protocol := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
+		Stateless: true, StreamKeepAlive: door.KeepAlive,
+		// It would refuse a proxy on the same host. An orchestrator without keys has its own protection.
+		DisableLocalhostProtection: true,
+	})
+	guard := door.Guard{Auth: auth, Refuse: refuse}
+	return map[string]http.Handler{"POST /mcp": guard.Handle(access.Submit, func(w http.ResponseWriter, r *http.Request, in door.Visit) error {
+		v := &visit{Visit: in, tasks: tasks, request: r.Context(), writer: &refusingWriter{ResponseWriter: w}}
+		r.Body = io.NopCloser(bytes.NewReader(in.Body))
+		protocol.ServeHTTP(v.writer, r.WithContext(context.WithValue(r.Context(), visitKey{}, v)))
+		return nil
+	})}
+}
+
+// serveTools takes the place of the SDK's own list, which is the same for every caller and panics on some schemas.
+func serveTools(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		v := ctx.Value(visitKey{}).(*visit)
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(v.request, cancel)()
+		switch request := request.(type) {
+		case *mcp.ListToolsRequest:
+			return v.list(ctx, request.Params)
+		case *mcp.CallToolRequest:
+			if parent, ok := request.Params.Meta[tracing.Header].(string); ok {
+				ctx = tracing.Resume(ctx, parent)
+			}
+			return v.call(ctx, request)
+		}
+		return next(ctx, method, request)
+	}
+}

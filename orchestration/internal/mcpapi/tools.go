@@ -1,0 +1,149 @@
+package mcpapi
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"regexp"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/internal/schema"
+	"callyard.dev/callyard/internal/text"
+	"callyard.dev/callyard/orchestration/internal/door"
+)
+
+const (
+	statusTool = "callyard_status"
+	answerTool = "callyard_answer"
+	// pageSize is large because some clients read the first page only.
+	pageSize = 1000
+)
+
+const handleProperty = `"handle":{"type":"string","description":"The handle that the call returned."}`
+
+// ownTools follow up on a call that returned a handle.
+var ownTools = map[string]schema.Tool{
+	statusTool: ownTool(statusTool, contracts.Read, "Get the result of a call that returned a handle, or learn what it still waits for.",
+		`{`+handleProperty+`},"required":["handle"]`),
+	answerTool: ownTool(answerTool, contracts.Write, "Pass on the user's answer to the question that a call waits for. Ask the user first.",
+		`{`+handleProperty+`,"request":{"type":"string","description":"The request that holds the question."},
+		"answer":{"type":"string","minLength":1,"description":"What the user answered."}},"required":["handle","request","answer"]`),
+}
+
+func ownTool(name string, effect contracts.Effect, description, properties string) schema.Tool {
+	tool, err := schema.NewTool(contracts.Tool{Name: name, Effect: effect, Description: description,
+		Parameters: json.RawMessage(`{"type":"object","properties":` + properties + `,"additionalProperties":false}`)})
+	if err != nil {
+		panic(err)
+	}
+	return tool
+}
+
+func (v *visit) list(ctx context.Context, params *mcp.ListToolsParams) (mcp.Result, error) {
+	callable, err := v.tasks.Callable(ctx, v.Caller)
+	if err != nil {
+		return nil, rpcError(jsonrpc.CodeInternalError, door.Refusal(ctx, err))
+	}
+	page, last := &mcp.ListToolsResult{Tools: []*mcp.Tool{}, Cacheable: mcp.Cacheable{CacheScope: "private"}}, ""
+	if params != nil && params.Cursor != "" {
+		last = params.Cursor
+	} else {
+		page.Tools = append(page.Tools, describe(ownTools[statusTool], statusTool), describe(ownTools[answerTool], answerTool))
+	}
+	for _, tool := range callable {
+		if len(page.Tools) == pageSize {
+			page.NextCursor = last
+			break
+		}
+		if tool.Name > last {
+			page.Tools, last = append(page.Tools, describe(tool, alias(tool.Name))), tool.Name
+		}
+	}
+	return page, nil
+}
+
+func describe(tool schema.Tool, name string) *mcp.Tool {
+	reads := tool.Effect == contracts.Read
+	described := &mcp.Tool{Name: name, Description: tool.Description, InputSchema: inputSchema(tool.Schema), Annotations: &mcp.ToolAnnotations{
+		ReadOnlyHint: reads, DestructiveHint: new(!reads), IdempotentHint: tool.Effect != contracts.Write,
+	}}
+	if name != tool.Name {
+		described.Title = tool.Name
+	}
+	return described
+}
+
+var (
+	unfitForNames = regexp.MustCompile(`[^a-zA-Z0-9_.-]+`)
+	aliasEnding   = regexp.MustCompile(`_[0-9a-f]{8}$`)
+)
+
+// alias is the name itself if MCP allows that and it is free. It does not depend on which other tools there are.
+func alias(name string) string {
+	if _, taken := ownTools[name]; !taken && !unfitForNames.MatchString(name) {
+		return name
+	}
+	digest := sha256.Sum256([]byte(name))
+	return fmt.Sprintf("%s_%x", text.Head(unfitForNames.ReplaceAllString(name, "_"), 54), digest[:4])
+}
+
+// toolNamed undoes alias.
+func (v *visit) toolNamed(ctx context.Context, name string) (string, error) {
+	if !aliasEnding.MatchString(name) {
+		return name, nil
+	}
+	callable, err := v.tasks.Callable(ctx, v.Caller)
+	for _, tool := range callable {
+		if alias(tool.Name) == name {
+			return tool.Name, nil
+		}
+	}
+	return name, err
+}
+
+// headerKeyword asks a client to copy an argument into a header. It is meant for the server that a tool came from, and
+// clients drop a tool that uses it wrongly.
+const headerKeyword = "x-mcp-header"
+
+// inputSchema has a root that is a plain object, whose properties are objects too: one that has not fails a client's whole list.
+func inputSchema(parameters *schema.Schema) json.RawMessage {
+	written := parameters.In(schema.Full)
+	var root map[string]any
+	_ = jsonx.Unmarshal(written, &root) // this dialect is always an object
+	changed := bytes.Contains(written, []byte(headerKeyword))
+	dropHeaders(root)
+	properties, _ := root["properties"].(map[string]any)
+	for name, property := range properties {
+		if allowed, isBoolean := property.(bool); isBoolean {
+			if properties[name], changed = map[string]any{}, true; !allowed {
+				properties[name] = map[string]any{"not": map[string]any{}}
+			}
+		}
+	}
+	if changed {
+		return jsonx.Must(root)
+	}
+	return written // in the order of its author
+}
+
+func dropHeaders(node any) {
+	switch node := node.(type) {
+	case map[string]any:
+		if _, isProperty := node[headerKeyword].(map[string]any); !isProperty {
+			delete(node, headerKeyword)
+		}
+		for _, member := range node {
+			dropHeaders(member)
+		}
+	case []any:
+		for _, item := range node {
+			dropHeaders(item)
+		}
+	}
+}

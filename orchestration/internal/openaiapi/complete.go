@@ -1,0 +1,111 @@
+package openaiapi
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"strings"
+
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/orchestration/internal/door"
+)
+
+// completion writes a reply in OpenAI's shape.
+type completion struct {
+	reply
+	asked request
+}
+
+func (s server) complete(w http.ResponseWriter, r *http.Request, visit door.Visit) error {
+	asked, fault := parseRequest(visit.Body)
+	if fault != nil {
+		fault.write(w)
+		return nil
+	}
+	chatted, err := s.tasks.Chat(r.Context(), visit.Caller, asked.chat)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("X-Request-Id", chatted.Task)
+	if len(asked.ignored) > 0 {
+		w.Header().Set("Callyard-Ignored", strings.Join(asked.ignored, ", "))
+	}
+	c := &completion{reply{tasks: s.tasks, Chatted: chatted, patience: visit.Wait}, asked}
+	if asked.stream {
+		c.patience = -1
+		c.stream(r.Context(), door.NewStream(w))
+		return nil
+	}
+	return c.whole(r.Context(), w)
+}
+
+func (c *completion) whole(ctx context.Context, w http.ResponseWriter) error {
+	if err := c.read(ctx, func(string) error { return nil }); err != nil {
+		return err
+	}
+	if c.failure != nil {
+		failed(c.failure).write(w)
+		return nil
+	}
+	message := object{"role": api.RoleAssistant, "content": c.content, "refusal": nil}
+	writeJSON(w, http.StatusOK, c.envelope("chat.completion", object{"choices": choice("message", message, "stop"), "usage": c.tokens()}))
+	return nil
+}
+
+func (c *completion) stream(ctx context.Context, stream *door.Stream) {
+	chunk := func(members object) string { return frame(c.envelope("chat.completion.chunk", members)) }
+	delta := func(delta object, finish any) string { return chunk(object{"choices": choice("delta", delta, finish)}) }
+	// A client that has gone needs no last words.
+	if stream.Send(delta(object{"role": api.RoleAssistant, "content": ""}, nil)) != nil {
+		return
+	}
+	var gone error
+	waits := 0
+	err := c.read(ctx, func(text string) error {
+		frames := ""
+		if text != "" || len(c.waits) > waits {
+			frames = delta(object{"content": text}, nil)
+		}
+		waits, gone = len(c.waits), stream.Send(frames)
+		return gone
+	})
+	var last string
+	switch {
+	case gone != nil:
+		return
+	case err != nil:
+		last = frame(refused(door.Refusal(ctx, err)).body())
+	case c.failure != nil:
+		last = frame(failed(c.failure).body())
+	case c.asked.streamOptions.IncludeUsage:
+		last = delta(object{}, "stop") + chunk(object{"choices": []object{}, "usage": c.tokens()})
+	default:
+		last = delta(object{}, "stop")
+	}
+	_ = stream.Send(last + "data: [DONE]\n\n")
+}
+
+func frame(data object) string { return "data: " + string(jsonx.Must(data)) + "\n\n" }
+
+func choice(member string, content object, finish any) []object {
+	return []object{{"index": 0, member: content, "logprobs": nil, "finish_reason": finish}}
+}
+
+func (c *completion) envelope(kind string, members object) object {
+	envelope := object{
+		"id": fmt.Sprintf("chatcmpl-%s-%d", c.Task, c.After), "object": kind, "created": c.At.Unix(), "model": c.asked.chat.Agent,
+		"callyard": c.whereabouts(),
+	}
+	maps.Copy(envelope, members)
+	return envelope
+}
+
+// tokens counts every round of the reply.
+func (c *completion) tokens() object {
+	return object{
+		"prompt_tokens": c.usage.InputTokens, "completion_tokens": c.usage.OutputTokens,
+		"total_tokens": c.usage.InputTokens + c.usage.OutputTokens,
+	}
+}

@@ -1,0 +1,76 @@
+package openaiapi
+
+import (
+	"cmp"
+	"net/http"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/text"
+	"callyard.dev/callyard/orchestration/internal/door"
+)
+
+const maxMessageBytes = 64 << 10
+
+// apiError is an error in OpenAI's shape.
+type apiError struct {
+	status int
+	// param is the parameter at fault, if one is.
+	param string
+	cause *contracts.Error
+}
+
+func (e *apiError) Error() string { return e.cause.Message }
+
+func badParameter(param, format string, args ...any) *apiError {
+	return &apiError{http.StatusBadRequest, param, contracts.Errorf(contracts.Invalid, "%s: "+format, append([]any{param}, args...)...)}
+}
+
+// refused translates an error of a request that has started nothing.
+func refused(cause *contracts.Error) *apiError {
+	switch status := door.Status(cause.Code); {
+	case cause.Code == contracts.UnknownAgent:
+		return &apiError{http.StatusNotFound, "model", &contracts.Error{Code: "model_not_found", Message: cause.Message}}
+	case status == http.StatusUnprocessableEntity && cause.Code != contracts.IdempotencyMismatch:
+		return &apiError{status: http.StatusBadRequest, cause: cause}
+	default:
+		return &apiError{status: status, cause: cause}
+	}
+}
+
+// failed translates the error of a task that has ended.
+func failed(cause *contracts.Error) *apiError {
+	switch cause.Code {
+	case contracts.ModelUnavailable, contracts.ModelUnauthorized, contracts.ModelQuota, contracts.ModelRefused:
+		return &apiError{status: http.StatusBadGateway, cause: cause}
+	}
+	return &apiError{status: http.StatusUnprocessableEntity, cause: cause}
+}
+
+var errorTypes = map[int]string{
+	http.StatusUnauthorized:       "authentication_error",
+	http.StatusForbidden:          "permission_error",
+	http.StatusTooManyRequests:    "rate_limit_error",
+	http.StatusBadGateway:         "server_error",
+	http.StatusServiceUnavailable: "server_error",
+}
+
+func (e *apiError) body() object {
+	details := object{
+		"message": text.Clip(e.cause.Message, maxMessageBytes), "code": e.cause.Code,
+		"type": cmp.Or(errorTypes[e.status], "invalid_request_error"), "param": nil,
+	}
+	if e.param != "" {
+		details["param"] = e.param
+	}
+	return object{"error": details}
+}
+
+func (e *apiError) write(w http.ResponseWriter) {
+	// OpenAI's clients obey this header. Without it they retry a failed task, whose own retries are spent.
+	if e.status != http.StatusTooManyRequests && e.status != http.StatusServiceUnavailable {
+		w.Header().Set("X-Should-Retry", "false")
+	}
+	writeJSON(w, e.status, e.body())
+}
+
+func refuse(w http.ResponseWriter, cause *contracts.Error) { refused(cause).write(w) }

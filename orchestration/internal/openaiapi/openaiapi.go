@@ -1,0 +1,61 @@
+// Package openaiapi is the door for clients of OpenAI's chat completions. A model is an agent, and a completion is part of a task.
+package openaiapi
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/internal/text"
+	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/door"
+	"callyard.dev/callyard/orchestration/internal/task"
+)
+
+type object = map[string]any
+
+type server struct{ tasks *task.Service }
+
+// Doors returns the handlers by the patterns of their routes.
+func Doors(tasks *task.Service, auth *access.Authenticator) map[string]http.Handler {
+	s, guard := server{tasks}, door.Guard{Auth: auth, Refuse: refuse}
+	return map[string]http.Handler{
+		"POST /v1/chat/completions": guard.Handle(access.Submit, s.complete),
+		"GET /v1/models":            guard.Handle(access.ReadCatalog, s.models),
+		"GET /v1/models/{model}":    guard.Handle(access.ReadCatalog, s.models),
+	}
+}
+
+// models lists the agents that the caller may use, or gives the one that the path names.
+func (s server) models(w http.ResponseWriter, r *http.Request, visit door.Visit) error {
+	agents, err := s.tasks.Agents(r.Context())
+	if err != nil {
+		return err
+	}
+	models := []object{}
+	for _, agent := range agents.Items {
+		if visit.Caller.MayAsk(agent.Name) {
+			models = append(models, object{"id": agent.Name, "object": "model", "created": 0, "owned_by": "callyard"})
+		}
+	}
+	switch name := r.PathValue("model"); name {
+	case "":
+		writeJSON(w, http.StatusOK, object{"object": "list", "data": models})
+	default:
+		at := slices.IndexFunc(models, func(model object) bool { return model["id"] == name })
+		if at < 0 {
+			return contracts.Errorf(contracts.UnknownAgent, "%s has no agent %q", visit.Caller.Name, text.Clip(name, 100))
+		}
+		writeJSON(w, http.StatusOK, models[at])
+	}
+	return nil
+}
+
+func writeJSON(w http.ResponseWriter, status int, body object) {
+	maps.Copy(w.Header(), door.Headers(status))
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(append(jsonx.Must(body), '\n'))
+}

@@ -1,0 +1,135 @@
+package openaiapi
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/orchestration/internal/task"
+)
+
+// reply reads a task's events from a client's message up to the next thing that
+// the user must respond to. A repeat reads the same events, and so gets the same reply.
+type reply struct {
+	tasks *task.Service
+	task.Chatted
+	// patience is how long a wait for somebody other than the user may go on before it is the reply. Negative is for ever.
+	patience time.Duration
+
+	prose prose
+	// held says that the text of the model's present reply is not shown until it is accepted.
+	held bool
+	// waits are the open requests to others than the user, and waitingSince is when the first was seen.
+	waits        []api.Request
+	waitingSince time.Time
+
+	// The rest is the outcome. With neither a request nor a failure, content is the answer.
+	content string
+	request *api.Request
+	failure *contracts.Error
+	usage   api.Usage
+}
+
+// errComplete ends the reading.
+var errComplete = errors.New("the reply is complete")
+
+// read calls show with the text that a stream would add, and with none as a sign of life.
+func (r *reply) read(ctx context.Context, show func(text string) error) error {
+	var err error
+	for _, id := range r.Open {
+		if err == nil {
+			err = r.meet(ctx, id)
+		}
+	}
+	if err == nil {
+		err = r.tasks.Follow(ctx, task.EventQuery{Task: r.Task, After: r.After}, func(events []api.Event) error {
+			for _, event := range events {
+				if err := r.take(ctx, event); err != nil {
+					return err
+				}
+			}
+			if len(events) == 0 && len(r.waits) > 0 && r.patience >= 0 && time.Since(r.waitingSince) >= r.patience {
+				r.request, r.content = &r.waits[0], notice(r.waits[0], r.tasks.RequestLink(r.waits[0].ID))
+				return errComplete
+			}
+			return show(r.prose.take())
+		})
+	}
+	if errors.Is(err, errComplete) {
+		return show(r.prose.take())
+	}
+	return err
+}
+
+func (r *reply) take(ctx context.Context, event api.Event) error {
+	switch data := event.Data.(type) {
+	case *api.ModelRequest:
+		r.held = r.Checked || data.ToolChoice.Mode == api.ToolsRequired
+	case *api.TextDelta:
+		if !r.held && !r.Checked {
+			r.prose.draft(data.Text)
+		}
+	case *api.TextWithdrawn:
+		r.prose.withdraw()
+	case *api.ModelReply:
+		r.usage.InputTokens += data.Usage.InputTokens
+		r.usage.OutputTokens += data.Usage.OutputTokens
+		if len(data.Calls) > 0 && event.Parent == "" && !r.Structured {
+			r.prose.accept(data.Text)
+		}
+	case *api.Answer:
+		if r.content = api.Text(data.Output); r.Structured {
+			r.content = string(data.Output)
+		}
+		r.prose.accept(r.content)
+	case *api.RequestOpened:
+		return r.meet(ctx, data.Request)
+	case *api.RequestClosed:
+		r.waits = slices.DeleteFunc(r.waits, func(wait api.Request) bool { return wait.ID == data.Request })
+	case *api.TaskFailed:
+		r.failure = &data.Error
+		return errComplete
+	case *api.TaskCancelled, *api.TaskErased:
+		r.failure = contracts.Errorf(contracts.Cancelled, "the task was cancelled")
+		return errComplete
+	case *api.TaskCompleted:
+		return errComplete
+	}
+	return nil
+}
+
+// meet ends the reply with a request to the user, and tells of one to anybody else.
+func (r *reply) meet(ctx context.Context, id string) error {
+	request, err := r.tasks.Record.Request(ctx, id)
+	switch {
+	case err != nil:
+		return err
+	case isForUser(request) && (request.Status == api.Open || !r.Latest):
+		r.request, r.content = &request, ask(request)
+		r.prose.add(r.content)
+		return errComplete
+	case request.Status != api.Open || slices.ContainsFunc(r.waits, func(wait api.Request) bool { return wait.ID == id }):
+		return nil
+	case len(r.waits) == 0:
+		r.waitingSince = time.Now()
+	}
+	if r.waits = append(r.waits, request); !r.Structured {
+		r.prose.add(notice(request, r.tasks.RequestLink(id)))
+	}
+	return nil
+}
+
+// whereabouts is the member "callyard" of a completion or a chunk.
+func (r *reply) whereabouts() object {
+	about, request := object{"task": r.Task}, r.request
+	if request == nil && len(r.waits) > 0 {
+		request = &r.waits[0]
+	}
+	if request != nil {
+		about["waiting_for"] = object{"kind": request.Kind, "request": request.ID, "url": r.tasks.RequestLink(request.ID)}
+	}
+	return about
+}

@@ -1,0 +1,48 @@
+package record
+
+import (
+	"context"
+	"time"
+)
+
+// Join is the place in a task at which a client came in that keeps no task id.
+type Join struct {
+	Task string `json:"task"`
+	// After is the task's last event before the client's message.
+	After int64     `json:"after,omitempty"`
+	At    time.Time `json:"at"`
+	// Open are the requests that the message left waiting.
+	Open []string `json:"open,omitempty"`
+	// Latest says that no client has come into the task since.
+	Latest bool `json:"-"`
+}
+
+// SaveJoin lets the place be found by each of the keys.
+func (tx *Tx) SaveJoin(join Join, keys ...string) {
+	for _, key := range keys {
+		tx.exec("INSERT INTO joins (key_digest, task, position, doc) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+			digest(key), join.Task, join.After, encode(join))
+	}
+}
+
+// DropJoins forgets the task's places.
+func (tx *Tx) DropJoins() { tx.exec("DELETE FROM joins WHERE task = $1", tx.Task.ID) }
+
+// Joins returns the newest places that a key was saved for.
+func (r Reader) Joins(ctx context.Context, key string) ([]Join, error) {
+	const most = 32
+	return all(ctx, r, func(j *Join) []any { return []any{doc{j}, &j.Latest} },
+		`SELECT doc, NOT EXISTS (SELECT 1 FROM joins later WHERE later.task = joins.task AND later.position > joins.position)
+		FROM joins WHERE key_digest = $1 ORDER BY task DESC, position DESC LIMIT $2`, digest(key), most)
+}
+
+// LatestJoin returns the After of the task's latest place, or -1 if it has none.
+func (r Reader) LatestJoin(ctx context.Context, task string) (int64, error) {
+	return one(ctx, r, "task", column[int64], "SELECT coalesce(max(position), -1) FROM joins WHERE task = $1", task)
+}
+
+// LockJoins serialises those who come with one key, across all replicas. Keys share 256 locks, since a lock's row stays.
+func (tx *Tx) LockJoins(key string) error {
+	_, err := tx.lockGate("join/" + digest(key)[:2])
+	return err
+}
