@@ -107,3 +107,12 @@ func (c *cluster) unsent(holding string) (count int) {
 	require.NoError(c.t, db.QueryRow("SELECT count(*) FROM outbox WHERE strpos(doc, $1) > 0", holding).Scan(&count))
 	return count
 }
+
+// execute changes the record behind the orchestrators' backs.
+func (c *cluster) execute(statement string) {
+	db, err := sql.Open("pgx", postgres.URL(c.postgres.Address))
+	require.NoError(c.t, err)
+	defer db.Close()
+	_, err = db.Exec(statement)
+	require.NoError(c.t, err)
+}
