@@ -15,7 +15,8 @@ import (
 )
 
 const doorsFile = `agents: {a: {instructions: Be brief., tools: ['*', ask_user]}, b: {tools: ['*'], bind: {customer: context.customer}}, hidden: {}}
-policies: [{tools: [refund], action: require_approval}, {tools: [pay], action: allow, confirm: true}, {tools: [never], action: deny}, {action: allow}]
+policies: [{tools: [refund], action: require_approval}, {tools: [pay], action: allow, confirm: true}, {tools: [never], action: deny},
+  {tools: [mail], when: untrusted, action: deny}, {tools: [later], approval: {background: true}}, {action: allow}]
 playbooks:
   - name: order
     description: Order shoes.

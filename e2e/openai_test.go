@@ -44,7 +44,7 @@ func (w *world) complete(body object, headers ...string) (got heard) {
 func role(name string, content any) object { return object{"role": name, "content": content} }
 
 func TestACompletionCarriesItsConversation(t *testing.T) {
-	w := startDoors(t, "lookup, parameters: {type: object, properties: {customer: {type: integer}}}")
+	w := startDoors(t, "lookup, parameters: {type: object, properties: {customer: {type: integer}}}", "web, effect: read, untrusted: true", "later")
 	got := w.complete(chat(role("system", "Speak Dutch."), "first", role("assistant", "eerste"), role("developer", "Rhyme."),
 		role("user", []object{{"type": "text", "text": "find {}"}, {"type": "text", "text": "find {}"}})))
 	assert.Equal(t, "results: {} | {}", got.Text)
@@ -65,7 +65,13 @@ func TestACompletionCarriesItsConversation(t *testing.T) {
 
 	got = w.complete(with(chat("mail {}"), "tool_choice", "none"))
 	assert.Contains(t, got.Text, "The call was not run")
+	got = w.complete(chat("web {}", w.complete(chat("web {}")).Message, "mail {}"))
+	assert.Contains(t, got.Text, "denied", "a conversation that has read a stranger's words stays untrusted")
 	assert.Empty(t, w.hitsOf("mail"))
+
+	got = w.complete(chat("later {}"))
+	assert.Contains(t, got.Text, `"status":"pending"`, "an approval in the background does not hold up the answer")
+	assert.Equal(t, "approval", got.Callyard.WaitingFor.Kind)
 }
 
 func TestBadCompletionsNameTheirCause(t *testing.T) {
@@ -101,6 +107,10 @@ func TestBadCompletionsNameTheirCause(t *testing.T) {
 		assert.Contains(t, got.Text, c.says)
 	}
 	assert.Empty(t, w.asked())
+	for name, status := range map[string]int{"a": http.StatusOK, "hidden": http.StatusNotFound} {
+		response, body := w.raw("GET /v1/models/"+name, "", "Authorization", "Bearer app")
+		assert.Equal(t, status, response.StatusCode, body)
+	}
 
 	response, body := w.raw("POST /v1/chat/completions", "\uFEFF"+`{"model": "a", "messages": [{"role": "user", "content": "hi"}],
 		"temperature": 0.7, "max_tokens": 5, "n": 1, "tools": [], "stop": null, "response_format": {"type": "text"}}`, "Authorization", "Bearer app")
@@ -146,7 +156,7 @@ func TestTheNextMessageReachesTheTaskThatWaits(t *testing.T) {
 }
 
 func TestARepeatJoinsOnAnyReplica(t *testing.T) {
-	c := newCluster(newWorld(t, doorsFile, doomed), 1)
+	c := newCluster(newWorld(t, doorsFile+"public_url: https://callyard.example.com\n", doomed), 1)
 	first, second := c.API, "http://"+programs.FreeAddress(t)
 	c.replica("orchestrator", first)
 	c.replica("orchestrator", second)

@@ -5,7 +5,7 @@ import "time"
 // Apply stores the agents, policies and playbooks of a file as new versions.
 type Apply struct {
 	Name      string            `json:"name,omitempty" maxLength:"1024" doc:"The file's name, for the messages about it."`
-	Content   string            `json:"content" doc:"YAML or JSON."`
+	Content   string            `json:"content" minLength:"1" doc:"YAML or JSON."`
 	Variables map[string]string `json:"variables,omitempty" doc:"The values for ${NAME}. The server's own environment is never read."`
 	DryRun    bool              `json:"dry_run,omitempty" doc:"Check, and store nothing."`
 }
@@ -25,5 +25,5 @@ type Definition struct {
 
 // Restore puts an earlier version in force again.
 type Restore struct {
-	Version int `json:"version" minimum:"1" maximum:"2147483647"`
+	Version int `json:"version"`
 }

@@ -18,6 +18,15 @@ type ObjectID struct {
 	Name string      `path:"name" doc:"The policies are one object, named policies."`
 }
 
+// restore is api.Restore for a version that is written as 2.0, which JSON Schema counts as an integer.
+type restore struct {
+	Version wholeNumber `json:"version" minimum:"1" maximum:"2147483647"`
+}
+
+type wholeNumber float64
+
+func (wholeNumber) Schema(huma.Registry) *huma.Schema { return &huma.Schema{Type: huma.TypeInteger} }
+
 type definitions = api.List[api.Definition]
 
 func listOf[T any](items []T, err error) (api.List[T], error) {
@@ -46,9 +55,9 @@ func (s *server) definitionRoutes() {
 		Summary: "Put an earlier version in force again"},
 		func(ctx context.Context, in *struct {
 			ObjectID
-			Body api.Restore
+			Body restore
 		}) (definitions, error) {
-			return listOf(applier.Restore(ctx, callerOf(ctx).Principal, record.Ref{Kind: in.Kind, Name: in.Name, Version: in.Body.Version}))
+			return listOf(applier.Restore(ctx, callerOf(ctx).Principal, record.Ref{Kind: in.Kind, Name: in.Name, Version: int(in.Body.Version)}))
 		})
 	route(s, access.EditPlaybooks, huma.Operation{OperationID: "remove-definition", Method: http.MethodDelete, Path: "/v1/definitions/{kind}/{name}",
 		Summary: "Take an applied object out of force"},

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"reflect"
 	"time"
 	"unicode/utf8"
 
@@ -18,7 +17,6 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"callyard.dev/callyard/contracts"
-	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/door"
@@ -55,6 +53,7 @@ func New(config Config) http.Handler {
 	s.auditRoutes()
 	s.definitionRoutes()
 	s.reminderRoutes()
+	describeInputs(s.api.OpenAPI())
 
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", s.ready)
@@ -65,33 +64,6 @@ func New(config Config) http.Handler {
 		return localOnly(withProblems(mux))
 	}
 	return withProblems(mux)
-}
-
-func description() huma.Config {
-	config := huma.DefaultConfig("Callyard", "1")
-	config.Info.Description = "Runs the tool calls of LLM agents. The model proposes; the backend decides."
-	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"key": {Type: "http", Scheme: "bearer"}}
-	config.Security = []map[string][]string{{"key": {}}}
-	// No page that loads from a CDN, and no $schema member in the answers.
-	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
-	config.RejectUnknownQueryParameters = true
-	format := huma.Format{Marshal: writeJSON, Unmarshal: readJSON}
-	config.Formats = map[string]huma.Format{"application/json": format, "json": format}
-	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[api.ToolChoice](), reflect.TypeFor[toolChoices]())
-	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[api.ToolChoices](), reflect.TypeFor[toolChoices]())
-	return config
-}
-
-// toolChoices describes api.ToolChoices, whose own decoder gives the clearer errors.
-type toolChoices struct{}
-
-func (toolChoices) Schema(huma.Registry) *huma.Schema {
-	return &huma.Schema{
-		Description: `"auto", "required", "none", {"type": "function", "function": {"name": …}}, or a list with one of those for each round.`,
-		AnyOf: []*huma.Schema{
-			{Type: huma.TypeString, Enum: []any{"auto", "required", "none"}}, {Type: huma.TypeObject}, {Type: huma.TypeArray, Items: &huma.Schema{}},
-		},
-	}
 }
 
 func writeJSON(w io.Writer, v any) error {

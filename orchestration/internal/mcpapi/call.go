@@ -55,18 +55,14 @@ func (v *visit) run(ctx context.Context, request *mcp.CallToolRequest) (*mcp.Cal
 
 // taskFor starts the call, or finds the one that a handle names.
 func (v *visit) taskFor(ctx context.Context, params *mcp.CallToolParamsRaw) (string, error) {
-	arguments := params.Arguments
-	if string(arguments) == "null" {
-		arguments = nil
-	}
 	if own, ok := ownTools[params.Name]; ok {
-		return v.followUp(ctx, own, arguments)
+		return v.followUp(ctx, own, params.Arguments)
 	}
 	name, err := v.toolNamed(ctx, params.Name)
 	if err != nil {
 		return "", err
 	}
-	return v.tasks.CallOrJoin(ctx, v.Caller, api.NewCall{Tool: name, Arguments: arguments})
+	return v.tasks.CallOrJoin(ctx, v.Caller, api.NewCall{Tool: name, Arguments: params.Arguments})
 }
 
 func (v *visit) followUp(ctx context.Context, own schema.Tool, arguments json.RawMessage) (string, error) {

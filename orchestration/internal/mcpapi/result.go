@@ -44,7 +44,7 @@ func (v *visit) resultOf(task api.Task, requests []api.Request) (result *mcp.Cal
 }
 
 func (v *visit) pendingOf(task api.Task, requests []api.Request) pending {
-	p := pending{Status: task.Status, Handle: task.ID,
+	p := pending{Status: task.Status, Handle: task.ID, WaitingFor: []wait{},
 		Note: fmt.Sprintf("The call has NOT finished. Do not repeat it: get its result later from %s, with this handle.", statusTool)}
 	for _, w := range task.WaitingFor {
 		if w.Request == "" {

@@ -40,15 +40,14 @@ func (s server) models(w http.ResponseWriter, r *http.Request, visit door.Visit)
 			models = append(models, object{"id": agent.Name, "object": "model", "created": 0, "owned_by": "callyard"})
 		}
 	}
-	switch name := r.PathValue("model"); name {
-	case "":
+	name := r.PathValue("model")
+	switch at := slices.IndexFunc(models, func(model object) bool { return model["id"] == name }); {
+	case name == "":
 		writeJSON(w, http.StatusOK, object{"object": "list", "data": models})
-	default:
-		at := slices.IndexFunc(models, func(model object) bool { return model["id"] == name })
-		if at < 0 {
-			return contracts.Errorf(contracts.UnknownAgent, "%s has no agent %q", visit.Caller.Name, text.Clip(name, 100))
-		}
+	case at >= 0:
 		writeJSON(w, http.StatusOK, models[at])
+	default:
+		return contracts.Errorf(contracts.UnknownAgent, "%s has no agent %q", visit.Caller.Name, text.Clip(name, 100))
 	}
 	return nil
 }

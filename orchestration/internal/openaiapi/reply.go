@@ -20,8 +20,8 @@ type reply struct {
 	patience time.Duration
 
 	prose prose
-	// held says that the text of the model's present reply is not shown until it is accepted.
-	held bool
+	// mustCall says that the model's present reply is not accepted without a call.
+	mustCall bool
 	// waits are the open requests to others than the user, and waitingSince is when the first was seen.
 	waits        []api.Request
 	waitingSince time.Time
@@ -51,9 +51,10 @@ func (r *reply) read(ctx context.Context, show func(text string) error) error {
 					return err
 				}
 			}
-			if len(events) == 0 && len(r.waits) > 0 && r.patience >= 0 && time.Since(r.waitingSince) >= r.patience {
-				r.request, r.content = &r.waits[0], notice(r.waits[0], r.tasks.RequestLink(r.waits[0].ID))
-				return errComplete
+			if len(events) == 0 {
+				if err := r.checkPatience(ctx); err != nil {
+					return err
+				}
 			}
 			return show(r.prose.take())
 		})
@@ -64,12 +65,26 @@ func (r *reply) read(ctx context.Context, show func(text string) error) error {
 	return err
 }
 
+// checkPatience ends the reply with a wait that has gone on too long, unless the task goes on beside it.
+func (r *reply) checkPatience(ctx context.Context) error {
+	if len(r.waits) == 0 || r.patience < 0 || time.Since(r.waitingSince) < r.patience {
+		return nil
+	}
+	task, err := r.tasks.Record.Task(ctx, r.Task)
+	if task.Turn.Status != api.Waiting {
+		return err
+	}
+	r.request = &r.waits[len(r.waits)-1]
+	r.content = notice(*r.request, r.tasks.RequestLink(r.request.ID))
+	return errComplete
+}
+
 func (r *reply) take(ctx context.Context, event api.Event) error {
 	switch data := event.Data.(type) {
 	case *api.ModelRequest:
-		r.held = r.Checked || data.ToolChoice.Mode == api.ToolsRequired
+		r.mustCall = data.ToolChoice.Mode == api.ToolsRequired
 	case *api.TextDelta:
-		if !r.held && !r.Checked {
+		if !r.mustCall && !r.Checked {
 			r.prose.draft(data.Text)
 		}
 	case *api.TextWithdrawn:
@@ -126,7 +141,7 @@ func (r *reply) meet(ctx context.Context, id string) error {
 func (r *reply) whereabouts() object {
 	about, request := object{"task": r.Task}, r.request
 	if request == nil && len(r.waits) > 0 {
-		request = &r.waits[0]
+		request = &r.waits[len(r.waits)-1]
 	}
 	if request != nil {
 		about["waiting_for"] = object{"kind": request.Kind, "request": request.ID, "url": r.tasks.RequestLink(request.ID)}

@@ -41,8 +41,8 @@ func (s *Service) CallOrJoin(ctx context.Context, caller Caller, in api.NewCall)
 // Hold notes that the caller of a call with no model has gone without its result.
 func (s *Service) Hold(ctx context.Context, caller Caller, id string) error {
 	_, err := s.update(ctx, id, func(c *change) error {
-		first, err := c.Events(c.Context(), id, 0, 1)
-		if err != nil || c.Task.Erased {
+		first, err := c.EventsOf(c.Context(), record.Span{Task: id, Through: c.Task.LastEvent}, &api.CallProposed{})
+		if len(first) == 0 || c.Task.Erased {
 			return err
 		}
 		proposed := first[0].Data.(*api.CallProposed)

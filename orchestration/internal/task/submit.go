@@ -75,6 +75,9 @@ func (s *Service) call(ctx context.Context, caller Caller, in api.NewCall, accep
 	if !caller.MayCall(in.Tool) {
 		return "", contracts.Errorf(contracts.Forbidden, "%s may not call the tool %q", caller.Name, in.Tool)
 	}
+	if string(in.Arguments) == "null" {
+		in.Arguments = nil
+	}
 	called, err := s.catalog.currentTool(ctx, s.Record.Reader, in.Tool, record.KindPlaybook, record.KindTool)
 	if err != nil {
 		return "", err

@@ -1,0 +1,35 @@
+package e2e
+
+import (
+	"flag"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"callyard.dev/callyard/contracts/api"
+)
+
+var (
+	schemathesisSeed     = flag.String("schemathesis.seed", "1", "the seed of the requests")
+	schemathesisExamples = flag.String("schemathesis.examples", "10", "the requests for each route")
+)
+
+func TestTheAPIKeepsToItsDescription(t *testing.T) {
+	python := needs(t, "CALLYARD_TEST_PYTHON")
+	w := startDoors(t)
+	// Lists give the run ids, so that it gets past 404.
+	for _, input := range []string{"refund {}", "pay {}", "order {}"} {
+		w.request(w.submit(input))
+	}
+	w.output(w.complete(chat(role("system", "Rhyme."), "find {}")).Callyard.Task)
+	w.reaches(w.submit(`mail {"doom":true}`), api.Failed)
+
+	config, err := filepath.Abs("clients/schemathesis.toml")
+	require.NoError(t, err)
+	code, output := w.finish(python, "-m", "schemathesis.cli", "--config-file", config, "run", w.API+"/openapi.json",
+		"--seed", *schemathesisSeed, "--max-examples", *schemathesisExamples, "--no-color")
+	require.Zero(t, code, output)
+	require.Regexp(t, `\d{3,} generated`, output)
+	t.Log(output)
+}
