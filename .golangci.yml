@@ -33,6 +33,7 @@ linters:
           files: ["**/workers/**", "**/client/**", "**/internal/cli/**", "**/internal/eval/**"]
           deny:
             - {pkg: database/sql, desc: workers and clients reach no database}
+            - {pkg: github.com/prometheus, desc: only the orchestrator has metrics}
             - {pkg: callyard.dev/callyard/orchestration, desc: workers and clients do not link the orchestrator}
             - {pkg: callyard.dev/callyard/internal/embedded, desc: workers and clients link no server}
   exclusions:

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"strings"
 	"time"
 
 	"go.opentelemetry.io/otel"
@@ -17,9 +18,15 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/sdk/resource"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+
+	"callyard.dev/callyard/internal/tracing"
 )
 
-const flushTimeout = 3 * time.Second
+const (
+	flushTimeout = 3 * time.Second
+	// exportEvery is how much a killed process loses. With the SDK's five seconds, that would be whole tasks.
+	exportEvery = 200 * time.Millisecond
+)
 
 // Setup installs the global logger and tracer. Spans are exported when the
 // standard OTEL_* variables say where to. Call flush before the program exits.
@@ -28,20 +35,29 @@ func Setup(ctx context.Context, service string) (flush func(), err error) {
 	if err := level.UnmarshalText([]byte(cmp.Or(os.Getenv("CALLYARD_LOG_LEVEL"), "info"))); err != nil {
 		return nil, fmt.Errorf("CALLYARD_LOG_LEVEL is debug, info, warn or error: %w", err)
 	}
-	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level})))
+	slog.SetDefault(slog.New(tracing.WithIDs(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))))
+	content, err := capturing()
+	if err != nil {
+		return nil, err
+	}
+	tracing.Configure(tracing.Settings{Export: exporting(), Content: content})
 
 	identity, err := resource.New(ctx,
 		resource.WithAttributes(attribute.String("service.name", service)), resource.WithFromEnv())
 	if err != nil {
 		return nil, fmt.Errorf("OTEL_RESOURCE_ATTRIBUTES: %w", err)
 	}
-	options := []sdktrace.TracerProviderOption{sdktrace.WithResource(identity)}
+	options := []sdktrace.TracerProviderOption{sdktrace.WithResource(identity), sdktrace.WithIDGenerator(tracing.IDs{})}
 	if exporting() {
 		exporter, err := newExporter(ctx)
 		if err != nil {
 			return nil, err
 		}
-		options = append(options, sdktrace.WithBatcher(exporter))
+		var batching []sdktrace.BatchSpanProcessorOption
+		if os.Getenv("OTEL_BSP_SCHEDULE_DELAY") == "" {
+			batching = append(batching, sdktrace.WithBatchTimeout(exportEvery))
+		}
+		options = append(options, sdktrace.WithBatcher(exporter, batching...))
 	}
 	provider := sdktrace.NewTracerProvider(options...)
 	otel.SetTracerProvider(provider)
@@ -61,6 +77,18 @@ func exporting() bool {
 		return false
 	}
 	return exporter != "" || otlpSetting("ENDPOINT") != ""
+}
+
+func capturing() (bool, error) {
+	const name = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
+	switch value := os.Getenv(name); strings.ToLower(value) {
+	case "true", "span_only", "span_and_event":
+		return true, nil
+	case "", "false", "no_content", "event_only":
+		return false, nil
+	default:
+		return false, fmt.Errorf("%s is true or false, not %q", name, value)
+	}
 }
 
 func newExporter(ctx context.Context) (sdktrace.SpanExporter, error) {

@@ -21,6 +21,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/health"
 	"callyard.dev/callyard/orchestration/internal/httpapi"
 	"callyard.dev/callyard/orchestration/internal/mcpapi"
+	"callyard.dev/callyard/orchestration/internal/metrics"
 	"callyard.dev/callyard/orchestration/internal/openaiapi"
 	"callyard.dev/callyard/orchestration/internal/record"
 	"callyard.dev/callyard/orchestration/internal/relay"
@@ -95,11 +96,12 @@ func run(ctx context.Context, s setup) error {
 	doors := console.Doors(console.Config{Tasks: tasks, Auth: auth})
 	maps.Copy(doors, openaiapi.Doors(tasks, auth))
 	maps.Copy(doors, mcpapi.Doors(tasks, auth))
+	ready := func(ctx context.Context) error {
+		return errors.Join(canHearWorkers(ctx, store, conn), named("Temporal", temporal.Ping(ctx)))
+	}
 	return serveHTTP(ctx, s.listener, httpapi.New(httpapi.Config{
 		Tasks: tasks, Auth: auth, Doors: doors,
-		Ready: func(ctx context.Context) error {
-			return errors.Join(canHearWorkers(ctx, store, conn), named("Temporal", temporal.Ping(ctx)))
-		},
+		Ready: ready, Metrics: metrics.Handler(metrics.Sources{Record: store.Reader, MaxActive: s.file.Limits.ActiveTasks, Ready: ready}),
 	}))
 }
 

@@ -25,8 +25,13 @@ func Arguments(arguments json.RawMessage, names []string) json.RawMessage {
 
 // Text masks, wherever text quotes them, the values that Arguments would.
 func Text(text string, arguments json.RawMessage, names []string) string {
+	return Quotes(arguments, names)(text)
+}
+
+// Quotes is Text for many texts.
+func Quotes(arguments json.RawMessage, names []string) (mask func(text string) string) {
 	if len(names) == 0 {
-		return text
+		return func(text string) string { return text }
 	}
 	_, values := split(arguments, names)
 	slices.SortFunc(values, func(a, b string) int { return len(b) - len(a) })
@@ -34,7 +39,7 @@ func Text(text string, arguments json.RawMessage, names []string) string {
 	for _, value := range values {
 		pairs = append(pairs, value, Mask, url.QueryEscape(value), Mask, strings.Trim(string(jsonx.Must(value)), `"`), Mask)
 	}
-	return strings.NewReplacer(pairs...).Replace(text)
+	return strings.NewReplacer(pairs...).Replace
 }
 
 func split(arguments json.RawMessage, names []string) (masked any, values []string) {

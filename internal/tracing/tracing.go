@@ -1,5 +1,5 @@
 // Package tracing names Callyard's span attributes, and carries a trace
-// through the record and NATS.
+// through the record and NATS, and into the log.
 package tracing
 
 import (
@@ -30,15 +30,33 @@ const (
 	Destination  = semconv.MessagingDestinationNameKey
 	Route        = semconv.HTTPRouteKey
 	HTTPStatus   = semconv.HTTPResponseStatusCodeKey
-	Attempt      = attribute.Key("callyard.attempt")
+
+	FinishReasons    = semconv.GenAIResponseFinishReasonsKey
+	MessageOperation = semconv.MessagingOperationNameKey
+
+	Attempt = attribute.Key("callyard.attempt")
+	Round   = attribute.Key("callyard.round")
+	Step    = attribute.Key("callyard.step")
+	Request = attribute.Key("callyard.request")
+	Outcome = attribute.Key("callyard.outcome")
 )
+
+// Settings say whether spans are exported, and whether they hold content.
+type Settings struct{ Export, Content bool }
+
+var settings Settings
+
+// Configure is called once, before the first span.
+func Configure(s Settings) { settings = s }
+
+func tracer() trace.Tracer { return otel.Tracer("callyard.dev/callyard") }
 
 // Header is the name under which a trace travels. NATS does not fold its case.
 const Header = "traceparent"
 
 // Start opens a span.
 func Start(ctx context.Context, name string, kind trace.SpanKind, attrs ...attribute.KeyValue) (context.Context, trace.Span) {
-	return otel.Tracer("callyard.dev/callyard").Start(ctx, name, trace.WithSpanKind(kind), trace.WithAttributes(attrs...))
+	return tracer().Start(ctx, name, trace.WithSpanKind(kind), trace.WithAttributes(attrs...))
 }
 
 // Fail marks a span by the code alone, since a message may quote content.

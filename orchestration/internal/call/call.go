@@ -13,6 +13,7 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/tracing"
 )
 
 // State is where a call stands.
@@ -47,6 +48,7 @@ type Call struct {
 	ToolVersion int             `json:"tool_version,omitempty"`
 	Arguments   json.RawMessage `json:"-"`
 	Trace       string          `json:"trace,omitempty"`
+	Span        tracing.Long    `json:"span,omitzero"`
 	// Kind is set if the tool is no worker's, but a playbook for one.
 	Kind string `json:"kind,omitempty"`
 	// Step and Slot place a call that a playbook has made. Delay comes before its first attempt.

@@ -85,7 +85,7 @@ func (b *Backlog) AddTool(ctx context.Context, tool string) error {
 func (b *Backlog) Publish(ctx context.Context, offer record.Offer) error {
 	message := nats.NewMsg(contracts.VerbCall.Subject(offer.Tool))
 	ctx, span := tracing.Start(tracing.Resume(ctx, offer.Trace), "send "+message.Subject, trace.SpanKindProducer,
-		tracing.System.String("nats"), tracing.Destination.String(message.Subject),
+		tracing.System.String("nats"), tracing.Destination.String(message.Subject), tracing.MessageOperation.String("send"),
 		tracing.Call.String(offer.Call), tracing.Attempt.Int(offer.Attempt))
 	defer span.End()
 	message.Data = jsonx.Must(offer.Offer)

@@ -14,6 +14,7 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/internal/tracing"
 )
 
 const (
@@ -107,7 +108,9 @@ func handler[In, Out any](act func(context.Context, string, In) (Out, error)) fu
 		} else if out, err := act(ctx, tool, in); err == nil {
 			reply.OK = &out
 		} else if !errors.As(err, &reply.Error) {
-			slog.WarnContext(ctx, "a worker's request failed", "subject", request.Subject, "error", err)
+			var claim contracts.Claim
+			_ = json.Unmarshal(request.Data, &claim) // not every request is about a call
+			slog.WarnContext(tracing.About(ctx, "", claim.Call), "a worker's request failed", "subject", request.Subject, "error", err)
 			reply.Error = contracts.Errorf(contracts.Unavailable, "the orchestrator cannot do this now")
 		}
 		// If the answer is lost, the worker asks again.

@@ -34,6 +34,8 @@ type Config struct {
 	Doors map[string]http.Handler
 	// Ready names the part that does not work, if there is one.
 	Ready func(context.Context) error
+	// Metrics answers Prometheus. Like the probes, it needs no key.
+	Metrics http.Handler
 }
 
 type server struct {
@@ -57,6 +59,7 @@ func New(config Config) http.Handler {
 
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", s.ready)
+	mux.Handle("GET /metrics", config.Metrics)
 	for pattern, handler := range config.Doors {
 		mux.Handle(pattern, handler)
 	}

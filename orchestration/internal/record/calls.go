@@ -48,6 +48,11 @@ func (r Reader) OpenCalls(ctx context.Context, task string) ([]call.Call, error)
 	return all(ctx, r, callFields, selectCall+" WHERE task = $1 AND state <> 'ended' ORDER BY id", task)
 }
 
+// CallsOf returns all of a task's calls, in no order.
+func (r Reader) CallsOf(ctx context.Context, task string) ([]call.Call, error) {
+	return all(ctx, r, callFields, selectCall+" WHERE task = $1", task)
+}
+
 // CallsSince returns, without their arguments, the calls whose state has changed since the given event.
 func (r Reader) CallsSince(ctx context.Context, task string, since int64) ([]call.Call, error) {
 	return all(ctx, r, docColumn[call.Call], "SELECT doc FROM calls WHERE task = $1 AND changed_at >= $2 ORDER BY id", task, since)

@@ -10,6 +10,8 @@ import (
 type Talk struct {
 	// Agent is set for a step, which has one of its own.
 	Agent *Ref `json:"agent,omitempty"`
+	// StepTrace is the traceparent of that step.
+	StepTrace string `json:"step_trace,omitempty"`
 	// Message is the latest event that needs an answer, and Began the first.
 	Message int64  `json:"message,omitempty"`
 	Began   int64  `json:"began,omitempty"`

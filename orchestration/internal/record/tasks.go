@@ -7,6 +7,7 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/tracing"
 )
 
 // Task is a task's row.
@@ -59,8 +60,9 @@ type Spent struct {
 // Turn is how far the task has come with its latest message, or with the outcome that has woken it.
 type Turn struct {
 	Talk
-	Trace  string     `json:"trace,omitempty"`
-	Status api.Status `json:"status"`
+	Trace  string       `json:"trace,omitempty"`
+	Span   tracing.Long `json:"span,omitzero"`
+	Status api.Status   `json:"status"`
 	// Heard is the user's latest message.
 	Heard int64 `json:"heard,omitempty"`
 

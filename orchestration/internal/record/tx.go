@@ -76,6 +76,7 @@ type Tx struct {
 
 	firstSeq int64
 	outbox   []Delivery
+	after    []func()
 }
 
 // Commit is what a transaction leaves to be done.
@@ -85,6 +86,7 @@ type Commit struct {
 	// Routine says that the events matter only to those who follow each one.
 	Routine    bool
 	Deliveries []Delivery
+	After      []func()
 }
 
 // Create stores a new task and runs work under its lock.
@@ -119,7 +121,7 @@ func (s *Store) withTask(ctx context.Context, work func(*Tx) error, lock func(*t
 		if after := encode(task); after != before {
 			t.updateTask(task, after)
 		}
-		commit = Commit{task, tx.HasEvents(), tx.Routine, tx.outbox}
+		commit = Commit{task, tx.HasEvents(), tx.Routine, tx.outbox, tx.after}
 		return nil
 	})
 	return commit, err
@@ -127,3 +129,6 @@ func (s *Store) withTask(ctx context.Context, work func(*Tx) error, lock func(*t
 
 // HasEvents reports whether the transaction has appended an event.
 func (tx *Tx) HasEvents() bool { return tx.Task.LastEvent >= tx.firstSeq }
+
+// AfterCommit leaves something to be done if the transaction commits. Unlike a delivery, a crash loses it.
+func (tx *Tx) AfterCommit(do func()) { tx.after = append(tx.after, do) }

@@ -69,7 +69,8 @@ func (by proposer) propose(name string, arguments []byte) proposal {
 // admit is the one way into execution. It applies policy and stores the final
 // bytes. A call that is refused gets its result at once.
 func (c *change) admit(p proposal) error {
-	p.call.Task, p.call.Trace = c.Task.ID, c.Task.Turn.Trace
+	p.call.Task = c.Task.ID
+	c.beginCallSpan(&p.call)
 	verdict, err := c.judge(&p)
 	if err != nil {
 		return err

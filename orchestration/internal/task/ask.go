@@ -5,10 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"go.opentelemetry.io/otel/trace"
-
 	"callyard.dev/callyard/contracts/api"
-	"callyard.dev/callyard/internal/tracing"
 	"callyard.dev/callyard/orchestration/internal/model"
 	"callyard.dev/callyard/orchestration/internal/record"
 )
@@ -35,7 +32,7 @@ func (s *Service) ask(ctx context.Context, q question, known *past, changed <-ch
 	}
 	voice := &speaker{notices: s.Notices, task: q.task.ID, request: q.task.Asking, mute: q.under != ""}
 	asking, stop := s.whileWanted(ctx, q, changed, voice.repeat)
-	x.reply, x.failure = send(asking, q, x.prompt.Prompt, voice.say)
+	x.reply, x.failure = s.send(asking, q, x.prompt.Prompt, voice.say)
 	interrupted := x.failure != nil && asking.Err() != nil
 	stop()
 	if interrupted && ctx.Err() != nil {
@@ -82,21 +79,6 @@ func (s *Service) whileWanted(ctx context.Context, q question, changed <-chan st
 		cancel()
 		<-done
 	}
-}
-
-func send(ctx context.Context, q question, prompt model.Prompt, say func(string)) (*api.ModelReply, *model.Failure) {
-	settings := q.request.Model
-	ctx, span := tracing.Start(tracing.Resume(ctx, q.task.Turn.Trace), "chat "+settings.Model, trace.SpanKindClient,
-		tracing.Operation.String("chat"), tracing.Task.String(q.task.ID), tracing.Agent.String(q.task.Agent),
-		tracing.Provider.String(settings.Provider), tracing.Model.String(settings.Model))
-	defer span.End()
-	reply, failure := q.model.Ask(ctx, prompt, say)
-	if failure != nil {
-		tracing.Fail(span, failure.Code)
-		return nil, failure
-	}
-	span.SetAttributes(tracing.InputTokens.Int64(reply.Usage.InputTokens), tracing.OutputTokens.Int64(reply.Usage.OutputTokens))
-	return reply, nil
 }
 
 // endAsking closes the model request. Text that was streamed for it stands only if it is accepted.

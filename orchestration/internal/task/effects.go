@@ -15,6 +15,7 @@ func (c *change) apply(before call.Call, input call.Input) (call.Call, error) {
 	if err != nil || len(effects) == 0 && after.Lease.Equal(before.Lease) {
 		return after, err
 	}
+	c.observeCall(before, after, effects)
 	for _, effect := range effects {
 		if err := c.carryOut(&after, effect); err != nil {
 			return after, err

@@ -139,5 +139,6 @@ func (c *change) fail(cause *contracts.Error) {
 
 func (c *change) end(event api.EventData, code contracts.Code) {
 	c.record(event)
+	c.observeEnd(code)
 	c.announce(event, record.Webhook{Code: code})
 }

@@ -65,7 +65,7 @@ func (c *change) takeStep(parent call.Call, action playbook.Action) error {
 		return err
 	}
 	p.call.Parent, p.call.Step, p.call.Slot, p.call.Delay = parent.ID, action.Label, action.Slot, action.Delay
-	p.expires, p.answers = action.Expires, c.Task.Turn.Heard
+	p.expires, p.answers, p.call.Trace = action.Expires, c.Task.Turn.Heard, parent.Trace
 	return c.admit(p)
 }
 
@@ -90,7 +90,7 @@ func (c *change) beginStepTalk(subject call.Call, prompt string) error {
 	if c.Task.Steps == nil {
 		c.Task.Steps = map[string]*record.Talk{}
 	}
-	c.Task.Steps[subject.ID] = &record.Talk{Agent: &ref, Message: seq, Began: seq, Choices: asked.ToolChoice}
+	c.Task.Steps[subject.ID] = &record.Talk{Agent: &ref, StepTrace: subject.Trace, Message: seq, Began: seq, Choices: asked.ToolChoice}
 	return err
 }
 

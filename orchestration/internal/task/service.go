@@ -111,5 +111,8 @@ func (s *Service) committed(commit record.Commit, err error) (record.Task, error
 	if commit.HasEvents {
 		s.Notices.Notify(commit.Task.ID, !commit.Routine)
 	}
+	for _, do := range commit.After {
+		do()
+	}
 	return commit.Task, nil
 }

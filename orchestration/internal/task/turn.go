@@ -45,7 +45,9 @@ func (c *change) beginTurn(seq int64, trace string) {
 	if !before.Status.Ended() {
 		talk.Began, talk.Choices = before.Began, before.Choices
 	}
-	c.Task.Turn = record.Turn{Talk: talk, Status: api.Running, Heard: before.Heard, Trace: trace}
+	c.endTurnSpan("superseded", "")
+	span, trace := tracing.Begin(trace, c.Now)
+	c.Task.Turn = record.Turn{Talk: talk, Status: api.Running, Heard: before.Heard, Trace: trace, Span: span}
 }
 
 // answerQuestion takes a message as the answer to the oldest open question, if there is one.

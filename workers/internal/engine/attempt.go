@@ -11,7 +11,6 @@ import (
 	"callyard.dev/callyard/internal/sensitive"
 
 	"github.com/nats-io/nats.go"
-	"go.opentelemetry.io/otel/trace"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/tracing"
@@ -98,9 +97,7 @@ func (s *station) decline(ctx context.Context, message *nats.Msg, started contra
 // run holds a slot and the lease until the orchestrator has confirmed the outcome.
 func (s *station) run(ctx context.Context, claim contracts.Claim, started contracts.Started) {
 	defer s.freeSlot()
-	ctx, span := tracing.Start(ctx, "execute_tool "+s.tool, trace.SpanKindConsumer,
-		tracing.Operation.String("execute_tool"), tracing.Tool.String(s.tool), tracing.Task.String(started.Task),
-		tracing.Call.String(claim.Call), tracing.Attempt.Int(claim.Attempt))
+	ctx, span := s.startSpan(ctx, claim, started)
 	handling, stopHandler := context.WithCancel(ctx)
 	defer stopHandler()
 	renewing, stopRenewing := context.WithCancel(ctx)
@@ -110,17 +107,15 @@ func (s *station) run(ctx context.Context, claim contracts.Claim, started contra
 	call := Call{ID: claim.Call, Attempt: claim.Attempt, Tool: s.tool, Task: started.Task, User: started.User}
 	finish := s.Attempt(handling, call, started.Arguments, started.Timeout.Duration())
 	finish.Claim = claim
-	log := slog.With("tool", s.tool, "task", started.Task, "call", claim.Call, "attempt", claim.Attempt, "trace", span.SpanContext().TraceID())
-	if finish.Error != nil {
-		tracing.Fail(span, finish.Error.Code)
-	}
+	endSpan(span, started, finish)
+	// A program that embeds the worker has a handler of its own.
+	log := slog.New(tracing.WithIDs(slog.Default().Handler())).With("tool", s.tool, "attempt", claim.Attempt)
 	if finish.Outcome == contracts.Unknown {
-		log.Warn("an attempt ended without a definite outcome", "code", string(finish.Error.Code),
+		log.WarnContext(ctx, "an attempt ended without a definite outcome", "code", string(finish.Error.Code),
 			"detail", sensitive.Text(finish.Detail, started.Arguments, started.Sensitive))
 	}
-	span.End()
 	if err := s.report(ctx, finish); err != nil {
-		log.Error("the outcome could not be reported", "error", err)
+		log.ErrorContext(ctx, "the outcome could not be reported", "error", err)
 	}
 }
 

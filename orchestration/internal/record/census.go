@@ -1,0 +1,64 @@
+package record
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"callyard.dev/callyard/contracts/api"
+)
+
+// Census counts all that is open. Its cost does not grow with what has ended.
+type Census struct {
+	// Tools has every registered tool, however idle.
+	Tools    []ToolLoad
+	Requests map[api.RequestKind]OpenRequests
+	Active   int
+}
+
+// ToolLoad is a tool's load, and since when its oldest queued call has waited.
+type ToolLoad struct {
+	Name string
+	Load
+	OldestQueued time.Time
+}
+
+// OpenRequests are those of one kind.
+type OpenRequests struct {
+	Count  int
+	Oldest api.Request
+}
+
+// Census takes one. A tool's counts come from one statement, so a call that starts meanwhile is in one of them.
+func (r Reader) Census(ctx context.Context) (Census, error) {
+	tools, toolsErr := all(ctx, r, func(t *ToolLoad) []any {
+		return []any{&t.Name, &t.Workers, &t.Queued, &t.Running, instant{&t.OldestQueued}}
+	}, `SELECT name,
+		(SELECT count(*) FROM workers WHERE tool = name),
+		(SELECT count(*) FROM calls WHERE tool = name AND queued_at IS NOT NULL),
+		(SELECT count(*) FROM calls WHERE tool = name AND lease IS NOT NULL),
+		(SELECT min(queued_at) FROM calls WHERE tool = name AND queued_at IS NOT NULL)
+		FROM current_definitions WHERE kind = $1`, string(KindTool))
+	kinds, kindsErr := all(ctx, r, func(o *OpenRequests) []any { return []any{&o.Count, doc{&o.Oldest}} },
+		`SELECT waiting, doc FROM (SELECT count(*) AS waiting, min(id) AS oldest FROM requests WHERE status = $1 GROUP BY kind) AS kinds
+		JOIN requests ON id = oldest`, string(api.Open))
+	active, err := r.CountDriven(ctx)
+	census := Census{Tools: tools, Requests: map[api.RequestKind]OpenRequests{}, Active: active}
+	for _, open := range kinds {
+		census.Requests[open.Oldest.Kind] = open
+	}
+	return census, errors.Join(toolsErr, kindsErr, err)
+}
+
+// instant scans a column that [micros] has written.
+type instant struct{ into *time.Time }
+
+func (i instant) Scan(src any) error {
+	var column sql.NullInt64
+	err := column.Scan(src)
+	if column.Valid {
+		*i.into = time.UnixMicro(column.Int64)
+	}
+	return err
+}
