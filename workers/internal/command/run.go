@@ -16,6 +16,7 @@ import (
 	"callyard.dev/callyard/internal/text"
 	"callyard.dev/callyard/internal/tracing"
 	"callyard.dev/callyard/workers/internal/engine"
+	"callyard.dev/callyard/workers/internal/secrets"
 )
 
 const (
@@ -29,7 +30,8 @@ const (
 
 // Handler runs the program once for each attempt.
 func (p Program) Handler() engine.Handler {
-	secrets := FindSecrets(p.Env, p.Command...)
+	var hidden secrets.Set
+	hidden.AddProgram(p.Command, p.Env)
 	return func(ctx context.Context, arguments json.RawMessage) (json.RawMessage, error) {
 		stdout, stderr := &capture{limit: contracts.MaxResultBytes}, &capture{limit: maxComplaintBytes}
 		cmd := p.Cmd()
@@ -41,7 +43,7 @@ func (p Program) Handler() engine.Handler {
 			err = cmd.Start()
 		}
 		if err != nil {
-			return nil, &engine.Verdict{Outcome: contracts.NoEffect, Message: secrets.Replace("The command could not be started: " + err.Error())}
+			return nil, &engine.Verdict{Outcome: contracts.NoEffect, Message: hidden.Hide("The command could not be started: " + err.Error())}
 		}
 		kill := func() { Signal(cmd, syscall.SIGKILL) }
 		defer kill()
@@ -53,9 +55,9 @@ func (p Program) Handler() engine.Handler {
 		case code == 0 && stdout.size > stdout.limit:
 			return nil, &engine.Verdict{Outcome: contracts.Succeeded, DroppedBytes: stdout.size}
 		case code == 0:
-			return secrets.Value(stdout.kept.String()), nil
+			return hidden.Value(stdout.kept.String()), nil
 		}
-		complaint := secrets.Replace(cmp.Or(strings.TrimSpace(stderr.kept.String()), stdout.kept.String()))
+		complaint := hidden.Hide(cmp.Or(strings.TrimSpace(stderr.kept.String()), stdout.kept.String()))
 		verdict := &engine.Verdict{
 			Outcome: contracts.Failed,
 			Message: strings.TrimSpace(fmt.Sprintf("The command ended with %v.\n%s", err, ends(complaint))),

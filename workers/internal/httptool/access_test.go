@@ -62,7 +62,7 @@ func TestCredentialsAreSentAndNeverComeBack(t *testing.T) {
 				fmt.Fprintf(w, `{"sent":%q,"php":"hunter2\/\"\u0026\u00e9","url":%q}`, sent, url.QueryEscape(secret))
 			})}, "{}")
 			seen := fmt.Sprint(string(finish.Result), finish.Error, finish.Detail)
-			assert.Contains(t, seen, `"php":"[redacted]","url":"[redacted]"}`, name)
+			assert.Contains(t, seen, `"php":"[secret]","url":"[secret]"}`, name)
 			assert.NotContains(t, seen, "hunter2", name)
 			assert.NotRegexp(t, `Basic \w`, seen, name)
 		}
@@ -115,7 +115,7 @@ func TestATokenIsSharedUntilItIsRefused(t *testing.T) {
 	})
 	var calls sync.WaitGroup
 	for range 8 {
-		calls.Go(func() { assert.Equal(t, "Bearer [redacted]", api.Text(call().Result)) })
+		calls.Go(func() { assert.Equal(t, "Bearer [secret]", api.Text(call().Result)) })
 	}
 	calls.Wait()
 	assert.EqualValues(t, 1, issued.Load())

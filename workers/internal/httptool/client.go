@@ -13,6 +13,7 @@ import (
 
 	"callyard.dev/callyard/internal/tracing"
 	"callyard.dev/callyard/workers/internal/engine"
+	"callyard.dev/callyard/workers/internal/secrets"
 )
 
 const (
@@ -48,18 +49,17 @@ type Client struct {
 	header  http.Header
 	query   url.Values
 	tokens  *tokenSource
-	secrets secrets
+	secrets secrets.Set
 }
 
 // NewClient checks the settings for the service at address. Its errors quote no value.
 func NewClient(address string, access Access) (*Client, error) {
-	target, ok := fixedHost(address)
-	if !ok {
+	if !hasFixedHost(address) {
 		return nil, errors.New("the URL must start with http:// or https:// and a fixed host")
 	}
 	c := &Client{header: http.Header{}, query: url.Values{}}
-	c.secrets.addURL(target)
-	c.secrets.add(strings.TrimSpace(access.Secret))
+	c.secrets.AddURL(address)
+	c.secrets.Add(strings.TrimSpace(access.Secret))
 	for name, value := range access.Headers {
 		value = strings.TrimSpace(value) // a secret from a file often ends with a newline
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
@@ -69,11 +69,11 @@ func NewClient(address string, access Access) (*Client, error) {
 			return nil, fmt.Errorf("headers: %s is set by the worker", name)
 		}
 		c.header.Set(name, value)
-		c.secrets.addNamed(name, value)
+		c.secrets.AddParameter(name, value)
 	}
 	for name, value := range access.Query {
 		c.query.Set(name, value)
-		c.secrets.addNamed(name, value)
+		c.secrets.AddParameter(name, value)
 	}
 	if err := c.authorize(access.Auth); err != nil {
 		return nil, fmt.Errorf("auth: %w", err)
@@ -82,9 +82,9 @@ func NewClient(address string, access Access) (*Client, error) {
 }
 
 // Braces are not valid in a scheme or a host, so an argument can choose neither.
-func fixedHost(address string) (*url.URL, bool) {
+func hasFixedHost(address string) bool {
 	target, err := url.Parse(address)
-	return target, err == nil && target.Host != "" && (target.Scheme == "http" || target.Scheme == "https")
+	return err == nil && target.Host != "" && (target.Scheme == "http" || target.Scheme == "https")
 }
 
 func (c *Client) authorize(auth Auth) (err error) {
@@ -98,16 +98,17 @@ func (c *Client) authorize(auth Auth) (err error) {
 			return errors.New("bearer is empty, or has a character that a header cannot hold")
 		}
 		c.header.Set("Authorization", "Bearer "+token)
-		c.secrets.add(token)
+		c.secrets.Add(token)
 	case auth.Basic != nil:
 		if strings.Contains(auth.Basic.Username, ":") {
 			return errors.New("basic: a username cannot hold a colon")
 		}
 		c.header.Set("Authorization", "Basic "+auth.Basic.encoded())
-		c.secrets.addBasic(*auth.Basic)
+		c.secrets.AddBasic(auth.Basic.Username, auth.Basic.Password)
 	case auth.OAuth2 != nil:
-		c.secrets.addBasic(auth.OAuth2.basic())
-		c.secrets.add(auth.OAuth2.ClientSecret)
+		client := auth.OAuth2.basic()
+		c.secrets.AddBasic(client.Username, client.Password)
+		c.secrets.Add(auth.OAuth2.ClientSecret)
 		c.tokens, err = newTokenSource(*auth.OAuth2)
 	}
 	return err

@@ -63,7 +63,7 @@ type grant struct {
 }
 
 func newTokenSource(config OAuth2) (*tokenSource, error) {
-	if _, ok := fixedHost(config.TokenURL); !ok || config.ClientID == "" || config.ClientSecret == "" {
+	if !hasFixedHost(config.TokenURL) || config.ClientID == "" || config.ClientSecret == "" {
 		return nil, errors.New("oauth2 needs client_id, client_secret, and a token_url that starts with http:// or https://")
 	}
 	return &tokenSource{OAuth2: config, turn: make(chan struct{}, 1)}, nil

@@ -12,7 +12,6 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"unicode/utf8"
@@ -20,9 +19,9 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"callyard.dev/callyard/contracts"
-	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/retryafter"
 	"callyard.dev/callyard/workers/internal/engine"
+	"callyard.dev/callyard/workers/internal/secrets"
 )
 
 const maxRedirects = 5
@@ -63,26 +62,26 @@ func (c *Client) Handler(build Builder, effect contracts.Effect, pick Pick) engi
 		}
 		body, hidden, err := c.exchange(request, effect)
 		if verdict, ok := errors.AsType[*engine.Verdict](err); ok {
-			verdict.Message = hidden.hide(verdict.Message)
+			verdict.Message = hidden.Hide(verdict.Message)
 		}
 		if err != nil {
 			return nil, err
 		}
-		return jsonx.FromOutput([]byte(hidden.hide(string(pick.from(body))))), nil
+		return hidden.Value(string(pick.from(body))), nil
 	}
 }
 
 // exchange returns the body of a success, and the secrets that it or the error may hold.
-func (c *Client) exchange(request *http.Request, effect contracts.Effect) (body []byte, hidden secrets, err error) {
-	hidden = slices.Clip(c.secrets)
+func (c *Client) exchange(request *http.Request, effect contracts.Effect) (body []byte, hidden secrets.Set, err error) {
+	hidden = c.secrets
 	var granted grant
 	if c.tokens != nil {
 		if granted, err = c.tokens.get(request.Context()); err != nil {
 			return nil, hidden, err
 		}
 		request.Header.Set("Authorization", "Bearer "+granted.token)
-		hidden.add(granted.token)
-		hidden.add(granted.previous)
+		hidden.Add(granted.token)
+		hidden.Add(granted.previous)
 	}
 	response, err := send(request, effect)
 	if err != nil {

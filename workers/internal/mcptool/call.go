@@ -75,7 +75,7 @@ func (s *server) failure(e *exchange, session *session, err error) *engine.Verdi
 	reason := "its answer could not be read"
 	if answer != nil {
 		if given, ok := errors.AsType[*jsonrpc.Error](answer.Error); ok {
-			code, reason = given.Code, s.secrets.Replace(given.Message)
+			code, reason = given.Code, s.secrets.Hide(given.Message)
 		}
 	} else if err != nil {
 		reason = s.explain(err)

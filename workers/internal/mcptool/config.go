@@ -12,6 +12,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"callyard.dev/callyard/workers/internal/command"
+	"callyard.dev/callyard/workers/internal/secrets"
 )
 
 // inherited is what launchers such as npx need in order to run at all.
@@ -71,16 +72,11 @@ func (c Config) String() string {
 	return filepath.Base(c.Command[0])
 }
 
-func (c Config) secrets() command.Secrets {
-	target, err := url.Parse(c.URL)
-	if c.URL == "" || err != nil {
-		return command.FindSecrets(c.Env, c.Command...)
+func (c Config) secrets() (found secrets.Set) {
+	found.AddProgram(c.Command, c.Env)
+	found.AddURL(c.URL)
+	for name, value := range c.Headers {
+		found.AddParameter(name, value)
 	}
-	named := map[string]string{}
-	for name, values := range target.Query() {
-		named["?"+name] = values[0]
-	}
-	named[":password"], _ = target.User.Password()
-	maps.Copy(named, c.Headers)
-	return command.FindSecrets(named, c.URL)
+	return found
 }

@@ -51,7 +51,7 @@ func (s *server) result(raw json.RawMessage) (json.RawMessage, error) {
 	text := strings.Join(texts, "\n")
 	if result.IsError {
 		message := cmp.Or(text, structured, strings.Join(others, "\n"), "The tool failed, and did not say why.")
-		return nil, &engine.Verdict{Outcome: contracts.Failed, Message: s.secrets.Replace(message)}
+		return nil, &engine.Verdict{Outcome: contracts.Failed, Message: s.secrets.Hide(message)}
 	}
 	// Beside structured content, the text is a copy for older clients.
 	if text = cmp.Or(structured, text); text != "" {

@@ -14,8 +14,8 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/text"
-	"callyard.dev/callyard/workers/internal/command"
 	"callyard.dev/callyard/workers/internal/engine"
+	"callyard.dev/callyard/workers/internal/secrets"
 )
 
 const (
@@ -33,7 +33,7 @@ type Adapt func([]contracts.Tool) map[string]contracts.Tool
 type server struct {
 	config  Config
 	adapt   Adapt
-	secrets command.Secrets
+	secrets secrets.Set
 	loans   chan loan
 
 	update func([]engine.Tool, error)
@@ -132,6 +132,6 @@ func (s *session) probe(ctx context.Context) error {
 
 func (s *server) print(line string) {
 	if strings.TrimSpace(line) != "" {
-		slog.Info("an MCP server printed", "server", s.config.String(), "line", text.Clip(s.secrets.Replace(line), maxLoggedBytes))
+		slog.Info("an MCP server printed", "server", s.config.String(), "line", text.Clip(s.secrets.Hide(line), maxLoggedBytes))
 	}
 }

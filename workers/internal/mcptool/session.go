@@ -99,5 +99,5 @@ func (s *server) explain(err error) string {
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err
 	}
-	return s.secrets.Replace(err.Error())
+	return s.secrets.Hide(err.Error())
 }

@@ -197,7 +197,7 @@ func TestAliasesCannotExhaustTheWorker(t *testing.T) {
 }
 
 func TestTheKeyGoesWhereTheSpecSaysAndIsNoArgument(t *testing.T) {
-	for in, want := range map[string]string{"header": "/ [redacted]", "query": "/?X-V=[redacted]", "cookie": "/ [redacted]"} {
+	for in, want := range map[string]string{"header": "/ [secret]", "query": "/?X-V=[secret]", "cookie": "/ [secret]"} {
 		service := mirrored(t)
 		service.APIKey = "hunter2"
 		tool := firstTool(t, service, specOf(t, fmt.Sprintf(`{openapi: 3.0.0, components: {securitySchemes: {k: {type: apiKey, in: %[1]s, name: X-V}}},
