@@ -8,7 +8,6 @@ import (
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/configfile"
 	"callyard.dev/callyard/internal/glob"
-	"callyard.dev/callyard/internal/schema"
 	"callyard.dev/callyard/workers/internal/engine"
 	"callyard.dev/callyard/workers/internal/mcptool"
 )
@@ -16,11 +15,8 @@ import (
 // mcpServer names tools as the server does, without the prefix.
 type mcpServer struct {
 	mcptool.Config
-	Prefix    string              `json:"prefix"`
-	Include   []string            `json:"include"`
-	Exclude   []string            `json:"exclude"`
-	Overrides map[string]settings `json:"overrides"`
-	settings
+	group
+	Overrides map[string]override `json:"overrides"`
 }
 
 func mcpSources(servers []mcpServer, source *configfile.File, dir string) (sources []engine.Source) {
@@ -36,27 +32,18 @@ func mcpSources(servers []mcpServer, source *configfile.File, dir string) (sourc
 	return sources
 }
 
-// check finds at start what would otherwise have every tool skipped.
 func (m mcpServer) check(source *configfile.File, at configfile.Path) {
+	m.group.check(source, at)
 	if !contracts.ValidToolName(m.Prefix + "x") {
 		source.Faultf(at.To("prefix"), "a tool's name cannot start with %q", m.Prefix)
-	}
-	if m.Description != "" {
-		source.Faultf(at.To("description"), "belongs to one tool; put it under overrides")
 	}
 	for _, pattern := range m.patterns() {
 		if !glob.Valid(pattern) {
 			source.Faultf(at, "%q is not a well-formed glob", pattern)
 		}
 	}
-	try := func(s settings, at configfile.Path) {
-		if _, err := schema.NewTool(s.over(contracts.Tool{Name: "any"})); err != nil {
-			source.Faultf(at, "%v", err)
-		}
-	}
-	try(m.settings, at)
 	for _, pattern := range slices.Sorted(maps.Keys(m.Overrides)) {
-		try(m.Overrides[pattern], at.To("overrides", pattern))
+		m.Overrides[pattern].check(source, at.To("overrides", pattern))
 	}
 }
 
@@ -73,18 +60,15 @@ func (m mcpServer) adapt(offered []contracts.Tool) map[string]contracts.Tool {
 	chosen := map[string]contracts.Tool{}
 	for _, tool := range offered {
 		name := tool.Name
-		matches := func(pattern string) bool { return glob.Match(pattern, name) }
+		matches := func(pattern string) bool { return pattern == name || glob.Match(pattern, name) }
 		if m.Include != nil && !slices.ContainsFunc(m.Include, matches) || slices.ContainsFunc(m.Exclude, matches) {
 			continue
 		}
 		tool = m.over(tool)
-		for _, pattern := range slices.Sorted(maps.Keys(m.Overrides)) {
-			if matches(pattern) {
-				tool = m.Overrides[pattern].over(tool)
-			}
-		}
-		tool = m.Overrides[name].over(tool) // a name counts for more than a glob
 		tool.Name = m.Prefix + name
+		for _, override := range applicable(m.Overrides, matches) {
+			tool = override.over(tool)
+		}
 		chosen[name] = tool
 	}
 	return chosen

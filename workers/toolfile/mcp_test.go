@@ -13,13 +13,18 @@ import (
 
 func TestTheFileChoosesAndOverridesAServersTools(t *testing.T) {
 	server := mcpServer{
-		Prefix: "fs_", Include: []string{"read*", "write"}, Exclude: []string{"*media"}, settings: settings{MaxConcurrent: 2},
-		Overrides: map[string]settings{"read*": {Effect: contracts.Read}, "read": {Effect: contracts.Idempotent}},
+		group: group{Prefix: "fs_", Include: []string{"read*", "write"}, Exclude: []string{"*media"}, settings: settings{MaxConcurrent: 2}},
+		Overrides: map[string]override{
+			"r*":    {settings: settings{Effect: contracts.Write}},
+			"*ead*": {settings: settings{Effect: contracts.Read}},
+			"read":  {settings: settings{Effect: contracts.Idempotent}},
+			"write": {Name: "save"},
+		},
 	}
 	assert.Equal(t, map[string]contracts.Tool{
 		"read":      {Name: "fs_read", Effect: contracts.Idempotent, MaxConcurrent: 2},
 		"read/text": {Name: "fs_read/text", Effect: contracts.Read, MaxConcurrent: 2},
-		"write":     {Name: "fs_write", MaxConcurrent: 2},
+		"write":     {Name: "save", MaxConcurrent: 2},
 	}, server.adapt([]contracts.Tool{{Name: "read"}, {Name: "read/text"}, {Name: "read_media"}, {Name: "write"}, {Name: "move"}}))
 }
 

@@ -1,20 +1,16 @@
 package toolfile
 
 import (
-	"cmp"
 	"log/slog"
 	"maps"
-	"math"
 	"path/filepath"
 	"regexp"
 	"runtime/debug"
 	"slices"
-	"strings"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/configfile"
 	"callyard.dev/callyard/internal/glob"
-	"callyard.dev/callyard/internal/schema"
 	"callyard.dev/callyard/workers/internal/engine"
 	"callyard.dev/callyard/workers/internal/httptool"
 	"callyard.dev/callyard/workers/internal/openapi"
@@ -23,22 +19,16 @@ import (
 var plainPrefix = regexp.MustCompile(`^[A-Za-z0-9_-]{0,32}$`)
 
 type openAPISource struct {
-	Spec   string `json:"spec"`
-	Prefix string `json:"prefix"`
+	Spec string `json:"spec"`
 	openapi.Service
-
-	Tags       []string `json:"tags"`
-	Operations []string `json:"operations"`
-	Exclude    []string `json:"exclude"`
-
-	settings
-	Overrides map[string]operationSettings `json:"overrides"`
+	group
+	Tags      []string                     `json:"tags"`
+	Overrides map[string]operationOverride `json:"overrides"`
 }
 
-type operationSettings struct {
-	Name string        `json:"name"`
+type operationOverride struct {
+	override
 	Pick httptool.Pick `json:"pick"`
-	settings
 }
 
 // openAPITools returns the tools of the specs that the worker's file names.
@@ -102,23 +92,16 @@ func (s *openAPISource) check(source *configfile.File, at configfile.Path, spec 
 			source.Faultf(at, "%q matches no operation of the spec", pattern)
 		}
 	}
-	valid := func(name string, given settings) error {
-		_, err := schema.NewTool(given.over(contracts.Tool{Name: name}))
-		return err
-	}
 	note(at, s.Check(spec))
-	note(at, valid("any", s.settings))
+	s.group.check(source, at)
 	if !plainPrefix.MatchString(s.Prefix) {
 		source.Faultf(at.To("prefix"), "is at most 32 letters, digits, _ and -")
-	}
-	if s.Description != "" {
-		source.Faultf(at.To("description"), "would describe every operation alike; put it under overrides")
 	}
 	for i, tag := range s.Tags {
 		used(at.To("tags", i), tag, hasTag)
 	}
-	for i, pattern := range s.Operations {
-		used(at.To("operations", i), pattern, openapi.Operation.Matches)
+	for i, pattern := range s.Include {
+		used(at.To("include", i), pattern, openapi.Operation.Matches)
 	}
 	for i, pattern := range s.Exclude {
 		used(at.To("exclude", i), pattern, openapi.Operation.Matches)
@@ -126,7 +109,7 @@ func (s *openAPISource) check(source *configfile.File, at configfile.Path, spec 
 	for _, pattern := range slices.Sorted(maps.Keys(s.Overrides)) {
 		at, override := at.To("overrides", pattern), s.Overrides[pattern]
 		used(at, pattern, openapi.Operation.Matches)
-		note(at, valid(cmp.Or(override.Name, "any"), override.settings))
+		override.check(source, at)
 		note(at, override.Pick.Check())
 	}
 }
@@ -136,32 +119,23 @@ func hasTag(o openapi.Operation, pattern string) bool {
 }
 
 func (s *openAPISource) chooses(o openapi.Operation) bool {
-	chosen := len(s.Tags)+len(s.Operations) == 0 || slices.ContainsFunc(s.Operations, o.Matches) ||
+	chosen := s.Tags == nil && s.Include == nil || slices.ContainsFunc(s.Include, o.Matches) ||
 		slices.ContainsFunc(s.Tags, func(tag string) bool { return hasTag(o, tag) })
 	return chosen && !slices.ContainsFunc(s.Exclude, o.Matches)
 }
 
-// tool applies the overrides from the general to the particular: globs by their length, and then exact names.
 func (s *openAPISource) tool(o openapi.Operation) (engine.Tool, error) {
-	patterns := slices.DeleteFunc(slices.Collect(maps.Keys(s.Overrides)), func(pattern string) bool { return !o.Matches(pattern) })
-	exactness := func(pattern string) int {
-		if strings.ContainsAny(pattern, "*?[") {
-			return len(pattern)
-		}
-		return math.MaxInt
-	}
-	slices.SortFunc(patterns, func(a, b string) int { return cmp.Or(cmp.Compare(exactness(a), exactness(b)), cmp.Compare(a, b)) })
+	overrides := applicable(s.Overrides, o.Matches)
 	var pick httptool.Pick
-	for _, pattern := range patterns {
-		if given := s.Overrides[pattern].Pick; given != nil {
-			pick = given
+	for _, override := range overrides {
+		if override.Pick != nil {
+			pick = override.Pick
 		}
 	}
 	return s.Tool(o, pick, func(tool contracts.Tool) contracts.Tool {
 		tool = s.over(tool)
-		for _, pattern := range patterns {
-			tool = s.Overrides[pattern].over(tool)
-			tool.Name = cmp.Or(s.Overrides[pattern].Name, tool.Name)
+		for _, override := range overrides {
+			tool = override.over(tool)
 		}
 		return tool
 	})

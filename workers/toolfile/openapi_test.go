@@ -46,9 +46,9 @@ const petService = "base_url: 'http://127.0.0.1:9000', "
 
 func TestOperationsAreChosenAndOverridden(t *testing.T) {
 	for keys, want := range map[string]map[string]contracts.Effect{
-		"prefix: p_":                          {"p_listPets": "read", "p_addPet": "write", "p_delete_orders_id": "write"},
-		"tags: [pets], exclude: ['add*']":     {"listPets": "read"},
-		"operations: ['DELETE /orders/{id}']": {"delete_orders_id": "write"},
+		"prefix: p_":                       {"p_listPets": "read", "p_addPet": "write", "p_delete_orders_id": "write"},
+		"tags: [pets], exclude: ['add*']":  {"listPets": "read"},
+		"include: ['DELETE /orders/{id}']": {"delete_orders_id": "write"},
 
 		"tags: [pets], overrides: {'*Pet*': {effect: idempotent}, listPets: {effect: read, name: pets}}": {"pets": "read", "addPet": "idempotent"},
 	} {
@@ -68,7 +68,7 @@ func TestMistakesInAnOpenAPIEntryStopTheWorker(t *testing.T) {
 		petService + "overrides: {addPet: {effect: harmless}}": "effect is",
 		petService + "overrides: {addPet: {name: listPets}}":   "two operations",
 		petService + "api_key: hunter2":                        "no apiKey",
-		petService + "operations: [broken]":                    "gives no tool",
+		petService + "include: [broken]":                       "gives no tool",
 	} {
 		_, err := petEffects(t, keys)
 		assert.ErrorContains(t, err, want, keys)

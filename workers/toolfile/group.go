@@ -1,0 +1,64 @@
+package toolfile
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/configfile"
+	"callyard.dev/callyard/internal/schema"
+)
+
+// group holds the keys of every entry that gives many tools.
+type group struct {
+	Prefix  string   `json:"prefix"`
+	Include []string `json:"include"`
+	Exclude []string `json:"exclude"`
+	settings
+}
+
+// override is what an entry says about the tools that match a pattern.
+type override struct {
+	Name string `json:"name"`
+	settings
+}
+
+// check finds at start what would otherwise have every tool skipped.
+func (g group) check(source *configfile.File, at configfile.Path) {
+	override{settings: g.settings}.check(source, at)
+	if g.Description != "" {
+		source.Faultf(at.To("description"), "would describe every tool alike; put it under overrides")
+	}
+}
+
+func (o override) check(source *configfile.File, at configfile.Path) {
+	if _, err := schema.NewTool(o.over(contracts.Tool{Name: "any"})); err != nil {
+		source.Faultf(at, "%v", err)
+	}
+}
+
+func (o override) over(tool contracts.Tool) contracts.Tool {
+	tool.Name = cmp.Or(o.Name, tool.Name)
+	return o.settings.over(tool)
+}
+
+// applicable returns the overrides that match, from the general to the particular: globs by their length, and then exact names.
+func applicable[T any](overrides map[string]T, matches func(pattern string) bool) (ordered []T) {
+	exactness := func(pattern string) int {
+		if strings.ContainsAny(pattern, "*?[") {
+			return len(pattern)
+		}
+		return math.MaxInt
+	}
+	for _, pattern := range slices.SortedFunc(maps.Keys(overrides), func(a, b string) int {
+		return cmp.Or(cmp.Compare(exactness(a), exactness(b)), cmp.Compare(a, b))
+	}) {
+		if matches(pattern) {
+			ordered = append(ordered, overrides[pattern])
+		}
+	}
+	return ordered
+}
