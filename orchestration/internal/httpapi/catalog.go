@@ -16,6 +16,13 @@ func (s *server) catalogRoutes() {
 		func(ctx context.Context, in *Paging) (api.List[api.Tool], error) {
 			return s.Tasks.Tools(ctx, in.page())
 		})
+	route(s, access.ReadCatalog, huma.Operation{OperationID: "get-tool", Method: http.MethodGet, Path: "/v1/tools/{name}",
+		Summary: "Get one tool, with its workers and backlog"},
+		func(ctx context.Context, in *struct {
+			Name string `path:"name"`
+		}) (api.Tool, error) {
+			return s.Tasks.Tool(ctx, in.Name)
+		})
 	route(s, access.ReadCatalog, huma.Operation{OperationID: "list-agents", Method: http.MethodGet, Path: "/v1/agents",
 		Summary: "List the agents"},
 		func(ctx context.Context, _ *struct{}) (api.List[api.Agent], error) { return s.Tasks.Agents(ctx) })

@@ -8,10 +8,12 @@ import (
 	"slices"
 	"time"
 
+	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/schema"
 
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/call"
+	"callyard.dev/callyard/orchestration/internal/policy"
 	"callyard.dev/callyard/orchestration/internal/record"
 )
 
@@ -140,20 +142,42 @@ func (s *Service) Tools(ctx context.Context, page record.Page) (api.List[api.Too
 			list.Next = list.Items[page.Limit-1].Name
 			break
 		}
-		current, currentErr := s.catalog.currentTool(ctx, r, name, record.KindPlaybook, record.KindTool)
-		load, err := r.Load(ctx, name)
-		if err = errors.Join(currentErr, err); err != nil {
+		tool, err := s.viewTool(ctx, name, rules)
+		if err != nil {
 			return list, err
 		}
-		if current.program != nil {
-			current.Effect = s.catalog.effectOf(ctx, r, current.program, rules, "")
-		}
-		list.Items = append(list.Items, api.Tool{
-			Tool: rules.Mark(current.Tool.Tool, ""), Playbook: current.program != nil, Version: current.version,
-			Workers: load.Workers, Queued: load.Queued, Running: load.Running,
-		})
+		list.Items = append(list.Items, tool)
 	}
 	return list, nil
+}
+
+// Tool returns one entry of [Service.Tools].
+func (s *Service) Tool(ctx context.Context, name string) (api.Tool, error) {
+	rules, err := s.catalog.policy(ctx, s.Record.Reader)
+	if err != nil {
+		return api.Tool{}, err
+	}
+	tool, err := s.viewTool(ctx, name, rules)
+	if errors.Is(err, contracts.UnknownTool) {
+		err = contracts.Errorf(contracts.NotFound, "%v", err)
+	}
+	return tool, err
+}
+
+func (s *Service) viewTool(ctx context.Context, name string, rules policy.Policy) (api.Tool, error) {
+	r := s.Record.Reader
+	current, currentErr := s.catalog.currentTool(ctx, r, name, record.KindPlaybook, record.KindTool)
+	load, err := r.Load(ctx, name)
+	if err = errors.Join(currentErr, err); err != nil {
+		return api.Tool{}, err
+	}
+	if current.program != nil {
+		current.Effect = s.catalog.effectOf(ctx, r, current.program, rules, "")
+	}
+	return api.Tool{
+		Tool: rules.Mark(current.Tool.Tool, ""), Playbook: current.program != nil, Version: current.version,
+		Workers: load.Workers, Queued: load.Queued, Running: load.Running,
+	}, nil
 }
 
 // Schema returns the parameters of a tool that a playbook's step may call.

@@ -16,9 +16,10 @@ import (
 
 // Flags are the command line of every worker.
 type Flags struct {
-	Options `embed:""`
-	Tool    []string `placeholder:"GLOB" help:"Serve only the tools that match. May be repeated."`
-	List    bool     `help:"Print the tools as a JSON array, and exit."`
+	Options  `embed:""`
+	Tool     []string `placeholder:"GLOB" help:"Serve only the tools that match. May be repeated."`
+	List     bool     `xor:"once" help:"Print the tools as a JSON array, and exit."`
+	Register bool     `xor:"once" help:"Make the tools known to the orchestrator, take no call, and exit."`
 }
 
 // Execute does what the flags say with the given tools.
@@ -29,10 +30,13 @@ func (f Flags) Execute(ctx context.Context, service string, tools []Tool, source
 	if f.Concurrency < 1 {
 		return fmt.Errorf("--concurrency must be at least 1")
 	}
-	if f.List {
+	if f.List || f.Register {
 		tools, err := snapshot(ctx, tools, sources)
 		if err = cmp.Or(err, allMatch(f.Tool, tools)); err != nil {
 			return err
+		}
+		if f.Register {
+			return registerOnly(ctx, f.Options, matching(f.Tool, tools))
 		}
 		return list(matching(f.Tool, tools))
 	}

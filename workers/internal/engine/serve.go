@@ -42,8 +42,7 @@ func serve(ctx context.Context, options Options, tools []Tool, sources []Source,
 	if options.Concurrency < 0 {
 		return errors.New("concurrency must be positive")
 	}
-	host, _ := os.Hostname()
-	name := fmt.Sprintf("%s-%d-%s", host, os.Getpid(), strings.ToLower(rand.Text()[:4]))
+	name := workerName()
 	conn, err := connect(ctx, options.NATS, name)
 	if conn == nil {
 		return err
@@ -58,6 +57,11 @@ func serve(ctx context.Context, options Options, tools []Tool, sources []Source,
 	r := roster{conn: conn, worker: name, slots: cmp.Or(options.Concurrency, defaultConcurrency), running: stations, posts: map[string]*post{}}
 	r.follow(ctx, tools, len(sources), reports, globs)
 	return stations.Wait()
+}
+
+func workerName() string {
+	host, _ := os.Hostname()
+	return fmt.Sprintf("%s-%d-%s", host, os.Getpid(), strings.ToLower(rand.Text()[:4]))
 }
 
 func check(tools []Tool, sources []Source) error {

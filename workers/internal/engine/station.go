@@ -35,15 +35,12 @@ func newStation(w wire, tool Tool, worker string, slots int) *station {
 }
 
 func (s *station) serve(ctx context.Context) error {
-	slow := time.AfterFunc(contracts.RegisterEvery, func() { slog.Warn("waiting for an orchestrator", "tool", s.tool) })
-	err := s.register(ctx, false)
-	slow.Stop()
-	if err != nil {
+	if err := s.arrive(ctx); err != nil {
 		close(s.left)
 		if ctx.Err() != nil {
 			return nil
 		}
-		return fmt.Errorf("registering %s: %w", s.tool, err)
+		return err
 	}
 	slog.Info("serving", "tool", s.tool, "version", s.version.Load())
 	s.running.Go(func() { s.stayRegistered(ctx) })
@@ -62,6 +59,16 @@ func (s *station) serve(ctx context.Context) error {
 		}
 	}
 	s.running.Wait()
+	return nil
+}
+
+// arrive is the first registration, which waits for an orchestrator.
+func (s *station) arrive(ctx context.Context) error {
+	slow := time.AfterFunc(contracts.RegisterEvery, func() { slog.Warn("waiting for an orchestrator", "tool", s.tool) })
+	defer slow.Stop()
+	if err := s.register(ctx, false); err != nil {
+		return fmt.Errorf("registering %s: %w", s.tool, err)
+	}
 	return nil
 }
 
