@@ -1,8 +1,24 @@
-.PHONY: build demo test test-live chaos bench lint
+.PHONY: build dist demo test test-live chaos bench lint
 
 build:
 	@echo "Building. The first build takes minutes, because it compiles the Temporal server."
 	go build -o bin/ ./cmd/... ./examples/shop
+
+VERSION ?= $(shell git describe --tags --always --dirty)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+# Each platform compiles the Temporal server anew, which takes minutes.
+dist:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=callyard-$(VERSION)-$$os-$$arch; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -o dist/$$name/ \
+			-ldflags '-s -w -X callyard.dev/callyard/internal/program.version=$(VERSION)' ./cmd/...; \
+		cp -R LICENSE README.md docs dist/$$name/; \
+		tar -C dist -czf dist/$$name.tar.gz $$name; \
+		rm -r dist/$$name; \
+	done
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz > SHA256SUMS
 
 demo: build
 	go build -o bin/ ./examples/demo

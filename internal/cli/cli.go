@@ -27,6 +27,7 @@ func Main() {
 	var grammar struct {
 		globals `embed:""`
 
+		Init        initCommand        `cmd:"" help:"Write a starter project."`
 		Run         runCommand         `cmd:"" help:"Give an agent a task, and follow it."`
 		Send        sendCommand        `cmd:"" help:"Send a task another message, and follow it."`
 		Call        callCommand        `cmd:"" help:"Run one call with no model."`

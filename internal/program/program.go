@@ -19,6 +19,7 @@ func Main(name, description string, grammar any, options ...kong.Option) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
 	parser := kong.Must(grammar, append(options,
+		kong.Embed(&versionFlag{}), kong.Vars{"version": name + " " + currentVersion()},
 		kong.Name(name), kong.Description(description), kong.DefaultEnvars("CALLYARD"),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.BindTo(ctx, (*context.Context)(nil)))...)
 	command, err := parser.Parse(os.Args[1:])
