@@ -61,6 +61,8 @@ func Start(t testing.TB) *Server {
 func find(t testing.TB) string {
 	t.Helper()
 	if initdb, err := exec.LookPath("initdb"); err == nil {
+		initdb, err = filepath.EvalSymlinks(initdb) // the other programs may not be linked beside it
+		require.NoError(t, err)
 		return filepath.Dir(initdb)
 	}
 	if debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(debian) > 0 {
@@ -78,6 +80,13 @@ func (s *Server) command(name string, args ...string) *exec.Cmd {
 	cmd := exec.Command(filepath.Join(s.bin, name), append(args, "-D", s.folder)...)
 	cmd.Dir, cmd.Env, cmd.SysProcAttr = s.folder, append(os.Environ(), "LC_ALL=C"), &syscall.SysProcAttr{Credential: s.owner}
 	return cmd
+}
+
+// Run runs one of PostgreSQL's client programs, such as psql, against the server.
+func (s *Server) Run(name string, args ...string) {
+	s.t.Helper()
+	output, err := exec.Command(filepath.Join(s.bin, name), append(args, "--dbname", URL(s.Address))...).CombinedOutput()
+	require.NoError(s.t, err, string(output))
 }
 
 // Restart starts the server on its data, and waits until it has recovered.
