@@ -23,7 +23,7 @@ const parent = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01"
 
 func attempt(ctx context.Context, p Program, timeout time.Duration) contracts.Finish {
 	return engine.NewTool(contracts.Tool{Name: "t"}, p.Handler()).Attempt(tracing.Resume(ctx, parent),
-		engine.Call{ID: "c1", Attempt: 2, Task: "t1", User: "ada"}, json.RawMessage(`{"n":9007199254740993}`), timeout)
+		engine.Call{ID: "c1", Tool: "t", Attempt: 2, Task: "t1", User: "ada"}, json.RawMessage(`{"n":9007199254740993}`), timeout)
 }
 
 func shell(script string) Program { return Program{Command: []string{"/bin/sh", "-c", script}} }
@@ -61,7 +61,8 @@ func TestOnlyTheNamedEnvironmentAndTheCallArePassed(t *testing.T) {
 	finish := attempt(t.Context(), Program{Command: []string{"env"}, Env: map[string]string{"MODE": "$HOME; x"}}, time.Minute)
 	require.NoError(t, json.Unmarshal(finish.Result, &printed))
 	assert.ElementsMatch(t, []string{
-		"MODE=$HOME; x", "CALLYARD_CALL_ID=c1", "CALLYARD_ATTEMPT=2", "CALLYARD_TASK=t1", "CALLYARD_USER=ada", "TRACEPARENT=" + parent,
+		"MODE=$HOME; x", "CALLYARD_CALL_ID=c1", "CALLYARD_ATTEMPT=2", "CALLYARD_TOOL=t", "CALLYARD_TASK=t1",
+		"CALLYARD_USER=ada", "TRACEPARENT=" + parent,
 	}, strings.Split(strings.TrimSpace(printed), "\n"))
 }
 
