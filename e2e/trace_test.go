@@ -156,7 +156,7 @@ func TestAWorkersSecretGoesNowhere(t *testing.T) {
 	for place, content := range map[string]string{
 		"events": recorded, "logs": w.Log() + worker.Log(), "spans": spans.bytes(), "prompt": string(w.asked()[1].Body),
 	} {
-		assert.True(t, strings.Contains(content, "you sent"), "the echo is in the %s", place)
+		assert.Equal(t, place != "logs", strings.Contains(content, "you sent"), "whether the echo is in the %s", place)
 		assert.False(t, strings.Contains(content, secret), "the secret is in the %s", place)
 	}
 }

@@ -23,8 +23,6 @@ type file struct {
 type entry struct {
 	schema.Pasted
 	settings
-	// Description stands for that of both.
-	Description string `json:"description"`
 
 	HTTP *httptool.Config `json:"http"`
 	command.Program

@@ -22,16 +22,14 @@ type group struct {
 
 // override is what an entry says about the tools that match a pattern.
 type override struct {
-	Name string `json:"name"`
+	Name        string `json:"name"`
+	Description string `json:"description"`
 	settings
 }
 
 // check finds at start what would otherwise have every tool skipped.
 func (g group) check(source *configfile.File, at configfile.Path) {
 	override{settings: g.settings}.check(source, at)
-	if g.Description != "" {
-		source.Faultf(at.To("description"), "would describe every tool alike; put it under overrides")
-	}
 }
 
 func (o override) check(source *configfile.File, at configfile.Path) {
@@ -41,7 +39,7 @@ func (o override) check(source *configfile.File, at configfile.Path) {
 }
 
 func (o override) over(tool contracts.Tool) contracts.Tool {
-	tool.Name = cmp.Or(o.Name, tool.Name)
+	tool.Name, tool.Description = cmp.Or(o.Name, tool.Name), cmp.Or(o.Description, tool.Description)
 	return o.settings.over(tool)
 }
 

@@ -11,7 +11,6 @@ import (
 
 // settings are what a file may say about any tool, wherever that comes from.
 type settings struct {
-	Description  string              `json:"description"`
 	Effect       contracts.Effect    `json:"effect" enum:"read,idempotent,write"`
 	Summary      string              `json:"summary"`
 	Untrusted    bool                `json:"untrusted"`
@@ -29,7 +28,6 @@ type settings struct {
 // over returns the tool with the settings that are given in place of its own.
 func (s settings) over(tool contracts.Tool) contracts.Tool {
 	millis := func(d configfile.Duration) contracts.Millis { return contracts.ToMillis(time.Duration(d)) }
-	tool.Description = cmp.Or(s.Description, tool.Description)
 	tool.Effect = cmp.Or(s.Effect, tool.Effect)
 	tool.Summary = cmp.Or(s.Summary, tool.Summary)
 	tool.Untrusted = tool.Untrusted || s.Untrusted
