@@ -2,9 +2,11 @@ package workers
 
 import (
 	"cmp"
+	"encoding"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/big"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,6 +14,14 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
+
+var wellKnown = map[reflect.Type]*jsonschema.Schema{
+	reflect.TypeFor[time.Time]():       {Type: "string", Format: "date-time"},
+	reflect.TypeFor[json.Number]():     {Type: "number"},
+	reflect.TypeFor[big.Int]():         {Type: "integer"},
+	reflect.TypeFor[json.RawMessage](): {},
+	reflect.TypeFor[[]byte]():          {Type: "string", ContentEncoding: "base64"},
+}
 
 // schemaOf derives a schema from the Go types, and narrows it by the fields' tags.
 func schemaOf[Args any]() (json.RawMessage, error) {
@@ -22,12 +32,7 @@ func schemaOf[Args any]() (json.RawMessage, error) {
 	if t.Kind() != reflect.Struct && t.Kind() != reflect.Map {
 		return nil, fmt.Errorf("the arguments must be a struct, not %s", t)
 	}
-	derived, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[time.Time]():       {Type: "string", Format: "date-time"},
-		reflect.TypeFor[json.Number]():     {Type: "number"},
-		reflect.TypeFor[json.RawMessage](): {},
-		reflect.TypeFor[[]byte]():          {Type: "string", ContentEncoding: "base64"},
-	}})
+	derived, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: wellKnown})
 	if err != nil {
 		return nil, err
 	}
@@ -41,8 +46,16 @@ func narrow(s *jsonschema.Schema, t reflect.Type) error {
 	if s == nil {
 		return nil
 	}
+	// A UUID, say, is written as text, whatever it is made of.
+	if wellKnown[t] == nil && reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()) {
+		asString(s)
+		return nil
+	}
 	switch t.Kind() {
 	case reflect.Pointer:
+		if slices.Equal(s.Types, []string{"null"}) {
+			s.Types = nil // it points to any value
+		}
 		return narrow(s, t.Elem())
 	case reflect.Slice, reflect.Array:
 		// Go could take null for a list, but a model should not be invited to send it.
@@ -54,10 +67,13 @@ func narrow(s *jsonschema.Schema, t reflect.Type) error {
 		return narrow(s.AdditionalProperties, t.Elem())
 	case reflect.Struct:
 		for _, field := range reflect.VisibleFields(t) {
-			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 			property := s.Properties[cmp.Or(name, field.Name)]
 			if property == nil || !field.IsExported() {
 				continue
+			}
+			if slices.Contains(strings.Split(options, ","), "string") && property.Items == nil && property.Properties == nil {
+				asString(property)
 			}
 			if err := errors.Join(narrow(property, field.Type), applyTags(property, field.Tag)); err != nil {
 				return fmt.Errorf("field %s: %w", field.Name, err)
@@ -65,6 +81,10 @@ func narrow(s *jsonschema.Schema, t reflect.Type) error {
 		}
 	}
 	return nil
+}
+
+func asString(s *jsonschema.Schema) {
+	*s = jsonschema.Schema{Type: "string", Description: s.Description}
 }
 
 func applyTags(s *jsonschema.Schema, tags reflect.StructTag) error {

@@ -2,12 +2,17 @@ package workers_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"math/big"
+	"net/netip"
 	"runtime"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -39,6 +44,20 @@ func TestTheSchemaComesFromTheStruct(t *testing.T) {
 		"lines":{"type":"array","items":{"type":"object","required":["count"],"additionalProperties":false,
 			"properties":{"count":{"type":"integer","minimum":1,"enum":[1,2]}}}},
 		"due":{"type":"string","format":"date-time"}}}`, string(definition.Parameters))
+}
+
+func TestTheSchemaAsksForWhatTheDecoderReads(t *testing.T) {
+	type arguments struct {
+		ID      uuid.UUID        `json:"id" format:"uuid"`
+		Hosts   []*netip.Addr    `json:"hosts"`
+		Account int64            `json:"account,string"`
+		Wei     *big.Int         `json:"wei"`
+		Extra   *json.RawMessage `json:"extra"`
+	}
+	tool := workers.Func(workers.Spec{Name: "echo"}, func(_ context.Context, a arguments) (arguments, error) { return a, nil })
+	const given = `{"id":"6ba7b810-9dad-11d1-80b4-00c04fd430c8","hosts":["::1"],"account":"17","wei":100000000000000000001,"extra":[1]}`
+	assert.Equal(t, given, string(workertest.Value[json.RawMessage](t, tool, given)))
+	assert.ErrorContains(t, workertest.Run(t, tool, strings.Replace(given, "6ba7", "", 1)).Error, "/id: ")
 }
 
 func TestArgumentsAreCheckedAndExact(t *testing.T) {
