@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -11,15 +12,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"callyard.dev/callyard/internal/tracing"
-	"callyard.dev/callyard/workers/internal/engine"
 	"callyard.dev/callyard/workers/internal/secrets"
-)
-
-const (
-	idHeader   = "Idempotency-Key"
-	toolHeader = "Callyard-Tool"
-	userHeader = "Callyard-User"
 )
 
 // Access is what a file adds to every request to a service.
@@ -118,11 +111,6 @@ func (b Basic) encoded() string {
 	return base64.StdEncoding.EncodeToString([]byte(b.Username + ":" + b.Password))
 }
 
-func setByWorker(header string) bool {
-	return slices.ContainsFunc([]string{idHeader, toolHeader, userHeader, tracing.Header, "Content-Length", "Transfer-Encoding"},
-		func(name string) bool { return strings.EqualFold(name, header) })
-}
-
 // Sets reports whether a header, a cookie or a query parameter is the client's to fill, and so no argument's.
 func (c *Client) Sets(in, name string) bool {
 	switch in {
@@ -153,27 +141,6 @@ func (c *Client) stamp(request *http.Request) error {
 	if host := c.header.Get("Host"); host != "" {
 		request.Host = host
 	}
-	call := engine.CallOf(request.Context())
-	request.Header.Set(idHeader, call.ID)
-	request.Header.Set(toolHeader, headerText(call.Tool))
-	if call.User != "" {
-		request.Header.Set(userHeader, headerText(call.User))
-	}
-	if parent := tracing.Parent(request.Context()); parent != "" {
-		request.Header.Set(tracing.Header, parent)
-	}
+	maps.Copy(request.Header, CallHeader(request.Context()))
 	return nil
-}
-
-// headerText percent-encodes what a header would refuse or lose, so that no two texts arrive the same.
-func headerText(text string) string {
-	var out strings.Builder
-	for i, c := range []byte(text) {
-		if c < ' ' || c > '~' || c == '%' || c == ' ' && (i == 0 || i == len(text)-1) {
-			fmt.Fprintf(&out, "%%%02X", c)
-		} else {
-			out.WriteByte(c)
-		}
-	}
-	return out.String()
 }

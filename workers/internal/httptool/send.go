@@ -24,23 +24,13 @@ import (
 	"callyard.dev/callyard/workers/internal/secrets"
 )
 
-const maxRedirects = 5
+var pooled, fresh = newClient(false), newClient(true)
 
-var (
-	pooled = newClient(true)
-	// When a reused connection breaks, Go sends a request with an Idempotency-Key
-	// again by itself. It never does on a fresh one.
-	fresh = newClient(false)
-)
-
-func newClient(keepAlive bool) *http.Client {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.DisableKeepAlives = !keepAlive
-	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
-	return &http.Client{Transport: transport, CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+func newClient(write bool) *http.Client {
+	return &http.Client{Transport: Transport(write), CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 		first := earlier[0].URL
-		resendsWrite := !keepAlive && next.Method != http.MethodGet
-		if len(earlier) > maxRedirects || next.URL.Scheme != first.Scheme || next.URL.Host != first.Host || resendsWrite {
+		resendsWrite := write && next.Method != http.MethodGet
+		if len(earlier) > MaxRedirects || next.URL.Scheme != first.Scheme || next.URL.Host != first.Host || resendsWrite {
 			return http.ErrUseLastResponse
 		}
 		return nil

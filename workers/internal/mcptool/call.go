@@ -5,16 +5,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"golang.org/x/net/http/httpguts"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/tracing"
 	"callyard.dev/callyard/workers/internal/engine"
+	"callyard.dev/callyard/workers/internal/httptool"
 )
 
 // refusals are the errors that a server gives before it runs a tool. Any other may come halfway through.
@@ -33,9 +34,8 @@ func (s *server) handler(name string, effect contracts.Effect) engine.Handler {
 		}
 		defer lent.session.release()
 
-		meta, header := identify(ctx)
-		e := &exchange{call: true, write: effect == contracts.Write, header: header}
-		_, err := lent.session.CallTool(e.in(ctx), &mcp.CallToolParams{Meta: meta, Name: name, Arguments: arguments})
+		e := &exchange{call: true, write: effect == contracts.Write, header: httptool.CallHeader(ctx)}
+		_, err := lent.session.CallTool(e.in(ctx), &mcp.CallToolParams{Meta: callMeta(ctx), Name: name, Arguments: arguments})
 		answer, status, _ := e.heard()
 		if answer != nil && answer.Error == nil {
 			return s.result(answer.Result)
@@ -47,25 +47,15 @@ func (s *server) handler(name string, effect contracts.Effect) engine.Handler {
 	}
 }
 
-// identify says which call this is, both to the tool and to whatever HTTP passes through.
-func identify(ctx context.Context) (mcp.Meta, http.Header) {
+// callMeta tells the tool which call this is.
+func callMeta(ctx context.Context) mcp.Meta {
 	call := engine.CallOf(ctx)
-	meta, header := mcp.Meta{"callyard.dev/attempt": call.Attempt}, http.Header{}
-	for _, field := range []struct{ meta, header, value string }{
-		{"callyard.dev/call", "Idempotency-Key", call.ID},
-		{"callyard.dev/task", "", call.Task},
-		{"callyard.dev/user", "Callyard-User", call.User},
-		{tracing.Header, tracing.Header, tracing.Parent(ctx)},
-	} {
-		if field.value == "" {
-			continue
-		}
-		meta[field.meta] = field.value
-		if field.header != "" && httpguts.ValidHeaderFieldValue(field.value) {
-			header.Set(field.header, field.value)
-		}
+	meta := mcp.Meta{
+		"callyard.dev/call": call.ID, "callyard.dev/attempt": call.Attempt, "callyard.dev/task": call.Task,
+		"callyard.dev/user": call.User, tracing.Header: tracing.Parent(ctx),
 	}
-	return meta, header
+	maps.DeleteFunc(meta, func(_ string, value any) bool { return value == "" })
+	return meta
 }
 
 // failure goes by what the transport saw, since the SDK's own errors look like a server's.

@@ -15,22 +15,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"callyard.dev/callyard/internal/retryafter"
+	"callyard.dev/callyard/workers/internal/httptool"
 )
-
-const maxRedirects = 5
-
-var (
-	pooled = newTransport(true)
-	// A write takes a fresh connection: one that went stale while idle would leave its outcome unknown.
-	fresh = newTransport(false)
-)
-
-func newTransport(keepAlive bool) *http.Transport {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.DisableKeepAlives = !keepAlive
-	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
-	return transport
-}
 
 // remote lies under the SDK's HTTP transport for one session. It adds headers, and fills in exchanges.
 type remote struct {
@@ -56,7 +42,7 @@ func (r *remote) transport(endpoint string) mcp.Transport {
 
 func (r *remote) redirect(next *http.Request, earlier []*http.Request) error {
 	first, e := earlier[0], exchangeOf(next.Context())
-	if e != nil && e.call || len(earlier) > maxRedirects ||
+	if e != nil && e.call || len(earlier) > httptool.MaxRedirects ||
 		next.Method != first.Method || next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host {
 		return http.ErrUseLastResponse
 	}
@@ -81,11 +67,10 @@ func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.Header.Set(name, value)
 	}
 	maps.Copy(request.Header, e.header)
-	transport := pooled
 	if e.write {
-		transport, request.GetBody = fresh, nil // without which Go cannot send it again
+		request.GetBody = nil // without which Go cannot send it again
 	}
-	response, err := transport.RoundTrip(request)
+	response, err := httptool.Transport(e.write).RoundTrip(request)
 	if err != nil {
 		release()
 		return nil, err

@@ -47,7 +47,7 @@ func TestOverHTTP(t *testing.T) {
 			definition, _ := r.tools["t"].Definition()
 			assert.Contains(t, string(definition.Parameters), large)
 			result := string(r.call(`{"n":` + large + `}`).Result)
-			for _, want := range []string{large, `"Authorization":["[secret]"]`, `"Idempotency-Key":["c1"]`, `"Callyard-User":["ada"]`, parent} {
+			for _, want := range []string{large, `"Authorization":["[secret]"]`, `"Idempotency-Key":["c1"]`, `"Callyard-User":["Zo%C3%AB"]`, parent} {
 				assert.Contains(t, result, want)
 			}
 			server.RemoveTools("other")

@@ -136,7 +136,7 @@ func (r *rig) awaitList() {
 }
 
 func (r *rig) attempt(ctx context.Context, arguments string, timeout time.Duration) contracts.Finish {
-	return r.tools["t"].Attempt(tracing.Resume(ctx, parent), engine.Call{ID: "c1", Attempt: 1, Task: "t1", User: "ada"}, json.RawMessage(arguments), timeout)
+	return r.tools["t"].Attempt(tracing.Resume(ctx, parent), engine.Call{ID: "c1", Attempt: 1, Task: "t1", User: "Zoë"}, json.RawMessage(arguments), timeout)
 }
 
 // call tries again after an attempt without effect, as the orchestrator does.
@@ -201,7 +201,7 @@ func TestAnswers(t *testing.T) {
 		assert.True(t, strings.HasPrefix(got, want), "%s gave %s", answer, got)
 	}
 	echo := string(r.call(`{"do":"echo","n":` + large + `}`).Result)
-	for _, want := range []string{large, `"callyard.dev/call":"c1"`, `"callyard.dev/user":"ada"`, parent} {
+	for _, want := range []string{large, `"callyard.dev/call":"c1"`, `"callyard.dev/user":"Zoë"`, parent} {
 		assert.Contains(t, echo, want)
 	}
 }

@@ -1,0 +1,50 @@
+package httptool
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"callyard.dev/callyard/internal/tracing"
+	"callyard.dev/callyard/workers/internal/engine"
+)
+
+const (
+	idHeader   = "Idempotency-Key"
+	toolHeader = "Callyard-Tool"
+	userHeader = "Callyard-User"
+)
+
+// CallHeader tells a service which call a request is for.
+func CallHeader(ctx context.Context) http.Header {
+	call, header := engine.CallOf(ctx), http.Header{}
+	header.Set(idHeader, call.ID)
+	header.Set(toolHeader, headerText(call.Tool))
+	if call.User != "" {
+		header.Set(userHeader, headerText(call.User))
+	}
+	if parent := tracing.Parent(ctx); parent != "" {
+		header.Set(tracing.Header, parent)
+	}
+	return header
+}
+
+func setByWorker(header string) bool {
+	return slices.ContainsFunc([]string{idHeader, toolHeader, userHeader, tracing.Header, "Content-Length", "Transfer-Encoding"},
+		func(name string) bool { return strings.EqualFold(name, header) })
+}
+
+// headerText percent-encodes what a header would refuse or lose, so that no two texts arrive the same.
+func headerText(text string) string {
+	var out strings.Builder
+	for i, c := range []byte(text) {
+		if c < ' ' || c > '~' || c == '%' || c == ' ' && (i == 0 || i == len(text)-1) {
+			fmt.Fprintf(&out, "%%%02X", c)
+		} else {
+			out.WriteByte(c)
+		}
+	}
+	return out.String()
+}
