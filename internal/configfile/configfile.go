@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -93,12 +94,20 @@ func Read(name string) (string, error) {
 	return source, err
 }
 
+// Text that is copied from a web page has these where YAML needs a space, and nobody can see them.
+var noBreakInLayout = regexp.MustCompile(`(?m)^[ -]*([\w-]+:)?\x{A0}`)
+
+const noBreakSpace = "this line has a no-break space (U+00A0); replace it with a plain one"
+
 func parse(name, source string) (*File, error) {
 	f := &File{name: name, aliases: map[*ast.AliasNode]ast.Node{}}
 	if before, _, found := strings.Cut(source, "\uFFFD"); found {
 		return nil, f.at(strings.Count(before, "\n")+1, "this is not UTF-8; save the file as UTF-8")
 	}
 	tree, err := parser.ParseBytes([]byte(strings.ReplaceAll(strings.TrimPrefix(source, "\uFEFF"), "\r\n", "\n")), 0)
+	if at := noBreakInLayout.FindStringIndex(source); err != nil && at != nil {
+		return nil, f.at(strings.Count(source[:at[0]], "\n")+1, noBreakSpace)
+	}
 	if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
 		return nil, f.at(located.GetToken().Position.Line, located.GetMessage())
 	} else if err != nil {
@@ -135,7 +144,10 @@ func (f *File) Faultf(path Path, format string, args ...any) {
 			name += "." + fmt.Sprint(step)
 		}
 	}
-	f.faults = append(f.faults, f.at(f.Line(path), strings.TrimPrefix(name, ".")+": "+fmt.Sprintf(format, args...)))
+	if name != "" {
+		name += ": "
+	}
+	f.faults = append(f.faults, f.at(f.Line(path), strings.TrimPrefix(name, ".")+fmt.Sprintf(format, args...)))
 }
 
 // Line returns the line of the value at path, or of its nearest parent.

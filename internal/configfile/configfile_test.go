@@ -59,6 +59,12 @@ func TestNumbersInASchemaStayNumbers(t *testing.T) {
 	assert.Equal(t, `{"a":1e6,"b":99999999999999999999999,"c":0.01,"d":"1e6","e":-2.5E-3,"f":"01067","g":"👟"}`, string(s.Items[0].Schema))
 }
 
+func TestANoBreakSpaceInTextIsKept(t *testing.T) {
+	s, _, err := load(t, "name: |\n  Note:\u00a05\u00a0kg\n")
+	require.NoError(t, err)
+	assert.Equal(t, "Note:\u00a05\u00a0kg\n", s.Name)
+}
+
 func TestAnchorsAndMerges(t *testing.T) {
 	s, _, err := load(t, "items:\n  - &first\n    wait: &w 1s\n    schema: &s {a: 1, b: 2}\n  - wait: *w\n    schema: {<<: *s, b: 3}\n  - <<: *first\n    wait: 2s\n")
 	require.NoError(t, err)
@@ -90,6 +96,9 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		"count: 1\nname: Gr\xf6\xdfe\n":          "f.yaml:2: this is not UTF-8",
 		"items: &a [{schema: *a}]\n":             "nests deeper than 256",
 		"name: *crm\n":                           "f.yaml:1: *crm refers to no anchor",
+		"count: 1\nname:\u00a0a\nitems: []\n":    "f.yaml:2: this line has a no-break space",
+		"count: 1\n\u00a0\u00a0name: a\n":        "f.yaml:2: this line has a no-break space",
+		"items: [{schema: {a:\u00a0b}}]\n":       "f.yaml:1: this line has a no-break space",
 		"name: [\n":                              "f.yaml:1:",
 		"# nothing\n":                            "is empty",
 	} {
@@ -103,6 +112,8 @@ func TestAReadersFaultIsPlaced(t *testing.T) {
 	require.NoError(t, err)
 	f.Faultf(Path{"items", 0, "schema"}, "is odd")
 	f.Faultf(Path{"items", 0, "absent"}, "is missing")
+	f.Faultf(nil, "is wrong as a whole")
+	assert.Regexp(t, `f.yaml:\d: is wrong as a whole`, f.Err())
 	assert.ErrorContains(t, f.Err(), "f.yaml:6: items[0].schema: is odd")
 	assert.ErrorContains(t, f.Err(), "f.yaml:5: items[0].absent: is missing")
 }

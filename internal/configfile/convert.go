@@ -3,6 +3,7 @@ package configfile
 import (
 	"encoding"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -88,6 +89,10 @@ func (c *converter) object(node *ast.MappingNode, t reflect.Type) {
 	empty := len(c.out)
 	for _, entry := range c.entries(node, 0) {
 		key := keyOf(entry)
+		if entry.Key.GetToken().Type == token.StringType && noBreakInLayout.MatchString(key) {
+			c.fault(entry.Key, noBreakSpace)
+			continue
+		}
 		if c.depth == 1 && key == "$schema" && fields != nil {
 			continue // it is for the author's editor
 		}
@@ -126,6 +131,9 @@ func (c *converter) separate(before int) {
 }
 
 func (c *converter) scalar(node ast.Node, t reflect.Type) (json.RawMessage, error) {
+	if node.GetToken().Type == token.StringType && strings.HasPrefix(textOf(node), "\u00a0") {
+		return nil, errors.New(noBreakSpace)
+	}
 	text, err := c.expand(textOf(node))
 	if err != nil {
 		return nil, err
