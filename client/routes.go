@@ -73,7 +73,7 @@ func (c *Client) Request(ctx context.Context, id string) (api.Request, error) {
 	return do[api.Request](ctx, c, http.MethodGet, route("requests", id), nil)
 }
 
-// Decide approves, rejects or settles a request.
+// Decide approves, rejects, answers or settles a request.
 func (c *Client) Decide(ctx context.Context, request string, decision api.Decision) (api.Request, error) {
 	return do[api.Request](ctx, c, http.MethodPost, route("requests", request), decision)
 }
@@ -81,6 +81,11 @@ func (c *Client) Decide(ctx context.Context, request string, decision api.Decisi
 // Tools yields the registered tools by name.
 func (c *Client) Tools(ctx context.Context) iter.Seq2[api.Tool, error] {
 	return pages[api.Tool](ctx, c, route("tools"))
+}
+
+// Tool returns one tool.
+func (c *Client) Tool(ctx context.Context, name string) (api.Tool, error) {
+	return do[api.Tool](ctx, c, http.MethodGet, route("tools", name), nil)
 }
 
 // Agents yields the agents by name.

@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"net"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/testbed/process"
 	"callyard.dev/callyard/internal/testbed/programs"
 )
 
@@ -57,6 +59,7 @@ func TestProgramsRefuseBadInputAtStart(t *testing.T) {
 		"--nats-listen: .*address already in use":   dev("--nats-listen", taken.Addr().String()),
 		"--temporal-listen.*address already in use": dev("--temporal-listen", taken.Addr().String()),
 		"not a loopback address":                    dev("--listen", "0.0.0.0:0"),
+		"--pprof-listen: .* not a loopback address": dev("--pprof-listen", "0.0.0.0:0"),
 		"absent.yaml: no such file":                 dev("--config", "absent.yaml"),
 		`f.yaml:3: unknown key "max_round"`:         dev("--config", file("agents:\n  a:\n    max_round: 3\n")),
 		"f.yaml:2: .* NO_SUCH_KEY is not set":       dev("--config", file("models:\n  m: {api_key: '${NO_SUCH_KEY}'}\n")),
@@ -65,11 +68,24 @@ func TestProgramsRefuseBadInputAtStart(t *testing.T) {
 		`--tool "b\*" matches no tool`:              {"worker", "--list", "--config", w.toolFile("a"), "--tool", "b*"},
 		"Start one with `orchestrator dev`":         {"callyard", "--server", programs.FreeAddress(t), "tasks"},
 		`no agent "b"`:                              {"callyard", "--server", w.API, "run", "--agent", "b", "hi"},
+		"f.yaml is empty":                           {"callyard", "--server", w.API, "apply", file("")},
 		"the arguments: not valid JSON":             {"callyard", "--server", w.API, "call", "a", "{x"},
 	} {
 		code, output := w.finish(args[0], args[1:]...)
 		assert.Equal(t, 1, code, output)
 		assert.Regexp(t, want, output)
+	}
+}
+
+func TestProfilesHaveAnAddressOfTheirOwn(t *testing.T) {
+	w := newWorld(t, "", obedient)
+	profiles := programs.FreeAddress(t)
+	w.env = []string{"CALLYARD_PPROF_LISTEN=" + profiles}
+	w.boot()
+	for server, status := range map[string]int{"http://" + profiles: http.StatusOK, w.API: http.StatusNotFound} {
+		response, err := http.Get(server + "/debug/pprof/heap")
+		require.NoError(t, err)
+		assert.Equal(t, status, response.StatusCode, server)
 	}
 }
 
@@ -87,6 +103,9 @@ func TestTheCLI(t *testing.T) {
 	w.worker(lookup, "refund")
 	assert.Regexp(t, `lookup +read +1 +0 +0`, w.cli("tools"))
 	assert.True(t, strings.HasSuffix(w.cli("call", "lookup", `{"id": 9007199254740993}`), "\n{\"id\":9007199254740993}\n"))
+
+	w.worker("crm.find/ü, effect: read").Stop()
+	w.logged(w.spawn("callyard", "--server", w.API, "call", "crm.find/ü"), "no worker serves crm.find/ü")
 
 	run := w.spawn("callyard", "--server", w.API, "run", `refund {"note":"\u009b2J"}`)
 	request := w.logged(run, `approve\|reject (req_\w+)\s`)
@@ -115,12 +134,22 @@ func TestOnATerminalApprovalsAreAskedInPlace(t *testing.T) {
 	require.NoError(t, err)
 	defer keyboard.Close()
 	defer terminal.Close()
-	cmd := w.command("callyard", "--server", w.API, "run", `refund {"n":1} & refund {"n":2}`)
-	cmd.Stdin = terminal
-	run := programs.Start(t, cmd)
-	w.logged(run, `Approve\? \[y/n\]`)
+	asking := func(input string) *process.Process {
+		cmd := w.command("callyard", "--server", w.API, "run", input)
+		cmd.Stdin = terminal
+		run := programs.Start(t, cmd)
+		w.logged(run, `Approve\? \[y/n\]`)
+		return run
+	}
+	run := asking(`refund {"n":1} & refund {"n":2}`)
 	_, err = keyboard.WriteString("y\nn\nnot twice\n")
 	require.NoError(t, err)
 	w.logged(run, `results: {"n":1} \| .*not twice`)
 	assert.Zero(t, run.Wait())
+
+	run = asking(`refund {"n":3}` + "\n" + `refund {"n":4}`)
+	w.decide(w.request(w.logged(run, `task_\w+`)).ID, approve)
+	w.decide(w.logged(run, `approve\|reject (req_\w+)\s`), approve)
+	assert.Zero(t, run.Wait(), "a decision from elsewhere ends the prompt")
+	assert.Equal(t, 1, strings.Count(run.Log(), "Approve?"), "a late y must not approve the next call")
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"time"
 
@@ -18,6 +19,9 @@ func (a *applyCommand) Run(ctx context.Context, g *globals) error {
 	content, err := configfile.Read(a.File)
 	if err != nil {
 		return err
+	}
+	if content == "" {
+		return fmt.Errorf("%s is empty", a.File)
 	}
 	// Only the variables that the file names leave this machine.
 	variables := map[string]string{}

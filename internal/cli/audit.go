@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"iter"
 	"os"
 	"time"
 
@@ -45,16 +44,6 @@ func (a *auditList) Run(ctx context.Context, g *globals) error {
 	return printLines(g.client().Audit(ctx, client.AuditFilter{
 		Since: a.Since.at, Until: a.Until.at, Task: a.Task, Tool: a.Tool, Agent: a.Agent, Person: a.Person,
 	}))
-}
-
-func printLines[T any](items iter.Seq2[T, error]) error {
-	for item, err := range items {
-		if err != nil {
-			return err
-		}
-		say(os.Stdout, "%s", jsonx.Must(item))
-	}
-	return nil
 }
 
 type auditVerify struct {

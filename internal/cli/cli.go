@@ -2,24 +2,16 @@
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"iter"
 	"net"
 	"net/http"
-	"os"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/alecthomas/kong"
 
 	"callyard.dev/callyard/client"
-	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/program"
-	"callyard.dev/callyard/internal/text"
 )
 
 // Main runs the command with the process's arguments, and exits.
@@ -78,54 +70,4 @@ func (hinting) RoundTrip(request *http.Request) (*http.Response, error) {
 		err = fmt.Errorf("%w\nStart one with `orchestrator dev`, or name yours with --server", err)
 	}
 	return response, err
-}
-
-// say prints a line. All output goes through it, so text from models and tools cannot drive the terminal.
-func say(w io.Writer, format string, args ...any) {
-	_, _ = fmt.Fprintln(w, text.Block(fmt.Sprintf(format, args...)))
-}
-
-// printJSON stays valid JSON through say, whose escapes are JSON's own.
-func printJSON(v any) error {
-	var indented bytes.Buffer
-	if err := json.Indent(&indented, jsonx.Must(v), "", "  "); err != nil {
-		return err
-	}
-	say(os.Stdout, "%s", &indented)
-	return nil
-}
-
-// collect gathers items, up to a limit if that is positive.
-func collect[T any](items iter.Seq2[T, error], limit int) ([]T, error) {
-	all := []T{}
-	for item, err := range items {
-		if err != nil {
-			return nil, err
-		}
-		if all = append(all, item); len(all) == limit {
-			break
-		}
-	}
-	return all, nil
-}
-
-// printList prints items as a table, or as a JSON array.
-func printList[T any](g *globals, items iter.Seq2[T, error], limit int, heading string, row func(T) []any) error {
-	all, err := collect(items, limit)
-	if err != nil {
-		return err
-	}
-	if g.JSON {
-		return printJSON(all)
-	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	say(table, "%s", heading)
-	for _, item := range all {
-		var cells []string
-		for _, cell := range row(item) {
-			cells = append(cells, text.Line(fmt.Sprint(cell)))
-		}
-		say(table, "%s", strings.Join(cells, "\t"))
-	}
-	return table.Flush()
 }

@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"golang.org/x/term"
 
 	"callyard.dev/callyard/client"
-	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 )
 
@@ -73,7 +71,7 @@ type watcher struct {
 	offered  map[string]bool
 }
 
-func (w watcher) watch(ctx context.Context, task api.Task, after int64) (api.Task, error) {
+func (w *watcher) watch(ctx context.Context, task api.Task, after int64) (api.Task, error) {
 	voice := narrator{out: w.steps}
 	for event, err := range w.client.Follow(ctx, w.task, after) {
 		if err != nil {
@@ -84,13 +82,13 @@ func (w watcher) watch(ctx context.Context, task api.Task, after int64) (api.Tas
 		case *api.CallQueued:
 			w.warnIfUnserved(ctx, data.Tool)
 		case *api.RequestOpened:
-			err = w.offer(ctx, data.Request)
+			err = w.offer(ctx, data.Request, event.Seq)
 		case *api.Message:
 			// The message waits behind whatever the task was waiting for.
 			for _, wait := range task.WaitingFor {
 				if wait.Request != "" && after > 0 {
 					say(w.steps, "  ? waits for %s: %s", wait.Kind, wait.Summary)
-					err = errors.Join(err, w.offer(ctx, wait.Request))
+					err = errors.Join(err, w.offer(ctx, wait.Request, event.Seq))
 				}
 			}
 		case *api.TaskCompleted, *api.TaskFailed, *api.TaskCancelled:
@@ -105,81 +103,8 @@ func (w watcher) watch(ctx context.Context, task api.Task, after int64) (api.Tas
 	return task, nil
 }
 
-func (w watcher) warnIfUnserved(ctx context.Context, name string) {
-	for tool, err := range w.client.Tools(ctx) {
-		if err == nil && tool.Name == name && tool.Workers == 0 && !tool.Playbook {
-			say(w.steps, "  … no worker serves %s; the call waits for one", name)
-		}
+func (w *watcher) warnIfUnserved(ctx context.Context, name string) {
+	if tool, err := w.client.Tool(ctx, name); err == nil && tool.Workers == 0 && !tool.Playbook {
+		say(w.steps, "  … no worker serves %s; the call waits for one", name)
 	}
-}
-
-// offer asks for an approval in place, or says how to decide it from elsewhere.
-func (w watcher) offer(ctx context.Context, id string) error {
-	request, err := w.client.Request(ctx, id)
-	if err != nil || request.Status != api.Open || w.offered[id] {
-		return err
-	}
-	w.offered[id] = true
-	hint, prompt := "approve|reject %s", w.askApproval
-	switch request.Kind {
-	case api.KindOutcome:
-		hint, prompt = "settle %s succeeded|failed|retry", askNobody
-	case api.KindHandoff:
-		hint, prompt = "answer %s TEXT [--close]", askNobody
-	case api.KindQuestion:
-		hint, prompt = "answer %s TEXT", w.askAnswer
-	}
-	if decision, decided := prompt(ctx); decided {
-		_, err := w.client.Decide(ctx, id, decision)
-		if !errors.Is(err, contracts.RequestClosed) && !errors.Is(err, contracts.Forbidden) {
-			return err
-		}
-		say(w.steps, "    %v", err)
-		return nil
-	}
-	say(w.steps, "    callyard "+hint, id)
-	return nil
-}
-
-func askNobody(context.Context) (decision api.Decision, decided bool) { return decision, false }
-
-func (w watcher) askAnswer(ctx context.Context) (decision api.Decision, decided bool) {
-	for open := w.keyboard != nil; open && decision.Answer == ""; {
-		decision.Answer, open = w.readLine(ctx, "    Your answer: ")
-	}
-	return decision, decision.Answer != ""
-}
-
-func (w watcher) askApproval(ctx context.Context) (decision api.Decision, decided bool) {
-	for w.keyboard != nil {
-		answer, ok := w.readLine(ctx, "    Approve? [y/n] ")
-		switch strings.ToLower(answer) {
-		case "y", "yes":
-			return api.Decision{Decision: api.Approve}, true
-		case "n", "no":
-			comment, _ := w.readLine(ctx, "    Why? The model will read this: ")
-			return api.Decision{Decision: api.Reject, Comment: comment}, true
-		}
-		if !ok {
-			break
-		}
-	}
-	return decision, false
-}
-
-// readLine gives up when the input or ctx ends.
-func (w watcher) readLine(ctx context.Context, question string) (line string, ok bool) {
-	_, _ = io.WriteString(w.steps, question)
-	typed := make(chan string, 1)
-	go func() {
-		defer close(typed)
-		if line, err := w.keyboard.ReadString('\n'); err == nil {
-			typed <- strings.TrimSpace(line)
-		}
-	}()
-	select {
-	case line, ok = <-typed:
-	case <-ctx.Done():
-	}
-	return line, ok
 }

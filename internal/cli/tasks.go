@@ -81,13 +81,6 @@ func (s *showCommand) Run(ctx context.Context, g *globals) error {
 	return nil
 }
 
-func printFetched[T any](v T, err error) error {
-	if err != nil {
-		return err
-	}
-	return printJSON(v)
-}
-
 type cancelCommand struct {
 	Task string `arg:"" help:"The task's id."`
 }
