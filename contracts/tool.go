@@ -25,11 +25,8 @@ const (
 // Limits that the orchestrator and the workers share.
 const (
 	MaxArgumentBytes = 512 << 10
-	MaxSchemaBytes   = 512 << 10
 	// MaxResultBytes counts the content of a string, and the JSON text of any other value.
 	MaxResultBytes = 16 << 20
-	// MaxDepth bounds the nesting of arguments.
-	MaxDepth = 64
 )
 
 // Tool is the definition that a worker registers. Zero fields take their defaults.

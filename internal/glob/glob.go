@@ -3,6 +3,7 @@ package glob
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -13,6 +14,11 @@ var noSlashes = strings.NewReplacer("/", "\x00")
 func Match(pattern, name string) bool {
 	matched, _ := path.Match(noSlashes.Replace(pattern), noSlashes.Replace(name))
 	return matched
+}
+
+// Any reports whether one of the patterns matches the name.
+func Any(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return Match(pattern, name) })
 }
 
 // Valid reports whether the pattern is well formed.

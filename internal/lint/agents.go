@@ -10,9 +10,7 @@ import (
 
 var builtIns = []string{"ask_user", "handoff", "set_reminder", "list_reminders", "cancel_reminder", "read_result"}
 
-func (a Agent) has(tool string) bool {
-	return slices.ContainsFunc(a.Tools, func(pattern string) bool { return glob.Match(pattern, tool) })
-}
+func (a Agent) has(tool string) bool { return glob.Any(a.Tools, tool) }
 
 func (c Catalog) agentsWith(tool string) (names []string) {
 	for _, agent := range c.Agents {

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"callyard.dev/callyard/internal/schema"
 )
 
 type object = map[string]any
@@ -46,7 +48,7 @@ func (p *parameters) parts(node any, seen map[string]bool) []object {
 	parts := []object{own}
 	if ref, ok := own["$ref"].(string); ok && !seen[ref] {
 		seen[ref] = true
-		parts = append(parts, p.parts(p.resolve(ref), seen)...)
+		parts = append(parts, p.parts(schema.Resolve(p.root, ref), seen)...)
 	}
 	for _, keyword := range []string{"allOf", "anyOf", "oneOf"} {
 		branches, _ := own[keyword].([]any)
@@ -55,17 +57,6 @@ func (p *parameters) parts(node any, seen map[string]bool) []object {
 		}
 	}
 	return parts
-}
-
-var unescape = strings.NewReplacer("~1", "/", "~0", "~")
-
-func (p *parameters) resolve(ref string) any {
-	var node any = p.root
-	for _, key := range strings.Split(ref, "/")[1:] {
-		parent, _ := node.(object)
-		node = parent[unescape.Replace(key)]
-	}
-	return node
 }
 
 // facts are what a parameter's schema tells a model.

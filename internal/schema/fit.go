@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
-
-	"callyard.dev/callyard/contracts"
 )
 
 // fitter walks a value beside its schema, and closes the gaps between what a
@@ -23,7 +21,7 @@ type fitter struct {
 func (f *fitter) value(value any, schemas []*jsonschema.Schema, path string) any {
 	schemas = withBranches(schemas)
 	if quoted, ok := value.(string); ok && f.unquote && !allows(schemas, "string") {
-		value = unquoted(quoted, schemas, contracts.MaxDepth-strings.Count(path, "/"))
+		value = unquoted(quoted, schemas, maxValueDepth-strings.Count(path, "/"))
 	}
 	switch value := value.(type) {
 	case map[string]any:

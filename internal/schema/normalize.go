@@ -29,7 +29,7 @@ func normalize(root any) (changed bool) {
 		normalizeMembers(node)
 	})
 	walk(root, func(node object) {
-		if ref, ok := node["$ref"].(string); ok && resolve(top, ref) == nil {
+		if ref, ok := node["$ref"].(string); ok && Resolve(top, ref) == nil {
 			node["$ref"] = tupleItem.ReplaceAllString(ref, "/prefixItems/$1")
 		}
 	})

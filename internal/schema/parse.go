@@ -48,7 +48,7 @@ func parseValue(text []byte) (any, error) {
 	if len(text) > contracts.MaxArgumentBytes {
 		return nil, fault("", "%d bytes, and the limit is %d", len(text), contracts.MaxArgumentBytes)
 	}
-	return parse(text, contracts.MaxDepth)
+	return parse(text, maxValueDepth)
 }
 
 func parseArguments(text []byte) (any, error) {

@@ -51,7 +51,7 @@ func (in *inliner) plain(schema any, inside []any) object {
 func (in *inliner) flatten(node object, inside []any) (object, []any) {
 	parts := slices.Clone(list(node["allOf"]))
 	if ref := node["$ref"]; ref != nil {
-		target := resolve(in.root, ref)
+		target := Resolve(in.root, ref)
 		if in.budget--; in.budget < 0 || slices.Contains(inside, ref) {
 			target = object{"type": target["type"]}
 		}

@@ -2,12 +2,8 @@ package schema
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
-	"net/url"
 	"slices"
-	"strconv"
-	"strings"
 
 	"callyard.dev/callyard/internal/jsonx"
 )
@@ -24,8 +20,6 @@ const (
 	// Strict is what OpenAI's strict mode takes. Not every schema has such a form.
 	Strict
 )
-
-type object = map[string]any
 
 // In returns the schema in a dialect, or nil if that is Strict and something would be lost.
 func (s *Schema) In(dialect Dialect) json.RawMessage {
@@ -58,66 +52,11 @@ func (s *Schema) In(dialect Dialect) json.RawMessage {
 	return written
 }
 
-// walk visits a schema, and then each of the schemas inside it.
-func walk(node any, visit func(object)) {
-	switch node := node.(type) {
-	case []any:
-		for _, item := range node {
-			walk(item, visit)
-		}
-	case object:
-		visit(node)
-		for keyword, value := range node {
-			switch keyword {
-			case "properties", "patternProperties", "$defs", "definitions", "dependentSchemas", "dependencies":
-				named, _ := value.(object)
-				for _, member := range named {
-					walk(member, visit)
-				}
-			case "items", "prefixItems", "additionalItems", "contains", "unevaluatedItems", "additionalProperties",
-				"unevaluatedProperties", "propertyNames", "allOf", "anyOf", "oneOf", "not", "if", "then", "else":
-				walk(value, visit)
-			}
-		}
-	}
-}
-
-func list(value any) []any {
-	if items, ok := value.([]any); ok || value == nil {
-		return items
-	}
-	return []any{value}
-}
-
-func hasType(node object, name string) bool { return slices.Contains(list(node["type"]), any(name)) }
-
 func giveItems(node object) {
 	if hasType(node, "array") && node["items"] == nil {
 		node["items"] = object{}
 	}
 }
-
-// resolve follows a reference within the schema, and returns nil if it leads nowhere.
-func resolve(root object, ref any) object {
-	pointer, _ := url.PathUnescape(fmt.Sprint(ref))
-	steps := strings.Split(pointer, "/")
-	if steps[0] != "#" {
-		return nil
-	}
-	var node any = root
-	for _, step := range steps[1:] {
-		members, _ := node.(object)
-		items, _ := node.([]any)
-		node = members[pointerUnescapes.Replace(step)]
-		if index, err := strconv.Atoi(step); err == nil && index >= 0 && index < len(items) {
-			node = items[index]
-		}
-	}
-	found, _ := node.(object)
-	return found
-}
-
-var pointerUnescapes = strings.NewReplacer("~1", "/", "~0", "~")
 
 // plainRoot gathers the properties of the root's branches, since providers take no branches there.
 func plainRoot(root object) {
@@ -138,7 +77,7 @@ func absorb(root, into, from object, always bool, depth int) {
 		for _, entry := range list(from[keyword]) {
 			branch, _ := entry.(object)
 			if keyword == "$ref" {
-				branch = resolve(root, entry)
+				branch = Resolve(root, entry)
 			}
 			if branch == nil || depth > maxBranching {
 				continue

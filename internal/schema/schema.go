@@ -16,8 +16,13 @@ import (
 	"callyard.dev/callyard/internal/jsonx"
 )
 
-// A schema takes two or more levels to describe one level of a value.
-const maxSchemaDepth = 4 * contracts.MaxDepth
+const (
+	// MaxBytes bounds a schema's text.
+	MaxBytes      = 512 << 10
+	maxValueDepth = 64
+	// A schema takes two or more levels to describe one level of a value.
+	maxSchemaDepth = 4 * maxValueDepth
+)
 
 // Schema is a compiled JSON Schema. It is safe for concurrent use.
 type Schema struct {
@@ -35,8 +40,8 @@ func (s *Schema) IsObject() bool { return slices.Equal(s.root.Types, []string{"o
 
 // Compile prepares a schema. Formats are asserted, and nothing outside the schema is ever loaded.
 func Compile(source json.RawMessage) (_ *Schema, err error) {
-	if len(source) > contracts.MaxSchemaBytes {
-		return nil, fmt.Errorf("the schema has %d bytes, and the limit is %d", len(source), contracts.MaxSchemaBytes)
+	if len(source) > MaxBytes {
+		return nil, fmt.Errorf("the schema has %d bytes, and the limit is %d", len(source), MaxBytes)
 	}
 	tree, err := parse(source, maxSchemaDepth)
 	if err != nil {

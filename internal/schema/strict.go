@@ -61,7 +61,7 @@ func closeObject(root, node object) (lossless bool) {
 func takesNull(root, node object, depth int) bool {
 	const maxReferences = 8
 	if ref := node["$ref"]; ref != nil {
-		return depth > maxReferences || takesNull(root, resolve(root, ref), depth+1)
+		return depth > maxReferences || takesNull(root, Resolve(root, ref), depth+1)
 	}
 	return hasType(node, "null") || slices.ContainsFunc(list(node["anyOf"]), func(branch any) bool {
 		schema, _ := branch.(object)

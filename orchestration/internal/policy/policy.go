@@ -6,13 +6,11 @@ import (
 	"encoding/json"
 	"slices"
 
+	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/configfile"
 	"callyard.dev/callyard/internal/expr"
-
 	"callyard.dev/callyard/internal/glob"
-
-	"callyard.dev/callyard/contracts"
 )
 
 // Action is a rule's verdict.
@@ -177,6 +175,4 @@ func (r Rule) names(tool, agent string) bool {
 type Patterns []string
 
 // Match reports whether any pattern matches the name.
-func (p Patterns) Match(name string) bool {
-	return slices.ContainsFunc(p, func(pattern string) bool { return glob.Match(pattern, name) })
-}
+func (p Patterns) Match(name string) bool { return glob.Any(p, name) }

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 
-	"callyard.dev/callyard/internal/glob"
-
 	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/glob"
 	"callyard.dev/callyard/observability"
 )
 
@@ -28,7 +28,7 @@ func (f Flags) Execute(ctx context.Context, service string, tools []Tool, source
 		return err
 	}
 	if f.Concurrency < 1 {
-		return fmt.Errorf("--concurrency must be at least 1")
+		return errors.New("--concurrency must be at least 1")
 	}
 	if f.List || f.Register {
 		tools, err := snapshot(ctx, tools, sources)
@@ -64,7 +64,7 @@ func allMatch(globs []string, tools []Tool) error {
 // matching returns all the tools if there are no globs.
 func matching(globs []string, tools []Tool) []Tool {
 	return slices.DeleteFunc(slices.Clone(tools), func(tool Tool) bool {
-		return len(globs) > 0 && !slices.ContainsFunc(globs, func(pattern string) bool { return glob.Match(pattern, tool.definition.Name) })
+		return len(globs) > 0 && !glob.Any(globs, tool.definition.Name)
 	})
 }
 

@@ -49,6 +49,13 @@ func (t Tool) Definition() (schema.Tool, error) {
 	return t.definition, t.err
 }
 
+// Lean returns the tool without its compiled schema, which adds up over hundreds
+// of tools. Serving does not need it, since the orchestrator checks the arguments.
+func (t Tool) Lean() Tool {
+	t.definition.Schema = nil
+	return t
+}
+
 // Call is what a handler may know of its call.
 type Call struct {
 	ID      string

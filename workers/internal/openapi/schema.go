@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/internal/schema"
 )
 
 const (
@@ -30,8 +30,8 @@ func (d *document) schemaOf(arguments map[string]argument) (written json.RawMess
 			return written, b.err
 		}
 	}
-	if len(written) > contracts.MaxSchemaBytes {
-		return nil, fmt.Errorf("its schema has %d bytes, and the limit is %d", len(written), contracts.MaxSchemaBytes)
+	if len(written) > schema.MaxBytes {
+		return nil, fmt.Errorf("its schema has %d bytes, and the limit is %d", len(written), schema.MaxBytes)
 	}
 	return written, nil
 }
