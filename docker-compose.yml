@@ -22,7 +22,8 @@ services:
     <<: *callyard
     command: [orchestrator, serve, --config, /etc/callyard/callyard.yaml, --listen, "0.0.0.0:8080"]
     environment:
-      CALLYARD_DATABASE: postgres://callyard:${POSTGRES_PASSWORD:-callyard}@postgres:5432/callyard?sslmode=disable
+      CALLYARD_DATABASE: postgres://callyard@postgres:5432/callyard?sslmode=disable
+      PGPASSWORD: ${POSTGRES_PASSWORD:-callyard}
       CALLYARD_TEMPORAL: temporal:7233
       CALLYARD_NATS: nats://nats:4222
       OTEL_EXPORTER_OTLP_ENDPOINT: http://jaeger:4318
