@@ -1,10 +1,14 @@
 package e2e
 
 import (
+	"database/sql"
+	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	_ "modernc.org/sqlite"
 
 	"callyard.dev/callyard/contracts/api"
 )
@@ -35,4 +39,28 @@ func TestADumpOfTheDatabaseIsEnoughToGoOn(t *testing.T) {
 	}
 	assert.Equal(t, api.KindOutcome, c.request(running).Kind)
 	assert.Empty(t, c.hitsOf("slow"), "a write that had started does not start again")
+}
+
+func TestACopyOfDevsDatabaseIsEnoughToGoOn(t *testing.T) {
+	lost := start(t, oneAgent, obedient)
+	lost.worker("refund")
+	waiting := lost.submit("refund {}")
+	request := lost.request(waiting)
+	lost.parked(waiting)
+
+	w := newLoneWorld(t, patience, oneAgent, obedient)
+	require.NoError(t, os.Mkdir(w.data, 0o700))
+	db, err := sql.Open("sqlite", filepath.Join(lost.data, "callyard.db"))
+	require.NoError(t, err)
+	defer db.Close()
+	_, err = db.Exec("VACUUM INTO $1", filepath.Join(w.data, "callyard.db"))
+	require.NoError(t, err)
+	lost.decide(request.ID, approve)
+	lost.output(waiting)
+
+	w.boot()
+	w.worker("refund")
+	w.decide(request.ID, approve)
+	assert.Equal(t, "results: {}", w.output(waiting))
+	assert.Equal(t, request.Call, w.hitsOf("refund")[0].header.Get("Idempotency-Key"), "what ran after the copy runs again, under the same id")
 }
