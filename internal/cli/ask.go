@@ -53,8 +53,8 @@ func (w *watcher) whileOpen(ctx context.Context, request string, after int64) (_
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
-		for event := range w.client.Follow(ctx, w.task, after) {
-			if closed, ok := event.Data.(*api.RequestClosed); ok && closed.Request == request {
+		for event, err := range w.client.Follow(ctx, w.task, after) {
+			if closed, ok := event.Data.(*api.RequestClosed); err == nil && ok && closed.Request == request {
 				cancel(contracts.RequestClosed)
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"reflect"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -94,11 +93,6 @@ func Read(name string) (string, error) {
 	return source, err
 }
 
-// Text that is copied from a web page has these where YAML needs a space, and nobody can see them.
-var noBreakInLayout = regexp.MustCompile(`(?m)^[ -]*([\w-]+:)?\x{A0}`)
-
-const noBreakSpace = "this line has a no-break space (U+00A0); replace it with a plain one"
-
 func parse(name, source string) (*File, error) {
 	f := &File{name: name, aliases: map[*ast.AliasNode]ast.Node{}}
 	if before, _, found := strings.Cut(source, "\uFFFD"); found {
@@ -144,10 +138,7 @@ func (f *File) Faultf(path Path, format string, args ...any) {
 			name += "." + fmt.Sprint(step)
 		}
 	}
-	if name != "" {
-		name += ": "
-	}
-	f.faults = append(f.faults, f.at(f.Line(path), strings.TrimPrefix(name, ".")+fmt.Sprintf(format, args...)))
+	f.faults = append(f.faults, f.at(f.Line(path), strings.TrimPrefix(name, ".")+": "+fmt.Sprintf(format, args...)))
 }
 
 // Line returns the line of the value at path, or of its nearest parent.

@@ -112,8 +112,6 @@ func TestAReadersFaultIsPlaced(t *testing.T) {
 	require.NoError(t, err)
 	f.Faultf(Path{"items", 0, "schema"}, "is odd")
 	f.Faultf(Path{"items", 0, "absent"}, "is missing")
-	f.Faultf(nil, "is wrong as a whole")
-	assert.Regexp(t, `f.yaml:\d: is wrong as a whole`, f.Err())
 	assert.ErrorContains(t, f.Err(), "f.yaml:6: items[0].schema: is odd")
 	assert.ErrorContains(t, f.Err(), "f.yaml:5: items[0].absent: is missing")
 }

@@ -50,6 +50,11 @@ func From(lookUp func(name string) (value string, set bool)) Expander {
 	}
 }
 
+// Text that is copied from a web page has these where YAML needs a space, and nobody can see them.
+var noBreakInLayout = regexp.MustCompile(`(?m)^[ -]*([\w-]+:)?\x{A0}`)
+
+const noBreakSpace = "this line has a no-break space (U+00A0); replace it with a plain one"
+
 func isNumber(text string) bool {
 	return text != "" && strings.ContainsRune("-0123456789", rune(text[0])) && json.Valid([]byte(text))
 }

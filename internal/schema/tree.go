@@ -44,7 +44,7 @@ func list(value any) []any {
 func hasType(node object, name string) bool { return slices.Contains(list(node["type"]), any(name)) }
 
 // Resolve follows a reference within the schema, and returns nil if it leads nowhere.
-func Resolve(root object, ref any) object {
+func Resolve(root map[string]any, ref any) map[string]any {
 	pointer, _ := url.PathUnescape(fmt.Sprint(ref))
 	steps := strings.Split(pointer, "/")
 	if steps[0] != "#" {
