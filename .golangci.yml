@@ -40,6 +40,14 @@ linters:
     presets: [comments, std-error-handling]
     rules:
       - {path: _test\.go, linters: [bodyclose]}
+      # It does not see that call.Input fixes the signature, and takes an empty struct for nil.
+      - {path: internal/(call|task)/, text: is always nil, linters: [unparam]}
+
+formatters:
+  enable: [gci]
+  settings:
+    gci:
+      sections: [standard, default, localmodule]
 
 issues:
   max-same-issues: 0

@@ -44,7 +44,8 @@ func BenchmarkWaiting(b *testing.B) {
 
 	// The oldest, whose workflows have long left every cache.
 	var decisions sample
-	for request := range c.Requests(c.ctx, client.RequestFilter{}) {
+	for request, err := range c.Requests(c.ctx, client.RequestFilter{}) {
+		require.NoError(b, err)
 		decisions = append(decisions, millisOf(func() {
 			c.decide(request.ID, approve)
 			c.output(request.Task)

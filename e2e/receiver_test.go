@@ -30,7 +30,9 @@ type span struct{ *otlp.Span }
 // traced must come before the programs start.
 func (w *world) traced(env ...string) *receiver {
 	r := &receiver{w: w}
-	w.env = append(env, "OTEL_TRACES_EXPORTER=otlp", "OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/protobuf", "OTEL_EXPORTER_OTLP_ENDPOINT="+w.serve(r))
+	w.env = append([]string{
+		"OTEL_TRACES_EXPORTER=otlp", "OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/protobuf", "OTEL_EXPORTER_OTLP_ENDPOINT=" + w.serve(r),
+	}, env...)
 	return r
 }
 

@@ -67,8 +67,6 @@ func (s Scope) upToBraces(text string) (e *Expr, rest string, err error) {
 // mapLeaves copies a tree, with its leaves of one type replaced.
 func mapLeaves[Leaf any](tree any, replace func(Leaf) (any, error)) (_ any, err error) {
 	switch node := tree.(type) {
-	case Leaf:
-		return replace(node)
 	case map[string]any:
 		members := map[string]any{}
 		for _, key := range slices.Sorted(maps.Keys(node)) {
@@ -85,6 +83,8 @@ func mapLeaves[Leaf any](tree any, replace func(Leaf) (any, error)) (_ any, err 
 			}
 		}
 		return items, nil
+	case Leaf:
+		return replace(node)
 	}
 	return tree, nil
 }

@@ -8,7 +8,10 @@ import (
 )
 
 // Name and Description are the tool's.
-const Name, Description = "work", "Do one piece of work."
+const (
+	Name        = "work"
+	Description = "Do one piece of work."
+)
 
 // Arguments are what the model gives it.
 type Arguments struct {

@@ -21,11 +21,11 @@ func mendArguments(fragments []string) string {
 	const maxWrappings = 3
 	for range maxWrappings {
 		text = soleValue(Unfence(text))
-		if inner := api.Text([]byte(text)); inner == text || strings.TrimSpace(inner) != "" && !strings.ContainsAny(inner, "{") {
+		inner := api.Text([]byte(text))
+		if inner == text || strings.TrimSpace(inner) != "" && !strings.Contains(inner, "{") {
 			break
-		} else {
-			text = inner
 		}
+		text = inner
 	}
 	return text
 }

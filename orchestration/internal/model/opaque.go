@@ -47,7 +47,8 @@ func mergeField(into object, key string, fragment any) object {
 		}
 	case prose:
 		if more, ok := fragment.(string); ok {
-			fragment = append(earlier, more)
+			earlier = append(earlier, more)
+			fragment = earlier
 		}
 	case object:
 		if more, ok := fragment.(object); ok {

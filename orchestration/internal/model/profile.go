@@ -14,13 +14,12 @@ const (
 	Responses = "responses"
 )
 
-// forcing is how much of tool_choice a provider honours. Callyard enforces all of it anyway.
+// forcing is how much of tool_choice a provider honours, if not all. Callyard enforces all of it anyway.
 type forcing int
 
 const (
-	forcesAny forcing = iota
 	// forcesSome takes "required" but no name, so a named tool is offered alone.
-	forcesSome
+	forcesSome forcing = iota + 1
 	// forcesNone is told in words.
 	forcesNone
 )
