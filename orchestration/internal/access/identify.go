@@ -52,12 +52,18 @@ func NewAuthenticator(config Config) *Authenticator {
 	return a
 }
 
+// Holder returns whom an API key stands for.
+func (a *Authenticator) Holder(key string) (_ Principal, known bool) {
+	principal, known := a.keys[sha256.Sum256([]byte(key))]
+	return principal, known
+}
+
 // Identify returns the holder of an API key or an OIDC token.
 func (a *Authenticator) Identify(ctx context.Context, credential string) (Principal, error) {
 	if a.Open() {
 		return Principal{Name: "dev", Roles: []string{Admin}, everyRole: true}, nil
 	}
-	if principal, known := a.keys[sha256.Sum256([]byte(credential))]; known {
+	if principal, known := a.Holder(credential); known {
 		return principal, nil
 	}
 	if a.OIDC != nil && strings.Count(credential, ".") == 2 {

@@ -2,33 +2,18 @@
 package door
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"errors"
-	"io"
 	"net/http"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"go.opentelemetry.io/otel/trace"
 
 	"callyard.dev/callyard/contracts"
-	"callyard.dev/callyard/internal/text"
 	"callyard.dev/callyard/internal/tracing"
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/task"
-)
-
-// The limits of a request.
-const (
-	MaxBodyBytes = 1 << 20
-	BodyTimeout  = 30 * time.Second
-
-	maxKeyBytes = 256
-	maxWait     = 10 * time.Minute
-	// defaultWait is well below the minute after which proxies and MCP clients commonly give up.
-	defaultWait = 30 * time.Second
 )
 
 // Visit is an HTTP request that has been let in.
@@ -75,36 +60,9 @@ func (g Guard) admit(ctx context.Context, w http.ResponseWriter, r *http.Request
 	if v.Caller.IdempotencyKey = r.Header.Get("Idempotency-Key"); len(v.Caller.IdempotencyKey) > maxKeyBytes {
 		return v, contracts.Errorf(contracts.Invalid, "an Idempotency-Key may have %d bytes", maxKeyBytes)
 	}
-	if v.Wait = defaultWait; r.URL.Query().Has("wait") {
-		if v.Wait, err = ParseWait(r.URL.Query().Get("wait")); err != nil {
-			return v, contracts.Errorf(contracts.Invalid, "wait: %v", err)
-		}
+	if v.Wait, err = ParseWait(cmp.Or(r.URL.Query().Get("wait"), defaultWait)); err != nil {
+		return v, contracts.Errorf(contracts.Invalid, "wait: %v", err)
 	}
-	v.Body, err = readBody(w, r)
+	v.Body, err = ReadBody(w, r, MaxBodyBytes)
 	return v, err
-}
-
-// ParseWait reads the value of ?wait=.
-func ParseWait(written string) (time.Duration, error) {
-	wait, err := time.ParseDuration(written)
-	if err != nil || wait < 0 || wait > maxWait {
-		return 0, contracts.Errorf(contracts.Invalid, "%q is not a duration such as 30s, of at most 10m", text.Clip(written, 100))
-	}
-	return wait, nil
-}
-
-func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(BodyTimeout))
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
-	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
-	case tooLarge:
-		return nil, contracts.Errorf(contracts.TooLarge, "a body may have %d bytes", MaxBodyBytes)
-	case err != nil:
-		return nil, contracts.Errorf(contracts.Invalid, "the body did not arrive whole within %s", BodyTimeout)
-	case !utf8.Valid(body):
-		return nil, contracts.Errorf(contracts.Invalid, "the body is not UTF-8")
-	}
-	_ = control.SetReadDeadline(time.Time{})
-	return bytes.TrimPrefix(body, []byte("\uFEFF")), nil
 }

@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"net/http"
 
 	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/jsonx"
 )
 
 var statusOf = map[contracts.Code]int{
@@ -39,6 +41,14 @@ func Headers(status int) http.Header {
 		return http.Header{"Www-Authenticate": {"Bearer"}}
 	}
 	return nil
+}
+
+// WriteJSON answers with a body, and the headers that go with the status.
+func WriteJSON(w http.ResponseWriter, status int, body any) {
+	maps.Copy(w.Header(), Headers(status))
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(append(jsonx.Must(body), '\n'))
 }
 
 // Refusal passes a refusal on. Any other error is the infrastructure's, and goes to the log.

@@ -2,25 +2,16 @@
 package httpapi
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"time"
-	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"callyard.dev/callyard/contracts"
-	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/orchestration/internal/access"
-	"callyard.dev/callyard/orchestration/internal/door"
-	"callyard.dev/callyard/orchestration/internal/record"
 	"callyard.dev/callyard/orchestration/internal/task"
 )
 
@@ -69,24 +60,6 @@ func New(config Config) http.Handler {
 	return withProblems(mux)
 }
 
-func writeJSON(w io.Writer, v any) error {
-	body, err := jsonx.Marshal(v)
-	if err == nil {
-		_, err = w.Write(append(body, '\n'))
-	}
-	return err
-}
-
-func readJSON(body []byte, v any) error {
-	if !utf8.Valid(body) {
-		return errors.New("the body is not UTF-8")
-	}
-	if err := json.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), v); err != nil {
-		return fmt.Errorf("malformed JSON: %w", err)
-	}
-	return nil
-}
-
 func (s *server) ready(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
 	defer cancel()
@@ -96,35 +69,3 @@ func (s *server) ready(w http.ResponseWriter, r *http.Request) {
 	}
 	_, _ = io.WriteString(w, "ready\n")
 }
-
-// body is an answer in JSON.
-type body[T any] struct{ Body T }
-
-// route registers an operation that needs the given right, and answers in JSON.
-func route[In, Out any](s *server, right access.Right, op huma.Operation, handle func(context.Context, *In) (Out, error)) {
-	register(s, right, op, func(ctx context.Context, in *In) (*body[Out], error) {
-		out, err := handle(ctx, in)
-		return &body[Out]{out}, err
-	})
-}
-
-func register[In, Out any](s *server, right access.Right, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
-	others, _ := op.Metadata[neededRights].([]access.Right)
-	op.Metadata = map[string]any{neededRights: append([]access.Right{right}, others...)}
-	op.MaxBodyBytes, op.BodyReadTimeout = cmp.Or(op.MaxBodyBytes, door.MaxBodyBytes), door.BodyTimeout
-	huma.Register(s.api, op, func(ctx context.Context, in *In) (*Out, error) {
-		out, err := handle(ctx, in)
-		if err != nil {
-			return nil, asProblem(ctx, err)
-		}
-		return out, nil
-	})
-}
-
-// Paging are the parameters of every list.
-type Paging struct {
-	Cursor string `query:"cursor" doc:"The next of the previous page."`
-	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"1000"`
-}
-
-func (p Paging) page() record.Page { return record.Page{Cursor: p.Cursor, Limit: p.Limit} }

@@ -1,7 +1,6 @@
 package mcpapi
 
 import (
-	"maps"
 	"net/http"
 	"sync"
 	"sync/atomic"
@@ -19,11 +18,7 @@ func rpcError(code int64, cause *contracts.Error) *jsonrpc.Error {
 
 // refuse answers a request that the protocol has not seen.
 func refuse(w http.ResponseWriter, cause *contracts.Error) {
-	status := door.Status(cause.Code)
-	maps.Copy(w.Header(), door.Headers(status))
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_, _ = w.Write(jsonx.Must(map[string]any{"jsonrpc": "2.0", "id": nil, "error": rpcError(jsonrpc.CodeInvalidRequest, cause)}))
+	door.WriteJSON(w, door.Status(cause.Code), map[string]any{"jsonrpc": "2.0", "id": nil, "error": rpcError(jsonrpc.CodeInvalidRequest, cause)})
 }
 
 // refusingWriter lets a call be answered with 429, for which the SDK has no way.

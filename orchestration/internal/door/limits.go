@@ -1,0 +1,50 @@
+package door
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"time"
+	"unicode/utf8"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/text"
+)
+
+// The limits of a request.
+const (
+	MaxBodyBytes = 1 << 20
+	BodyTimeout  = 30 * time.Second
+
+	maxKeyBytes = 256
+	maxWait     = 10 * time.Minute
+	// defaultWait is well below the minute after which proxies and MCP clients commonly give up.
+	defaultWait = "30s"
+)
+
+// ParseWait reads the value of ?wait=.
+func ParseWait(written string) (time.Duration, error) {
+	wait, err := time.ParseDuration(written)
+	if err != nil || wait < 0 || wait > maxWait {
+		return 0, contracts.Errorf(contracts.Invalid, "%q is not a duration such as 30s, of at most 10m", text.Clip(written, 100))
+	}
+	return wait, nil
+}
+
+// ReadBody returns a body of text that has at most limit bytes.
+func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
+	control := http.NewResponseController(w)
+	_ = control.SetReadDeadline(time.Now().Add(BodyTimeout))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
+	case tooLarge:
+		return nil, contracts.Errorf(contracts.TooLarge, "a body may have %d bytes", limit)
+	case err != nil:
+		return nil, contracts.Errorf(contracts.Invalid, "the body did not arrive whole within %s", BodyTimeout)
+	case !utf8.Valid(body):
+		return nil, contracts.Errorf(contracts.Invalid, "the body is not UTF-8")
+	}
+	_ = control.SetReadDeadline(time.Time{})
+	return bytes.TrimPrefix(body, []byte("\uFEFF")), nil
+}
