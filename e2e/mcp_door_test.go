@@ -7,7 +7,10 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"callyard.dev/callyard/client"
+	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/jsonx"
 )
 
@@ -55,4 +58,28 @@ func TestTheMCPDoorChecksItsInputAndPagesItsList(t *testing.T) {
 	for _, hit := range w.hitsOf("find") {
 		assert.Contains(t, hit.header.Get("Traceparent"), trace)
 	}
+}
+
+func TestAnMCPCallIsNotRepeatedAfterACrash(t *testing.T) {
+	w := startDoors(t, "slow")
+	arrived, release := w.hold("slow")
+	call := string(jsonx.Must(mcpCall("slow")))
+	cutOff, err := http.NewRequestWithContext(w.ctx, http.MethodPost, w.API+"/mcp", strings.NewReader(call))
+	require.NoError(t, err)
+	cutOff.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {mcpAccept}, "Authorization": {"Bearer secret"}}
+	go func() { _, _ = http.DefaultClient.Do(cutOff) }()
+	receive(w, arrived)
+	w.Kill()
+	w.boot()
+
+	again := func() {
+		_, answer := w.raw("POST /mcp?wait=3m", call, "Accept", mcpAccept, "Authorization", "Bearer secret")
+		assert.Contains(t, answer, "held result")
+	}
+	release()
+	w.eventually(func() bool { return all(w, w.Tasks(w.ctx, client.TaskFilter{}))[0].Status == api.Completed })
+	again()
+	assert.Len(t, w.hitsOf("slow"), 1)
+	again()
+	assert.Len(t, w.hitsOf("slow"), 2, "once its result has been given, the same call is a new one")
 }

@@ -3,7 +3,6 @@ package mcpapi
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"time"
 
@@ -50,7 +49,7 @@ func (v *visit) run(ctx context.Context, request *mcp.CallToolRequest) (*mcp.Cal
 		return v.resultOf(task, nil), v.tasks.Collect(ctx, id)
 	}
 	requests, err := v.tasks.Record.RequestsOf(context.WithoutCancel(ctx), id)
-	return v.resultOf(task, requests), errors.Join(err, v.tasks.Hold(ctx, v.Caller, id))
+	return v.resultOf(task, requests), err
 }
 
 // taskFor starts the call, or finds the one that a handle names.

@@ -50,7 +50,7 @@ func (c *completion) whole(ctx context.Context, w http.ResponseWriter) error {
 		return nil
 	}
 	message := object{"role": api.RoleAssistant, "content": c.content, "refusal": nil}
-	writeJSON(w, http.StatusOK, c.envelope("chat.completion", object{"choices": choice("message", message, "stop"), "usage": c.tokens()}))
+	door.WriteJSON(w, http.StatusOK, c.envelope("chat.completion", object{"choices": choice("message", message, "stop"), "usage": c.tokens()}))
 	return nil
 }
 

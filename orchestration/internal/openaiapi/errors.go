@@ -70,7 +70,7 @@ func (e *apiError) write(w http.ResponseWriter) {
 	if e.status != http.StatusTooManyRequests && e.status != http.StatusServiceUnavailable {
 		w.Header().Set("X-Should-Retry", "false")
 	}
-	writeJSON(w, e.status, e.body())
+	door.WriteJSON(w, e.status, e.body())
 }
 
 func refuse(w http.ResponseWriter, cause *contracts.Error) { refused(cause).write(w) }

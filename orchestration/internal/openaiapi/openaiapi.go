@@ -2,12 +2,10 @@
 package openaiapi
 
 import (
-	"maps"
 	"net/http"
 	"slices"
 
 	"callyard.dev/callyard/contracts"
-	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/text"
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/door"
@@ -23,9 +21,15 @@ func Doors(tasks *task.Service, auth *access.Authenticator) map[string]http.Hand
 	s, guard := server{tasks}, door.Guard{Auth: auth, Refuse: refuse}
 	return map[string]http.Handler{
 		"POST /v1/chat/completions": guard.Handle(access.Submit, s.complete),
+		"POST /v1/responses":        guard.Handle(access.Submit, pointToCompletions),
 		"GET /v1/models":            guard.Handle(access.ReadCatalog, s.models),
 		"GET /v1/models/{model}":    guard.Handle(access.ReadCatalog, s.models),
 	}
+}
+
+// pointToCompletions answers the clients that use OpenAI's Responses API unless they are told otherwise.
+func pointToCompletions(http.ResponseWriter, *http.Request, door.Visit) error {
+	return contracts.Errorf(contracts.NotFound, "the Responses API is not served; set the client to use /v1/chat/completions")
 }
 
 // models lists the agents that the caller may use, or gives the one that the path names.
@@ -43,18 +47,11 @@ func (s server) models(w http.ResponseWriter, r *http.Request, visit door.Visit)
 	name := r.PathValue("model")
 	switch at := slices.IndexFunc(models, func(model object) bool { return model["id"] == name }); {
 	case name == "":
-		writeJSON(w, http.StatusOK, object{"object": "list", "data": models})
+		door.WriteJSON(w, http.StatusOK, object{"object": "list", "data": models})
 	case at >= 0:
-		writeJSON(w, http.StatusOK, models[at])
+		door.WriteJSON(w, http.StatusOK, models[at])
 	default:
 		return contracts.Errorf(contracts.UnknownAgent, "%s has no agent %q", visit.Caller.Name, text.Clip(name, 100))
 	}
 	return nil
-}
-
-func writeJSON(w http.ResponseWriter, status int, body object) {
-	maps.Copy(w.Header(), door.Headers(status))
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_, _ = w.Write(append(jsonx.Must(body), '\n'))
 }

@@ -2,6 +2,8 @@ package openaiapi
 
 import "strings"
 
+const withdrawn = "[The text above was withdrawn.]"
+
 // prose lays out all that a stream says as the paragraphs of one message. What has been sent cannot be taken back.
 type prose struct {
 	unsent strings.Builder

@@ -20,6 +20,8 @@ type reply struct {
 	patience time.Duration
 
 	prose prose
+	// seen is the last stored event that has been read.
+	seen int64
 	// mustCall says that the model's present reply is not accepted without a call.
 	mustCall bool
 	// waits are the open requests to others than the user, and waitingSince is when the first was seen.
@@ -51,10 +53,8 @@ func (r *reply) read(ctx context.Context, show func(text string) error) error {
 					return err
 				}
 			}
-			if len(events) == 0 {
-				if err := r.checkPatience(ctx); err != nil {
-					return err
-				}
+			if err := r.checkPatience(ctx); err != nil {
+				return err
 			}
 			return show(r.prose.take())
 		})
@@ -71,15 +71,17 @@ func (r *reply) checkPatience(ctx context.Context) error {
 		return nil
 	}
 	task, err := r.tasks.Record.Task(ctx, r.Task)
-	if task.Turn.Status != api.Waiting {
+	// A task that has answered may wait too, for a playbook in the background.
+	if err != nil || task.Turn.Status == api.Running || task.LastEvent > r.seen {
 		return err
 	}
 	r.request = &r.waits[len(r.waits)-1]
-	r.content = notice(*r.request, r.tasks.RequestLink(r.request.ID))
+	r.content, _ = r.tasks.Wording(*r.request)
 	return errComplete
 }
 
 func (r *reply) take(ctx context.Context, event api.Event) error {
+	r.seen = max(r.seen, event.Seq)
 	switch data := event.Data.(type) {
 	case *api.ModelRequest:
 		r.mustCall = data.ToolChoice.Mode == api.ToolsRequired
@@ -119,11 +121,12 @@ func (r *reply) take(ctx context.Context, event api.Event) error {
 // meet ends the reply with a request to the user, and tells of one to anybody else.
 func (r *reply) meet(ctx context.Context, id string) error {
 	request, err := r.tasks.Record.Request(ctx, id)
+	said, forUser := r.tasks.Wording(request)
 	switch {
 	case err != nil:
 		return err
-	case isForUser(request) && (request.Status == api.Open || !r.Latest):
-		r.request, r.content = &request, ask(request)
+	case forUser && (request.Status == api.Open || !r.Latest):
+		r.request, r.content = &request, said
 		r.prose.add(r.content)
 		return errComplete
 	case request.Status != api.Open || slices.ContainsFunc(r.waits, func(wait api.Request) bool { return wait.ID == id }):
@@ -132,7 +135,7 @@ func (r *reply) meet(ctx context.Context, id string) error {
 		r.waitingSince = time.Now()
 	}
 	if r.waits = append(r.waits, request); !r.Structured {
-		r.prose.add(notice(request, r.tasks.RequestLink(id)))
+		r.prose.add(said)
 	}
 	return nil
 }

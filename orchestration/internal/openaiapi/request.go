@@ -1,6 +1,7 @@
 package openaiapi
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -20,8 +21,10 @@ const maxNameLength = 256
 // tuning are the parameters that only tune a model, which is the agent's business. Many clients send some unasked.
 var tuning = []string{
 	"frequency_penalty", "max_completion_tokens", "max_tokens", "parallel_tool_calls", "prediction", "presence_penalty",
-	"prompt_cache_key", "prompt_cache_retention", "reasoning_effort", "safety_identifier", "seed", "service_tier", "store",
-	"temperature", "top_p", "verbosity",
+	"prompt_cache_key", "prompt_cache_retention", "reasoning_effort", "seed", "service_tier", "store", "temperature", "top_p", "verbosity",
+	// These are not OpenAI's, but clients send them to whatever is compatible with it.
+	"chat_template_kwargs", "enable_thinking", "keep_alive", "min_p", "num_ctx", "reasoning", "repeat_penalty", "repetition_penalty",
+	"thinking", "top_k",
 }
 
 const toolsRunHere = "the agent's tools run on the server, and a client cannot add its own"
@@ -62,9 +65,10 @@ func parseRequest(body []byte) (r request, _ *apiError) {
 		return r, &apiError{status: http.StatusBadRequest, cause: contracts.Errorf(contracts.Invalid, "the body is not a JSON object: %s", explain(err))}
 	}
 	var messages []json.RawMessage
+	var safetyIdentifier string // OpenAI's successor to user
 	honoured := object{
 		"model": &r.chat.Agent, "messages": &messages, "tool_choice": &r.chat.ToolChoice, "user": &r.chat.User,
-		"metadata": &r.chat.Context, "stream": &r.stream, "stream_options": &r.streamOptions,
+		"metadata": &r.chat.Context, "stream": &r.stream, "stream_options": &r.streamOptions, "safety_identifier": &safetyIdentifier,
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		value := given[name]
@@ -82,6 +86,7 @@ func parseRequest(body []byte) (r request, _ *apiError) {
 			return r, badParameter(name, "cannot be honoured: %s", limit.why)
 		}
 	}
+	r.chat.User = cmp.Or(r.chat.User, safetyIdentifier)
 	switch err := schema.CheckObject(r.chat.Context); {
 	case err != nil:
 		return r, badParameter("metadata", "%v", err)
@@ -93,7 +98,10 @@ func parseRequest(body []byte) (r request, _ *apiError) {
 	if fault := r.readMessages(messages); fault != nil {
 		return r, fault
 	}
-	r.chat.Body, r.chat.Shows, r.chat.Confirms = string(jsonx.Canonical(given)), shows, agrees(r.chat.Input)
+	// A client whose stream has failed may ask again without one.
+	delete(given, "stream")
+	delete(given, "stream_options")
+	r.chat.Body = string(jsonx.Canonical(given))
 	return r, nil
 }
 

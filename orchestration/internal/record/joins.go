@@ -17,9 +17,12 @@ type Join struct {
 	Latest bool `json:"-"`
 }
 
-// SaveJoin lets the place be found by each of the keys.
+// SaveJoin lets the place be found by each of the keys that is not empty.
 func (tx *Tx) SaveJoin(join Join, keys ...string) {
 	for _, key := range keys {
+		if key == "" {
+			continue
+		}
 		tx.exec("INSERT INTO joins (key_digest, task, position, doc) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
 			digest(key), join.Task, join.After, encode(join))
 	}

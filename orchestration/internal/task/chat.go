@@ -20,11 +20,6 @@ type Chat struct {
 	Instructions string
 	// Body is equal for a repeat of the client's request.
 	Body string
-
-	// Shows reports whether the assistant's last message put a request before the user.
-	Shows func(message string, request api.Request) bool
-	// Confirms says that the message, if it follows a confirmation, agrees to it.
-	Confirms bool
 }
 
 // Chatted says where the reply to a [Chat] is to be read.
@@ -96,7 +91,8 @@ func (c *change) takeChat(caller Caller, in Chat, take func() error) (record.Joi
 		return join, err
 	}
 	join.Open, err = c.openRequests()
-	c.SaveJoin(join, append(in.threadKeys(caller, in.History, in.Input), key)...)
+	keys := in.threadKeys(caller, in.History, in.Input)
+	c.SaveJoin(join, key, keys.whole, keys.byUser, keys.byWords)
 	return join, err
 }
 

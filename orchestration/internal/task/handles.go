@@ -9,14 +9,14 @@ import (
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/schema"
 	"callyard.dev/callyard/internal/text"
-	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/record"
 )
 
 // A model that calls from outside cannot send an Idempotency-Key, and calls again when it has had no result. So a call
-// is held from when its caller must go without the result until that is collected, and the same call joins it meanwhile.
+// is held from its start until its result is collected, and the same call joins it meanwhile. To hold it only once its
+// client has gone would be too late: a crash, or a proxy that keeps the connection, would go unnoticed.
 
-// CallOrJoin is Call, unless the same call is held. One that waits for a person is held from the start.
+// CallOrJoin is Call, unless the same call is held. A plain read is not held, since a repeat does no harm.
 func (s *Service) CallOrJoin(ctx context.Context, caller Caller, in api.NewCall) (string, error) {
 	return s.call(ctx, caller, in, func(c *change, proposed proposal) error {
 		key := joinKey(caller, "call", proposed.call.Identity())
@@ -28,29 +28,15 @@ func (s *Service) CallOrJoin(ctx context.Context, caller Caller, in api.NewCall)
 			return repeatedError{task.ID}
 		}
 		c.afterwards(func() error {
-			open, err := c.openRequests()
-			if len(open) > 0 {
+			open, requestsErr := c.openRequests()
+			acts, err := mayHaveActed(c.Context(), c.Reader, c.Task.ID)
+			if acts || len(open) > 0 || proposed.tool.program != nil {
 				c.SaveJoin(record.Join{Task: c.Task.ID, At: c.Now}, key)
 			}
-			return err
+			return errors.Join(requestsErr, err)
 		})
 		return c.accept(caller, in)
 	})
-}
-
-// Hold notes that the caller of a call with no model has gone without its result.
-func (s *Service) Hold(ctx context.Context, caller Caller, id string) error {
-	_, err := s.update(ctx, id, func(c *change) error {
-		first, err := c.EventsOf(c.Context(), record.Span{Task: id, Through: c.Task.LastEvent}, &api.CallProposed{})
-		if len(first) == 0 || c.Task.Erased {
-			return err
-		}
-		proposed := first[0].Data.(*api.CallProposed)
-		identity := call.Call{Tool: proposed.Tool, Arguments: proposed.Arguments}.Identity()
-		c.SaveJoin(record.Join{Task: id, At: c.Now}, joinKey(caller, "call", identity))
-		return nil
-	})
-	return err
 }
 
 // Collect notes that the caller has the result, so that the same call is a new one.

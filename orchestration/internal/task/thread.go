@@ -23,73 +23,121 @@ type thread struct {
 // errMovedOn means that another message has reached the task first.
 var errMovedOn = errors.New("the conversation has moved on")
 
-// threadKeys name a conversation that ends with the given message, the surest key first. Clients drop old
-// messages and put the time into their instructions, so for a known user the last message alone will do.
-func (in Chat) threadKeys(caller Caller, history []api.History, message string) []string {
-	whose := []any{in.Agent, in.User, jsonx.Canonical(in.Context)}
-	keys := []string{joinKey(caller, "thread", whose, in.Instructions, append([]api.History{}, history...), message)}
+// threadKeys name a conversation by its last message and what came before.
+type threadKeys struct {
+	whole string
+	// byUser is for clients that drop old messages or put the time into their instructions. It needs a known user.
+	byUser string
+	// byWords may fit another person's conversation too, so it only passes on that one is untrusted.
+	byWords string
+}
+
+func (in Chat) threadKeys(caller Caller, history []api.History, message string) threadKeys {
+	whose, words := []any{in.Agent, in.User, jsonx.Canonical(in.Context)}, []any{append([]api.History{}, history...), message}
+	keys := threadKeys{whole: joinKey(caller, "thread", whose, in.Instructions, words), byWords: joinKey(caller, "words", in.User, words)}
 	if in.User != "" {
-		keys = append(keys, joinKey(caller, "user's thread", whose, message))
+		keys.byUser = joinKey(caller, "user's thread", whose, message)
 	}
 	return keys
 }
 
-// threadOf looks for the task that took the user's previous message, and has not given its answer.
+// threadOf looks for the task that took the user's previous message, and whose answer the user has not had.
 func (s *Service) threadOf(ctx context.Context, caller Caller, in Chat) (found thread, err error) {
-	history, shown := in.History, ""
+	history, shown := in.History, shownText("")
 	if last := len(history) - 1; last >= 0 && history[last].Role == api.RoleAssistant {
-		history, shown = history[:last], history[last].Text
+		history, shown = history[:last], shownText(squeeze(history[last].Text))
 	}
 	last := len(history) - 1
 	if last < 0 || history[last].Role != api.RoleUser {
 		return found, nil
 	}
 	keys := in.threadKeys(caller, history[:last], history[last].Text)
-	if shown == "" {
-		keys = keys[:1] // there is no reply to bear a guess out
+	joins, err := s.Record.Joins(ctx, keys.whole)
+	// Without a reply, nothing would bear the guess out.
+	if err == nil && len(joins) == 0 && keys.byUser != "" && shown != "" {
+		joins, err = s.Record.Joins(ctx, keys.byUser)
 	}
-	var joins []record.Join
-	for _, key := range keys {
-		if joins, err = s.Record.Joins(ctx, key); err != nil {
+	ancestors := joins
+	if err == nil && len(joins) == 0 {
+		ancestors, err = s.Record.Joins(ctx, keys.byWords)
+	}
+	if err != nil {
+		return found, err
+	}
+	if found, err = s.threadThatAsked(ctx, joins, shown); err != nil {
+		return found, err
+	}
+	if found.Task == "" && len(joins) > 0 {
+		if broke, err := s.brokeOff(ctx, joins, shown); err != nil {
 			return found, err
-		} else if len(joins) > 0 {
-			break
+		} else if broke {
+			found.Join = joins[0]
 		}
 	}
+	found.untrusted, err = s.anyUntrusted(ctx, ancestors)
+	return found, err
+}
+
+// threadThatAsked finds the request that the user was shown. One that is still open comes first.
+func (s *Service) threadThatAsked(ctx context.Context, joins []record.Join, shown shownText) (found thread, err error) {
 	for _, join := range joins {
-		task, err := s.Record.Task(ctx, join.Task)
-		if err != nil {
-			return found, err
-		}
-		if found.untrusted = found.untrusted || task.Untrusted; !join.Latest {
+		if !join.Latest {
 			continue
 		}
-		request, goesOn, err := s.awaits(ctx, task, in, shown)
+		requests, err := s.Record.RequestsOf(ctx, join.Task)
 		if err != nil {
 			return found, err
 		}
-		if goesOn && (found.Task == "" || request.Status == api.Open) {
-			found.Join, found.request = join, request.ID
+		if requests = slices.DeleteFunc(requests, func(r api.Request) bool { return !shown.puts(r) }); len(requests) == 0 {
+			continue
 		}
+		request := requests[max(0, slices.IndexFunc(requests, awaitsUser))]
 		if request.Status == api.Open {
-			break
+			return thread{Join: join, request: request.ID}, nil
+		}
+		if found.Task == "" {
+			found = thread{Join: join, request: request.ID}
 		}
 	}
 	return found, nil
 }
 
-// awaits reports whether a new task would take up what this one has begun, and which of its requests the user was shown.
-func (s *Service) awaits(ctx context.Context, task record.Task, in Chat, shown string) (_ api.Request, goesOn bool, err error) {
-	if shown == "" {
-		acted, err := mayHaveActed(ctx, s.Record.Reader, task.ID)
-		return api.Request{}, acted || !task.Turn.Status.Ended(), err
+// brokeOff reports whether the user had none or only the beginning of the newest
+// join's reply, while a new task would do again what that one has begun.
+func (s *Service) brokeOff(ctx context.Context, joins []record.Join, shown shownText) (bool, error) {
+	if !joins[0].Latest {
+		return false, nil
 	}
-	requests, err := s.Record.RequestsOf(ctx, task.ID)
-	requests = slices.DeleteFunc(requests, func(r api.Request) bool { return !in.Shows(shown, r) })
-	if len(requests) == 0 {
-		return api.Request{}, false, err
+	for i, join := range joins {
+		task, err := s.Record.Task(ctx, join.Task)
+		if err != nil {
+			return false, err
+		}
+		if i == 0 && task.Turn.Status.Ended() {
+			if acted, err := mayHaveActed(ctx, s.Record.Reader, task.ID); !acted {
+				return false, err
+			}
+		}
+		if shown == "" {
+			break
+		}
+		// The answer of an older task that took the same words shows that the conversation is that one's.
+		said, err := s.Record.EventsOf(ctx, record.Span{Task: task.ID, From: join.After + 1, Through: task.LastEvent},
+			&api.ModelReply{}, &api.RequestOpened{}, &api.Answer{})
+		if err != nil || slices.ContainsFunc(said, shown.hasAnswer) || i == 0 && !slices.ContainsFunc(said, shown.hasTraceOf) {
+			return false, err
+		}
 	}
-	return requests[max(0, slices.IndexFunc(requests, awaitsUser))], true, nil
+	return true, nil
+}
+
+func (s *Service) anyUntrusted(ctx context.Context, joins []record.Join) (bool, error) {
+	for _, join := range joins {
+		if task, err := s.Record.Task(ctx, join.Task); err != nil || task.Untrusted {
+			return task.Untrusted, err
+		}
+	}
+	return false, nil
 }
 
 func awaitsUser(request api.Request) bool {
@@ -117,7 +165,7 @@ func (c *change) resume(caller Caller, in Chat, before thread) error {
 		return c.hear(caller, in.NewMessage)
 	case request.Kind == api.KindQuestion:
 		decision = api.Decision{Answer: in.Input}
-	case in.Confirms:
+	case agrees(in.Input):
 		decision = api.Decision{Decision: api.Approve}
 	}
 	_, err = c.vote(caller.Principal, request.ID, decision)
