@@ -200,6 +200,7 @@ func TestConsoleLetsAnEditorChangePlaybooksOnly(t *testing.T) {
 		"The name must stay other":                              save(edith, consoleOnboarding, "other", "1"),
 		"belongs to the orchestrator's file":                    save(edith, strings.Replace(consoleOnboarding, "onboard_customer", "fixed", 1), "fixed", "1"),
 		"Line 2: ":                                              save(edith, "name: x\nsteps: [", "", "0"),
+		"write $${TEAM} for the text ${TEAM}":                   save(edith, strings.Replace(second, "$$", "$", 1), "onboard_customer", "2"),
 		"The playbook is empty":                                 save(edith, "", "", "0"),
 		"may change playbooks":                                  audrey.post(at+"/restore", "version", "1"),
 		"whole number":                                          edith.post(at+"/restore", "version", "one"),

@@ -130,9 +130,12 @@ func TestConsoleChecksRightsOnEveryRoute(t *testing.T) {
 	for _, fields := range [][]string{
 		{"decision", ""}, {"decision", "retry"}, {"decision", "edit"}, {"decision", "edit", "arguments", "null"},
 		{"decision", "edit", "arguments", "{"}, {"decision", "approve", "comment", "\xff"},
-		{"decision", "approve", "comment", strings.Repeat("x", 5000)}, {"decision", "edit", "arguments", strings.Repeat(" ", 3<<20)},
+		{"decision", "approve", "comment", strings.Repeat("x", 5000)},
 	} {
 		assert.Equal(t, http.StatusUnprocessableEntity, cfo.post("/requests/"+request.ID, fields...).StatusCode, "%.40q", fields)
+	}
+	for _, large := range []string{strings.Repeat("x", 1<<20), strings.Repeat("{", 1<<20)} {
+		assert.Equal(t, http.StatusRequestEntityTooLarge, app.post("/tasks", "agent", "a", "input", large).StatusCode)
 	}
 
 	t.Log("a form needs its own sign-in's token, and this origin")

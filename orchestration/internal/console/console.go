@@ -4,10 +4,6 @@ package console
 import (
 	"crypto/hmac"
 	"net/http"
-	"net/url"
-	"strings"
-	"time"
-	"unicode/utf8"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/orchestration/internal/access"
@@ -15,17 +11,11 @@ import (
 )
 
 const (
-	// maxFormBytes fits the largest arguments, percent-encoded.
-	maxFormBytes = 2 << 20
-	formTimeout  = 30 * time.Second
-	pageSize     = 50
+	pageSize = 50
 
 	contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 		"form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
 )
-
-// maxCharacters are the limits that the API's schemas set on the same fields.
-var maxCharacters = map[string]int{"comment": 4096, "user": 256, "answer": 1 << 20, "choice": 1 << 20}
 
 // Config is what the pages work with.
 type Config struct {
@@ -57,10 +47,10 @@ func Doors(config Config) map[string]http.Handler {
 		"POST /sign-out":        c.signedIn(c.signOut),
 
 		"GET /{$}":            c.signedIn(c.home),
-		"GET /requests/{id}":  c.needs(access.ReadRequests, c.requestPage),
-		"POST /requests/{id}": c.needs(access.ReadRequests, c.decide),
+		"GET /requests/{id}":  c.needsOrEvaluates(access.ReadRequests, c.requestPage),
+		"POST /requests/{id}": c.needsOrEvaluates(access.ReadRequests, c.decide),
 
-		"GET /tasks":                          c.needs(access.ReadTasks, c.taskList),
+		"GET /tasks":                          c.needsOrEvaluates(access.ReadTasks, c.taskList),
 		"GET /tasks/new":                      c.needs(access.Submit, c.newTaskPage),
 		"POST /tasks":                         c.needs(access.Submit, c.submit),
 		"GET /tasks/{id}":                     c.reaches(access.ReadTasks, c.taskPage),
@@ -98,48 +88,6 @@ func (handle handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-var crossOrigin = http.NewCrossOriginProtection()
-
-func (v *visit) readForm() error {
-	if v.Method != http.MethodPost {
-		return nil
-	}
-	if crossOrigin.Check(v.Request) != nil {
-		return contracts.Errorf(contracts.Forbidden, "the form was sent from another site")
-	}
-	_ = http.NewResponseController(v.w).SetReadDeadline(time.Now().Add(formTimeout))
-	v.Body = http.MaxBytesReader(v.w, v.Body, maxFormBytes)
-	if err := v.ParseForm(); err != nil {
-		return contracts.Errorf(contracts.Invalid, "the form could not be read: %v", err)
-	}
-	for name := range v.PostForm {
-		if !utf8.ValidString(v.field(name)) {
-			return contracts.Errorf(contracts.Invalid, "the form is not UTF-8")
-		}
-		if limit, limited := maxCharacters[name]; limited && utf8.RuneCountInString(v.field(name)) > limit {
-			return contracts.Errorf(contracts.Invalid, "the %s may have %d characters", name, limit)
-		}
-	}
-	return nil
-}
-
-// field undoes what browsers do to line ends.
-func (v *visit) field(name string) string {
-	return strings.ReplaceAll(v.PostForm.Get(name), "\r\n", "\n")
-}
-
-func (v *visit) query(name string) string { return v.URL.Query().Get(name) }
-
-// withQuery is this page's address with one parameter changed, or "" if there is no value for it.
-func (v *visit) withQuery(name, value string) string {
-	if value == "" {
-		return ""
-	}
-	query := v.URL.Query()
-	query.Set(name, value)
-	return (&url.URL{Path: v.URL.Path, RawQuery: query.Encode()}).String()
-}
-
 func (c *console) signedIn(next handler) handler {
 	return func(v *visit) (err error) {
 		if v.viewer, err = c.identify(v.Request); err != nil {
@@ -152,9 +100,16 @@ func (c *console) signedIn(next handler) handler {
 	}
 }
 
-func (c *console) needs(right access.Right, next handler) handler {
+func (c *console) needs(right access.Right, next handler) handler { return c.needsOneOf(next, right) }
+
+// needsOrEvaluates also lets an evaluator in, who is then confined to their own evaluations.
+func (c *console) needsOrEvaluates(right access.Right, next handler) handler {
+	return c.needsOneOf(next, right, access.Evaluate)
+}
+
+func (c *console) needsOneOf(next handler, rights ...access.Right) handler {
 	return c.signedIn(func(v *visit) error {
-		if err := v.viewer.Needs(right); err != nil {
+		if err := v.viewer.Needs(rights...); err != nil {
 			return err
 		}
 		return next(v)
@@ -163,10 +118,15 @@ func (c *console) needs(right access.Right, next handler) handler {
 
 // reaches is needs for a route about one task.
 func (c *console) reaches(right access.Right, next handler) handler {
-	return c.needs(right, func(v *visit) error {
+	return c.needsOrEvaluates(right, func(v *visit) error {
 		if err := c.Tasks.Reachable(v.Context(), v.viewer.Principal, right, v.PathValue("id")); err != nil {
 			return err
 		}
 		return next(v)
 	})
+}
+
+// may says whether reaches would let the viewer in, so that a page offers nothing that would be refused.
+func (c *console) may(v *visit, right access.Right, task string) bool {
+	return c.Tasks.Reachable(v.Context(), v.viewer.Principal, right, task) == nil
 }

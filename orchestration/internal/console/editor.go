@@ -19,6 +19,7 @@ const draftName = "the playbook"
 
 var (
 	placeInDraft   = regexp.MustCompile(`(?m)^` + draftName + `:(\d+): `)
+	unsetVariable  = regexp.MustCompile(`the (?:environment )?variable (\w+) is not set`)
 	placeInVersion = regexp.MustCompile(`(?m)^version \d+:\d+: `)
 )
 
@@ -34,6 +35,7 @@ func (c *console) savePlaybook(v *visit) error {
 	apply := func(dryRun bool) ([]api.Definition, error) {
 		draft := api.Apply{Name: draftName, Content: v.field("source"), DryRun: dryRun}
 		applied, err := config.Applier{Tasks: c.Tasks}.Apply(v.Context(), v.viewer.Principal, draft)
+		err = reworded(err, unsetVariable, "the editor has no variables; write $$$${$1} for the text $${$1}")
 		return applied, reworded(err, placeInDraft, "Line $1: ")
 	}
 	changes, err := apply(true)

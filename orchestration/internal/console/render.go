@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"log/slog"
 	"net/http"
 	"net/url"
 	"strings"
@@ -20,6 +19,7 @@ import (
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/text"
 	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/door"
 )
 
 //go:embed pages assets
@@ -45,19 +45,20 @@ type page struct {
 type section struct {
 	Name, Path string
 	Current    bool
-	right      access.Right
+	// rights has those of which the viewer needs one.
+	rights []access.Right
 }
 
 // sections are those that the viewer may open.
 func (v *visit) sections() (open []section) {
 	here, _, _ := strings.Cut(strings.TrimPrefix(v.URL.Path, "/"), "/")
 	for _, s := range []section{
-		{Name: "Inbox", Path: "/", right: access.ReadRequests},
-		{Name: "Tasks", Path: "/tasks", right: access.ReadTasks},
-		{Name: "Playbooks", Path: "/playbooks", right: access.ReadDefinitions},
-		{Name: "Tools", Path: "/tools", right: access.ReadCatalog},
+		{Name: "Inbox", Path: "/", rights: []access.Right{access.ReadRequests}},
+		{Name: "Tasks", Path: "/tasks", rights: []access.Right{access.ReadTasks, access.Evaluate}},
+		{Name: "Playbooks", Path: "/playbooks", rights: []access.Right{access.ReadDefinitions}},
+		{Name: "Tools", Path: "/tools", rights: []access.Right{access.ReadCatalog}},
 	} {
-		if s.Current = s.Path == "/"+strings.TrimPrefix(here, "requests"); v.viewer.Reach(s.right) != access.None {
+		if s.Current = s.Path == "/"+strings.TrimPrefix(here, "requests"); v.viewer.Needs(s.rights...) == nil {
 			open = append(open, s)
 		}
 	}
@@ -104,31 +105,15 @@ func (v *visit) say(status int, message string) {
 
 var headings = map[int]string{http.StatusOK: "Checked", http.StatusNotFound: "Not found", http.StatusForbidden: "Not allowed"}
 
-var statusOf = map[contracts.Code]int{
-	contracts.Unauthenticated: http.StatusUnauthorized,
-	contracts.Forbidden:       http.StatusForbidden,
-	contracts.Denied:          http.StatusForbidden,
-	contracts.NotFound:        http.StatusNotFound,
-	contracts.Conflict:        http.StatusConflict,
-	contracts.RequestClosed:   http.StatusConflict,
-	contracts.StillRunning:    http.StatusConflict,
-	contracts.Overloaded:      http.StatusTooManyRequests,
-	contracts.Unavailable:     http.StatusServiceUnavailable,
-}
-
-// refuse passes a refusal on. Any other error is the infrastructure's, and goes to the log.
 func (v *visit) refuse(err error) {
-	refusal, ok := errors.AsType[*contracts.Error](err)
-	switch {
-	case !ok:
-		if v.Context().Err() == nil {
-			slog.ErrorContext(v.Context(), "a page failed", "error", err)
-		}
-		v.say(http.StatusServiceUnavailable, "The orchestrator could not answer; its log says why. Try again.")
+	refusal := door.Refusal(v.Context(), err)
+	switch _, refused := errors.AsType[*contracts.Error](err); {
+	case !refused: // the door's advice is for programs
+		v.say(door.Status(refusal.Code), "The orchestrator could not answer; its log says why. Try again.")
 	case refusal == errSignedOut && v.Method == http.MethodGet && !v.byScript():
 		_ = v.redirect("/sign-in?next=" + url.QueryEscape(v.URL.RequestURI()))
 	default:
-		v.say(cmp.Or(statusOf[refusal.Code], http.StatusUnprocessableEntity), v.viewer.sentence(refusal.Message))
+		v.say(door.Status(refusal.Code), v.viewer.sentence(refusal.Message))
 	}
 }
 

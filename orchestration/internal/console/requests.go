@@ -1,14 +1,9 @@
 package console
 
 import (
-	"cmp"
-	"encoding/json"
 	"slices"
-	"strings"
 
-	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
-	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/record"
 	"callyard.dev/callyard/orchestration/internal/task"
@@ -22,6 +17,7 @@ type card struct {
 	api.Request
 	Agent, User, Submitter string
 	Erased, MayOpenTask    bool
+	Evaluation             bool
 	// Barred says why the viewer has no say, if that is so.
 	Barred string
 	// Voted says that the viewer's vote is in, and others' are needed.
@@ -41,8 +37,8 @@ func (c *console) cardOf(v *visit, request api.Request, from string) (card, erro
 	of, err := c.Tasks.Record.Task(v.Context(), request.Task)
 	shown := card{
 		Request: request, Agent: of.Agent, User: of.User, Submitter: of.Submitter, Erased: of.Erased, From: from, CSRF: v.viewer.CSRF,
-		MayOpenTask: v.viewer.Reaches(access.ReadTasks, of.Submitter),
-		Voted:       slices.ContainsFunc(request.Votes, func(vote api.Vote) bool { return vote.By == v.viewer.Name }),
+		Evaluation: of.Evaluation != nil, MayOpenTask: c.may(v, access.ReadTasks, of.ID),
+		Voted: slices.ContainsFunc(request.Votes, func(vote api.Vote) bool { return vote.By == v.viewer.Name }),
 	}
 	if barred := task.MayDecide(v.viewer.Principal, request, of); barred != nil {
 		shown.Barred = v.viewer.sentence(messageOf(barred))
@@ -117,60 +113,4 @@ func (c *console) requestPage(v *visit) error {
 		return err
 	}
 	return v.render("request", "Request", shown)
-}
-
-func (c *console) decide(v *visit) error {
-	decision, err := decisionOf(v)
-	if err != nil {
-		return err
-	}
-	standing, err := c.Tasks.Decide(v.Context(), v.viewer.Principal, v.PathValue("id"), decision)
-	if err != nil {
-		return err
-	}
-	switch v.field("from") {
-	case "inbox":
-		return v.redirect("/?decided=" + standing.ID)
-	case "task":
-		return v.redirect("/tasks/" + standing.Task)
-	}
-	return v.redirect("/requests/" + standing.ID)
-}
-
-// decisionOf reads only the fields that belong to the button that was pressed.
-func decisionOf(v *visit) (api.Decision, error) {
-	decision := api.Decision{
-		Decision: api.Choice(v.field("decision")), Comment: strings.TrimSpace(v.field("comment")),
-		Answer: cmp.Or(v.field("choice"), strings.TrimSpace(v.field("answer"))),
-	}
-	switch decision.Decision {
-	case "edit":
-		arguments, err := objectOf(v, "arguments")
-		if err == nil && arguments == nil {
-			err = contracts.Errorf(contracts.Invalid, "the arguments are empty")
-		}
-		decision.Decision, decision.Arguments = api.Approve, arguments
-		return decision, err
-	case api.SettleSucceeded:
-		if result := strings.TrimSpace(v.field("result")); result != "" {
-			decision.Result = jsonx.FromOutput([]byte(result))
-		}
-	}
-	return decision, nil
-}
-
-// objectOf reads a field that is blank or holds a JSON object.
-func objectOf(v *visit, name string) (json.RawMessage, error) {
-	written := strings.TrimSpace(v.field(name))
-	if written == "" {
-		return nil, nil
-	}
-	var value json.RawMessage
-	if err := json.Unmarshal([]byte(written), &value); err != nil {
-		return nil, contracts.Errorf(contracts.Invalid, "the %s must be JSON: %v", name, err)
-	}
-	if value[0] != '{' {
-		return nil, contracts.Errorf(contracts.Invalid, "the %s must be a JSON object", name)
-	}
-	return jsonx.FromOutput(value), nil
 }

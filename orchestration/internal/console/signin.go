@@ -3,7 +3,6 @@ package console
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"log/slog"
 	"net/url"
 	"slices"
@@ -39,9 +38,7 @@ func (c *console) signInPage(v *visit) error {
 
 func (c *console) signInWithKey(v *visit) error {
 	key := strings.TrimSpace(v.field("key"))
-	// Digests are compared, so that the time taken says nothing about a key.
-	digest := sha256.Sum256([]byte(key))
-	if !slices.ContainsFunc(c.Auth.Keys, func(known access.Key) bool { return sha256.Sum256([]byte(known.Key)) == digest }) {
+	if _, known := c.Auth.Holder(key); !known {
 		return contracts.Errorf(contracts.Forbidden, "that key is not known")
 	}
 	if err := c.startSession(v, keySession, func(token string) session { return session{Seal: keySeal(token, key)} }); err != nil {
@@ -82,7 +79,7 @@ func (c *console) client(ctx context.Context) (*oauth2.Config, error) {
 	}
 	return &oauth2.Config{
 		ClientID: c.Auth.OIDC.ClientID, ClientSecret: c.Auth.OIDC.ClientSecret, Endpoint: provider.Endpoint(), Scopes: scopes,
-		RedirectURL: strings.TrimSuffix(c.Tasks.PublicURL, "/") + "/sign-in/callback",
+		RedirectURL: c.Tasks.PublicURL + "/sign-in/callback",
 	}, nil
 }
 

@@ -52,7 +52,9 @@ func (s *story) add(event api.Event) {
 	switch data := event.Data.(type) {
 	case *api.CallProposed:
 		s.Tool, s.Step, s.Effect, s.Arguments = data.Tool, data.Step, data.Effect, data.Arguments
-		enter("queued")
+		if enter("queued"); event.Seq == 0 {
+			tell("It began among the earlier events. Its bar starts here", "")
+		}
 	case *api.CallPreviewed:
 		s.previewed = true
 		tell("Not run, since this is a dry run", "")

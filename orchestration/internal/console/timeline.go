@@ -9,7 +9,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/transcript"
 )
 
-// entry is one item of a timeline. Its Kind is message, answer, thought, writing, reminder, note, fault or call.
+// entry is one item of a timeline. Its Kind is message, answer, thought, writing, reminder, note, fault, call, past or instructions.
 type entry struct {
 	Kind     string
 	Seq      int64
@@ -19,6 +19,8 @@ type entry struct {
 	Usage api.Usage
 	Took  time.Duration
 	Call  *story
+	// Past is the conversation that a client has sent along.
+	Past []entry
 }
 
 // timeline folds events into entries. Each call is one entry, and holds those that happened under it.
@@ -81,7 +83,6 @@ func (t *timeline) append(event api.Event, e entry) *entry {
 	return &e
 }
 
-// storyOf also begins the story of a call that was proposed on an earlier page.
 func (t *timeline) storyOf(event api.Event) *story {
 	if t.stories[event.Call] == nil {
 		t.stories[event.Call] = &story{
@@ -100,6 +101,8 @@ func (t *timeline) add(event api.Event) {
 	switch data := event.Data.(type) {
 	case *api.Message:
 		t.append(event, entry{Kind: "message", By: cmp.Or(user, data.By, "User"), Text: data.Text})
+	case *api.History:
+		t.addHistory(event, data)
 	case *api.ModelRequest:
 		t.stopAsking()
 		t.asking = t.append(event, entry{Kind: "writing", By: model})
@@ -136,6 +139,23 @@ func (t *timeline) add(event api.Event) {
 		t.append(event, entry{Kind: "note", By: "Cancelled" + by(data.By)})
 	case *api.TaskErased:
 		t.append(event, entry{Kind: "note", By: "Erased" + by(data.By)})
+	}
+}
+
+// addHistory folds it away, since it is only what the client says was said.
+func (t *timeline) addHistory(event api.Event, said *api.History) {
+	switch speaker := t.task.Agent; {
+	case t.task.Erased:
+	case said.Role == api.RoleSystem:
+		t.append(event, entry{Kind: "instructions", Text: said.Text})
+	default:
+		if said.Role == api.RoleUser {
+			speaker = cmp.Or(t.task.User, "User")
+		}
+		if len(t.top) == 0 {
+			t.append(event, entry{Kind: "past"})
+		}
+		t.top[0].Past = append(t.top[0].Past, entry{By: speaker, Text: said.Text})
 	}
 }
 

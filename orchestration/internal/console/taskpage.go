@@ -1,0 +1,115 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/text"
+	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/record"
+)
+
+// eventsPerPage bounds a timeline. Earlier events are a link away.
+const eventsPerPage = 1000
+
+type taskView struct {
+	titledTask
+	Timeline []*entry
+	Cards    []card
+	// Earlier links to the events before these. Past says that there are later ones.
+	Earlier            string
+	Past               bool
+	MayCancel, MaySend bool
+}
+
+func (c *console) taskPage(v *visit) error {
+	t, err := c.Tasks.Await(v.Context(), v.PathValue("id"), 0)
+	if err != nil {
+		return err
+	}
+	mayAct := c.may(v, access.Submit, t.ID)
+	// A task that has answered may still have a reminder, or an approval in the background.
+	underWay := !t.Status.Ended() || t.Status != api.Cancelled && len(t.WaitingFor) > 0
+	view := taskView{MayCancel: mayAct && underWay, MaySend: mayAct && t.Agent != "" && !t.Erased && v.viewer.MayAsk(t.Agent)}
+	if view.titledTask, err = c.titled(v, t); err != nil {
+		return err
+	}
+	through := t.LastEvent
+	if asked, _ := strconv.ParseInt(v.query("through"), 10, 64); asked > 0 && asked < through {
+		through, view.Past = asked, true
+	}
+	after := max(0, through-eventsPerPage)
+	if after > 0 {
+		view.Earlier = v.withQuery("through", strconv.FormatInt(after, 10))
+	}
+	events, err := c.Tasks.Record.Events(v.Context(), t.ID, after, int(through-after))
+	if err == nil && after > 0 && !t.Erased {
+		events, err = c.withEarlierCalls(v.Context(), events)
+	}
+	if err != nil {
+		return err
+	}
+	view.Timeline = timelineOf(t, events)
+	if view.Cards, err = c.openCards(v, t); err != nil {
+		return err
+	}
+	return v.render("task", view.Title, view)
+}
+
+// withEarlierCalls introduces each call that was proposed on an earlier page, so that it has its name and holds its steps.
+// Those events have no seq.
+func (c *console) withEarlierCalls(ctx context.Context, stored []api.Event) (events []api.Event, err error) {
+	known := map[string]bool{"": true}
+	var introduce func(id string, at time.Time) error
+	introduce = func(id string, at time.Time) error {
+		if known[id] {
+			return nil
+		}
+		known[id] = true
+		call, err := c.Tasks.Record.Call(ctx, id)
+		if err == nil {
+			err = introduce(call.Parent, at)
+		}
+		events = append(events, api.Event{
+			Time: at, Call: id, Parent: call.Parent, Data: &api.CallProposed{Tool: call.Tool, Step: call.Step, Effect: call.Effect, Arguments: call.Arguments},
+		})
+		return err
+	}
+	for _, event := range stored {
+		if _, proposed := event.Data.(*api.CallProposed); proposed {
+			known[event.Call] = true
+		}
+		if err := errors.Join(introduce(event.Parent, event.Time), introduce(event.Call, event.Time)); err != nil {
+			return nil, err
+		}
+		events = append(events, event)
+	}
+	return events, nil
+}
+
+func (c *console) openCards(v *visit, t api.Task) ([]card, error) {
+	if !c.may(v, access.ReadRequests, t.ID) {
+		return nil, nil
+	}
+	open, err := c.Tasks.Record.Requests(v.Context(), record.RequestFilter{Task: t.ID, Status: string(api.Open)}, record.Page{Limit: pageSize})
+	cards := make([]card, len(open.Items))
+	for i, request := range open.Items {
+		if cards[i], err = c.cardOf(v, request, "task"); err != nil {
+			break
+		}
+	}
+	return cards, err
+}
+
+func (c *console) wholeResult(v *visit) error {
+	result, err := c.Tasks.Record.Result(v.Context(), v.PathValue("id"), v.PathValue("call"))
+	if err != nil {
+		return err
+	}
+	v.w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	_, _ = v.w.Write([]byte(text.Block(api.Text(result))))
+	return nil
+}
