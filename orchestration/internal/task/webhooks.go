@@ -22,9 +22,6 @@ func (c *change) announce(event api.EventData, hook record.Webhook) {
 	}
 }
 
-// TaskLink returns the address of a task's page in the console.
-func (s *Service) TaskLink(id string) string { return s.PublicURL + "/tasks/" + id }
-
 // RequestLink returns the address of the page on which a request is decided.
 func (s *Service) RequestLink(id string) string { return s.PublicURL + "/requests/" + id }
 
@@ -43,7 +40,7 @@ func (s *Service) SendWebhook(ctx context.Context, id string, hook record.Webhoo
 		Code    contracts.Code `json:"code,omitempty"`
 		Request *api.Request   `json:"request,omitempty"`
 		URL     string         `json:"url"`
-	}{Task: task.ID, Agent: task.Agent, User: task.User, Code: hook.Code, URL: s.TaskLink(task.ID)}
+	}{Task: task.ID, Agent: task.Agent, User: task.User, Code: hook.Code, URL: s.PublicURL + "/tasks/" + task.ID}
 	if hook.Request != "" {
 		if data.Request, err = s.maskedRequest(ctx, hook.Request); err != nil {
 			return err
@@ -55,11 +52,16 @@ func (s *Service) SendWebhook(ctx context.Context, id string, hook record.Webhoo
 
 func (s *Service) maskedRequest(ctx context.Context, id string) (*api.Request, error) {
 	request, err := s.Record.Request(ctx, id)
-	if err != nil || request.Arguments == nil {
-		return &request, err
+	if err != nil {
+		return nil, err
 	}
+	request.Votes = nil
 	subject, err := s.Record.Call(ctx, request.Call)
-	request.Reason, request.Votes = sensitive.Text(request.Reason, request.Arguments, subject.Sensitive), nil
+	if errors.Is(err, contracts.NotFound) { // the task has been erased, perhaps since the request was read
+		request.Arguments, request.Summary, request.Reason, request.Choices = nil, "", "", nil
+		return &request, nil
+	}
+	request.Reason = sensitive.Text(request.Reason, request.Arguments, subject.Sensitive)
 	request.Arguments = sensitive.Arguments(request.Arguments, subject.Sensitive)
 	if !IsBuiltIn(subject.Tool) {
 		request.Summary = summarize(subject, request.Arguments)
