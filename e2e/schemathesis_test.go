@@ -23,6 +23,7 @@ func TestTheAPIKeepsToItsDescription(t *testing.T) {
 		w.request(w.submit(input))
 	}
 	w.output(w.complete(chat(role("system", "Rhyme."), "find {}")).Callyard.Task)
+	w.request(w.must(w.Submit(w.ctx, rehearsal("refund {}", &api.Evaluation{}))).ID)
 	w.reaches(w.submit(`mail {"doom":true}`), api.Failed)
 
 	config, err := filepath.Abs("clients/schemathesis.toml")

@@ -52,9 +52,11 @@ func (toolChoices) Schema(huma.Registry) *huma.Schema {
 // describeInputs adds what the Go types of the routes cannot say.
 func describeInputs(spec *huma.OpenAPI) {
 	schemas := spec.Components.Schemas.Map()
-	for _, name := range []string{"NewTask", "NewMessage", "NewCall", "Decision", "Apply"} {
+	for _, name := range []string{"NewTask", "NewMessage", "NewCall", "Decision", "Apply", "Evaluation", "InlineTool", "CannedResult"} {
 		describeBody(schemas[name])
 	}
+	// A member that refers to a schema cannot add null to its type.
+	schemas["Evaluation"].Nullable = true
 	for _, path := range spec.Paths {
 		for _, op := range []*huma.Operation{path.Get, path.Post, path.Delete} {
 			if op == nil {
@@ -75,7 +77,7 @@ func describeInputs(spec *huma.OpenAPI) {
 func describeBody(body *huma.Schema) {
 	for name, member := range body.Properties {
 		switch {
-		case name == "context" || name == "arguments":
+		case name == "context" || name == "arguments" || name == "parameters":
 			member.Extensions = object{"type": []string{"object", "null"}}
 		case member.Type != "" && !slices.Contains(body.Required, name):
 			if member.Nullable = true; member.Enum != nil {

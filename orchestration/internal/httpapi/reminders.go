@@ -12,9 +12,9 @@ import (
 
 func (s *server) reminderRoutes() {
 	route(s, access.ReadTasks, huma.Operation{OperationID: "list-reminders", Method: http.MethodGet, Path: "/v1/tasks/{id}/reminders",
-		Summary: "List a task's reminders that are still to come"}, s.listReminders)
+		Summary: "List a task's reminders that are still to come", Metadata: orEvaluator}, s.listReminders)
 	route(s, access.Submit, huma.Operation{OperationID: "cancel-reminder", Method: http.MethodDelete, Path: "/v1/tasks/{id}/reminders/{reminder}",
-		Summary: "Cancel a reminder, and list the others"}, s.cancelReminder)
+		Summary: "Cancel a reminder, and list the others", Metadata: orEvaluator}, s.cancelReminder)
 }
 
 func (s *server) listReminders(ctx context.Context, in *TaskID) (list api.List[api.Reminder], err error) {
