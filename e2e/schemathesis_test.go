@@ -30,7 +30,7 @@ func TestTheAPIKeepsToItsDescription(t *testing.T) {
 	require.NoError(t, err)
 	code, output := w.finish(python, "-m", "schemathesis.cli", "--config-file", config, "run", w.API+"/openapi.json",
 		"--seed", *schemathesisSeed, "--max-examples", *schemathesisExamples, "--no-color")
-	require.Zero(t, code, output)
+	t.Log(output) // its lines can be too long for an assertion's message
+	require.Zero(t, code)
 	require.Regexp(t, `\d{3,} generated`, output)
-	t.Log(output)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
+	"strconv"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -25,7 +26,7 @@ type eventsInput struct {
 	Limit       int    `query:"limit" default:"1000" minimum:"1" maximum:"1000"`
 	View        string `query:"view" enum:"all,chat" doc:"chat gives only what an end user may see."`
 	Accept      string `header:"Accept"`
-	LastEventID int64  `header:"Last-Event-ID" minimum:"0"`
+	LastEventID string `header:"Last-Event-ID" pattern:"^[0-9]{0,18}$" doc:"The seq after which a stream resumes."`
 }
 
 func (s *server) eventRoutes() {
@@ -61,7 +62,8 @@ func (s *server) events(ctx context.Context, in *eventsInput) (*huma.StreamRespo
 	if err := s.reachable(ctx, in.ID); err != nil {
 		return nil, err
 	}
-	query := task.EventQuery{Task: in.ID, After: max(in.Cursor, in.LastEventID), Chat: in.View == "chat"}
+	resumed, _ := strconv.ParseInt(in.LastEventID, 10, 64) // an empty one is 0
+	query := task.EventQuery{Task: in.ID, After: max(in.Cursor, resumed), Chat: in.View == "chat"}
 	if strings.Contains(in.Accept, eventStream) {
 		return &huma.StreamResponse{Body: func(c huma.Context) { s.stream(c, query) }}, nil
 	}
