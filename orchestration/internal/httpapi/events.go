@@ -56,6 +56,10 @@ func describeEvents(schemas huma.Registry) {
 			"data": schemas.Schema(reflect.TypeOf(data), true, ""),
 		}})
 	}
+	// These are empty once the task has been erased.
+	schemas.Map()["ModelRequest"].Properties["tools"].Nullable = true
+	role := schemas.Map()["History"].Properties["role"]
+	role.Enum = append(role.Enum, "")
 }
 
 func (s *server) events(ctx context.Context, in *eventsInput) (*huma.StreamResponse, error) {
