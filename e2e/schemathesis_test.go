@@ -23,13 +23,14 @@ func TestTheAPIKeepsToItsDescription(t *testing.T) {
 		w.request(w.submit(input))
 	}
 	w.output(w.complete(chat(role("system", "Rhyme."), "find {}")).Callyard.Task)
+	w.request(w.must(w.Submit(w.ctx, rehearsal("refund {}", &api.Evaluation{}))).ID)
 	w.reaches(w.submit(`mail {"doom":true}`), api.Failed)
 
 	config, err := filepath.Abs("clients/schemathesis.toml")
 	require.NoError(t, err)
 	code, output := w.finish(python, "-m", "schemathesis.cli", "--config-file", config, "run", w.API+"/openapi.json",
 		"--seed", *schemathesisSeed, "--max-examples", *schemathesisExamples, "--no-color")
-	require.Zero(t, code, output)
+	t.Log(output) // its lines can be too long for an assertion's message
+	require.Zero(t, code)
 	require.Regexp(t, `\d{3,} generated`, output)
-	t.Log(output)
 }
