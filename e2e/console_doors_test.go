@@ -50,6 +50,7 @@ func TestConsoleShowsEvaluationsAsSuch(t *testing.T) {
 	assert.Contains(t, ci.get("/tasks/"+played.Task).html, "decides this alone")
 	ci.post("/requests/"+played.ID, "decision", "approve")
 	assert.Equal(t, "results: canned", w.output(played.Task))
+	assert.Contains(t, root.get("/tools").html, "None yet", "a canned attempt says nothing of the tool")
 }
 
 func TestConsoleShowsWhatAClientSentAlong(t *testing.T) {

@@ -4,6 +4,8 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -216,6 +218,20 @@ func TestConsoleLetsAnEditorChangePlaybooksOnly(t *testing.T) {
 		assert.Equal(t, http.StatusOK, readOnly.StatusCode)
 		assert.NotContains(t, readOnly.html, "<textarea")
 	}
+
+	t.Log("of those who save at once, one wins")
+	var saving sync.WaitGroup
+	var saved atomic.Int32
+	for i := range 8 {
+		rival := w.signedIn("edith")
+		saving.Go(func() {
+			if save(rival, strings.Replace(second, "greet", strings.Repeat("x", i+1), 1), "onboard_customer", "2").StatusCode == http.StatusOK {
+				saved.Add(1)
+			}
+		})
+	}
+	saving.Wait()
+	assert.EqualValues(t, 1, saved.Load())
 
 	t.Log("a removed playbook comes back")
 	_, err := w.Remove(w.ctx, "playbook", "onboard_customer")

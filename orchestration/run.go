@@ -68,6 +68,9 @@ func run(ctx context.Context, s setup) error {
 	}
 	defer temporal.Close()
 
+	if address, _ := s.listener.Addr().(*net.TCPAddr); s.file.PublicURL == "" && address.IP.IsUnspecified() {
+		slog.Warn("links in replies and webhooks will lead nowhere until the file has a public_url")
+	}
 	monitor := health.New(func(ctx context.Context) error { return canHearWorkers(ctx, store, conn) })
 	tasks := task.New(task.Deps{
 		Record: store, Models: s.file.Endpoints(), Notices: dispatch.Notices{Conn: conn},

@@ -21,7 +21,11 @@ import (
 )
 
 // Applier changes agents, policies and playbooks while the orchestrators run.
-type Applier struct{ Tasks *task.Service }
+type Applier struct {
+	Tasks *task.Service
+	// Replaces is as in [record.Application].
+	Replaces *int
+}
 
 // Applicable is a file for apply: definitions, or one playbook on its own.
 type Applicable struct {
@@ -92,7 +96,7 @@ func (a Applier) apply(ctx context.Context, by access.Principal, in api.Apply, e
 	case len(objects) == 0:
 		return nil, contracts.Errorf(contracts.Invalid, "the file has no agents, policies or playbooks")
 	}
-	return a.Tasks.Record.Apply(ctx, record.Application{Owner: record.OwnerApply, By: by.Name, Objects: objects, DryRun: in.DryRun})
+	return a.Tasks.Record.Apply(ctx, record.Application{Owner: record.OwnerApply, By: by.Name, Objects: objects, DryRun: in.DryRun, Replaces: a.Replaces})
 }
 
 // checkTools holds a playbook against the tools that are registered. Its error is the database's.

@@ -32,15 +32,21 @@ func reworded(err error, place *regexp.Regexp, as string) error {
 
 // savePlaybook checks a draft, and applies it if that button was pressed.
 func (c *console) savePlaybook(v *visit) error {
+	applier := config.Applier{Tasks: c.Tasks}
 	apply := func(dryRun bool) ([]api.Definition, error) {
 		draft := api.Apply{Name: draftName, Content: v.field("source"), DryRun: dryRun}
-		applied, err := config.Applier{Tasks: c.Tasks}.Apply(v.Context(), v.viewer.Principal, draft)
+		applied, err := applier.Apply(v.Context(), v.viewer.Principal, draft)
 		err = reworded(err, unsetVariable, "the editor has no variables; write $$$${$1} for the text $${$1}")
 		return applied, reworded(err, placeInDraft, "Line $1: ")
 	}
 	changes, err := apply(true)
 	if err == nil {
 		err = c.fitsPage(v, changes)
+	}
+	if err == nil {
+		opened, _ := strconv.Atoi(v.field("version"))
+		applier.Replaces = &opened
+		_, err = apply(v.field("action") != "save")
 	}
 	switch {
 	case err != nil:
@@ -52,13 +58,10 @@ func (c *console) savePlaybook(v *visit) error {
 		v.say(http.StatusOK, fmt.Sprintf("No faults. Saving puts this in force as version %d.", changes[0].Version))
 		return nil
 	}
-	if _, err := apply(false); err != nil {
-		return err
-	}
 	return v.showApplied(changes[0].Name)
 }
 
-// fitsPage refuses a draft that would replace anything but the version which its author had before them.
+// fitsPage refuses a draft that is not the playbook which its author had before them.
 func (c *console) fitsPage(v *visit, changes []api.Definition) error {
 	if len(changes) != 1 || record.Kind(changes[0].Kind) != record.KindPlaybook {
 		return contracts.Errorf(contracts.Invalid, "this page takes one playbook, and nothing else")
@@ -67,19 +70,13 @@ func (c *console) fitsPage(v *visit, changes []api.Definition) error {
 	if opened != "" && name != opened {
 		return contracts.Errorf(contracts.Invalid, "the name must stay %s; for another, start a new playbook", opened)
 	}
-	current, err := c.Tasks.Record.Current(v.Context(), record.KindPlaybook, name)
-	switch {
-	case errors.Is(err, contracts.NotFound):
-		return nil
-	case err != nil:
-		return err
-	case opened == "":
+	_, err := c.Tasks.Record.Current(v.Context(), record.KindPlaybook, name)
+	if err == nil && opened == "" {
 		return contracts.Errorf(contracts.Conflict, "there is a playbook named %s already", name)
-	case v.field("version") != strconv.Itoa(current.Version) && !changes[0].Unchanged:
-		return contracts.Errorf(contracts.Conflict,
-			"version %d has been applied since you opened this page; copy your changes, and reload", current.Version)
+	} else if errors.Is(err, contracts.NotFound) {
+		return nil
 	}
-	return nil
+	return err
 }
 
 func (c *console) restorePlaybook(v *visit) error {

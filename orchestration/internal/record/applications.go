@@ -27,6 +27,8 @@ type Application struct {
 	Owner, By string
 	Objects   []Object
 	DryRun    bool
+	// Replaces, if set, is the only version that may be taken out of force. With 0, none may.
+	Replaces *int
 }
 
 var errDryRun = errors.New("a dry run is rolled back")
@@ -85,6 +87,10 @@ func (t *txn) apply(a Application, object Object, inForce []api.Definition) (api
 		ref, err := t.storeVersion(object.Kind, object.Name, object.Body)
 		if old.Unchanged = true; err != nil || ref.Version == old.Version {
 			return old, err
+		}
+		if a.Replaces != nil && old.Version != 0 && old.Version != *a.Replaces {
+			return next, contracts.Errorf(contracts.Conflict,
+				"version %d has been applied since you opened this %s; copy your changes, and reload", old.Version, next.Kind)
 		}
 		next.Version = ref.Version
 		t.setCurrent(ref)

@@ -62,7 +62,10 @@ func (s *Service) Follow(ctx context.Context, query EventQuery, deliver func([]a
 		if len(stored) > 0 {
 			query.After = stored[len(stored)-1].Seq
 		}
-		if err = deliver(query.view(ear.weave(stored, deltas))); len(stored) == batch {
+		if err = deliver(query.view(ear.weave(stored, deltas))); err != nil {
+			return err
+		}
+		if len(stored) == batch {
 			look = true
 			continue
 		}
