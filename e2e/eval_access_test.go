@@ -16,7 +16,7 @@ import (
 )
 
 const withEvaluators = oneAgent + `
-policies: [{tools: [refund, notify], action: require_approval}, {action: allow}]
+policies: [{tools: [refund, notify], action: require_approval}, {tools: [wipe], action: allow, confirm: true}, {action: allow}]
 playbooks: [{name: notify, description: Send a mail., steps: [{id: sent, call: mail}]}]
 auth:
   keys:
@@ -25,6 +25,7 @@ auth:
     - {name: other, key: other, roles: [evaluator]}
     - {name: app, key: app, roles: [submitter]}
     - {name: narrow, key: narrow, roles: [submitter, evaluator], agents: [a]}
+    - {name: short, key: short, roles: [submitter, evaluator], agents: [a], tools: ['m?']}
     - {name: clerk, key: clerk, roles: [approver]}
 `
 
@@ -86,7 +87,7 @@ func TestAnEvaluatorReachesOnlyTheirOwnEvaluations(t *testing.T) {
 func TestAPlayedApprovalLetsNoRealToolRun(t *testing.T) {
 	w := start(t, withEvaluators, obedient)
 	w.Key, w.env = "root", []string{"CALLYARD_KEY=root"}
-	w.worker("refund", "mail", "hang, timeout: 200ms")
+	w.worker("refund", "mail", "wipe", "hang, timeout: 200ms")
 	w.hold("hang")
 	byName := trials(w.report(w.suite(`
 agent: a
@@ -96,17 +97,49 @@ cases:
   - {name: allowed, messages: ['mail {"real":true}'], expect: {answer: {contains: [real]}}}
   - {name: canned first, messages: ['mail {}'], results: [{tool: mail, result: canned}], expect: {answer: {contains: [canned]}}}
   - {name: held, messages: ['refund {}'], expect: {status: completed}}
+  - {name: confirmed, messages: ['wipe {}'], expect: {status: completed}}
   - {name: held playbook, messages: ['notify {}'], expect: {status: completed}}
   - {name: unknown, messages: ['hang {}'], expect: {status: completed}}`)))
 	for name, verdict := range map[string]eval.Verdict{
 		"allowed": eval.Passed, "canned first": eval.Passed, "held": eval.Failed, "held playbook": eval.Failed, "unknown": eval.Errored,
+		"confirmed": eval.Failed,
 	} {
 		assert.Equal(t, verdict, byName[name].Verdict, "%s: %+v", name, byName[name])
 	}
+	beyondItsGrant := w.must(w.as("short").Submit(w.ctx, rehearsal("mail {}", &api.Evaluation{Run: []string{"m*"}})))
+	assert.Contains(t, w.output(beyondItsGrant.ID), "The call was not run")
 	assert.Len(t, w.hitsOf("mail"), 1)
+	assert.Empty(t, w.hitsOf("wipe"))
 	assert.Empty(t, w.hitsOf("refund"))
 	assert.LessOrEqual(t, len(w.hitsOf("hang")), 1)
 	inbox := all(w, w.Requests(w.ctx, client.RequestFilter{}))
 	require.Len(t, inbox, 1, "a real call's unknown outcome is for real people")
 	assert.Equal(t, api.KindOutcome, inbox[0].Kind)
+}
+
+func TestAnEvaluationIsInNoMetricOfTheRealWork(t *testing.T) {
+	w := start(t, oneAgent, obedient)
+	w.worker("refund")
+	played := w.request(w.must(w.Submit(w.ctx, rehearsal("refund {}", &api.Evaluation{Results: []api.CannedResult{{Tool: "refund", Error: "no"}}}))).ID)
+	assert.Subset(t, w.scrape(), map[string]float64{
+		`callyard_open_requests{kind="approval"}`: 0, `callyard_oldest_open_request_age_seconds{kind="approval"}`: 0,
+	})
+	w.decide(played.ID, approve)
+	w.output(played.Task)
+
+	series := w.scrape()
+	assert.EqualValues(t, 2, series[`callyard_model_requests_total{model="default",outcome="succeeded"}`], "the model has really worked")
+	for name := range series {
+		assert.NotRegexp(t, `^callyard_(tool_.*(total|count)|request_wait.*|tasks_ended_total)\{`, name)
+	}
+}
+
+func TestARefusedEvaluationLeavesNothingToTheNext(t *testing.T) {
+	w := start(t, oneAgent, obedient)
+	refused := rehearsal("hi", &api.Evaluation{InlineAgent: true, Instructions: "Be first."})
+	refused.ToolChoice = api.ToolChoices{{Mode: api.ToolsRequired, Tool: "nope"}}
+	require.ErrorIs(t, errorOf(w.Submit(w.ctx, refused)), contracts.UnknownTool)
+
+	w.output(w.must(w.Submit(w.ctx, rehearsal("hi", &api.Evaluation{InlineAgent: true, Instructions: "Be second."}))).ID)
+	assert.Contains(t, w.asked()[0].Said("system")[0], "Be second.")
 }

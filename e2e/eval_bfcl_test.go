@@ -22,7 +22,9 @@ import (
 // These tests check the scorer and the pipeline with a scripted model. They give no model's score.
 
 func TestBFCLNeedsOnlyAModel(t *testing.T) {
-	w := start(t, "", obedient)
+	w := newWorld(t, "", obedient)
+	w.configure("models: {local: {base_url: MODEL, model: scripted}}")
+	w.boot()
 	folder := t.TempDir()
 	var questions, answers string
 	for id, orders := range map[string]string{
@@ -54,6 +56,7 @@ func TestBFCLNeedsOnlyAModel(t *testing.T) {
 	assert.Equal(t, eval.Rate{Yes: 2, Of: 7}, report.Models[0].Summary.FirstTry)
 	assert.Equal(t, 1, trials(report)["first try"].Rounds)
 	assert.Contains(t, w.asked()[0].Said("system")[0], "Measure.")
+	assert.Contains(t, w.cli("eval", file, "--model", "local", "--case", "mended*"), "2/2")
 }
 
 type bfclSample struct {

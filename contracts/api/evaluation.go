@@ -10,7 +10,7 @@ import (
 // tools, and its submitter plays the people. All else is as in production.
 type Evaluation struct {
 	Results []CannedResult `json:"results,omitempty" maxItems:"1000" doc:"An attempt takes the first one that fits and is unused, or else the last that fits."`
-	Run     []string       `json:"run,omitempty" maxItems:"100" doc:"Globs of the tools that really run when no result fits. A call that needs approval never does."`
+	Run     []string       `json:"run,omitempty" maxItems:"100" doc:"Globs of the tools that really run when no result fits. A call that needs approval or confirmation never does."`
 
 	Model        string       `json:"model,omitempty" maxLength:"256" doc:"It replaces the agent's model and its fallbacks."`
 	Instructions string       `json:"instructions,omitempty" doc:"They replace the agent's."`

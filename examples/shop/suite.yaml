@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../docs/schemas/suite.json
 # callyard eval examples/shop/suite.yaml
 # The shop's worker must have run once, so that its tools are known. None of them runs here.
 agent: support

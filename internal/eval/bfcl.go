@@ -57,16 +57,25 @@ func readBFCL(name, source string) (*Suite, error) {
 		switch {
 		case len(question.Question) == 0:
 			return nil, fmt.Errorf("%s: %s has no question; name the file of questions, and keep possible_answer/ beside it", name, question.ID)
-		case !answered && !strings.Contains(question.ID+filepath.Base(name), "irrelevance"):
+		case !answered && !strings.Contains(question.ID+filepath.Base(name), "relevance"):
 			return nil, fmt.Errorf("%s: %s has no answer in %s", name, question.ID, answersFile)
 		}
 		question.GroundTruth = answer.GroundTruth
-		suite.Cases = append(suite.Cases, question.asCase())
+		c := question.asCase()
+		if !answered && !strings.Contains(question.ID+filepath.Base(name), "irrelevance") {
+			// In live_relevance any call is right, and none is wrong.
+			c.Expect = expectation{Calls: []callPattern{{Tool: "*"}}, MayCall: []string{"*"}}
+		}
+		suite.Cases = append(suite.Cases, c)
 	}
 	return suite, nil
 }
 
 func bfclEntries(name, source string) (entries []bfclEntry, err error) {
+	// Bytes that are no UTF-8 have been read as this character, and would change a question or an answer.
+	if before, _, found := strings.Cut(source, "\uFFFD"); found {
+		return nil, fmt.Errorf("%s:%d: this is not UTF-8; save the file as UTF-8", name, 1+strings.Count(before, "\n"))
+	}
 	decoder := json.NewDecoder(strings.NewReader(source))
 	decoder.UseNumber()
 	for seen := map[string]bool{"": true}; ; {

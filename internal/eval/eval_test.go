@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
@@ -100,6 +101,8 @@ func TestAFaultInASuiteNamesItsLine(t *testing.T) {
 		start + "results: [{tool: a, fault: slow}]":             `:5: cases[0].results[0]: fault is`,
 		start + "people: [{decision: aprove}]":                  `not "aprove"`,
 		start + "people: [{kind: question, decision: approve}]": `not "question"`,
+		start + "expect: {may_call: [a]}":                       "go with calls",
+		`{"id": "a"}` + "\n" + `{"id": "` + "\xfc" + `"}`:       ":2: this is not UTF-8",
 		"agent: a":                                "cases: there are none",
 		"cases: [{name: c}, {name: c}]":           "a name of its own",
 		`{"id": "a", "question": [[]]}` + "\n\n{": ":3: this is no entry",
@@ -139,4 +142,30 @@ func TestStatistics(t *testing.T) {
 	assert.InDeltaSlice(t, []float64{5.0 / 6, 2.0 / 3, 0}, s.PassK, 1e-9)
 	assert.Equal(t, wilson(0.8, 2), s.Interval)
 	assert.Equal(t, []contracts.Millis{10, 30}, []contracts.Millis{s.MedianLatency, s.P95Latency})
+}
+
+func TestRelevanceWantsAnyCallAndIrrelevanceNone(t *testing.T) {
+	const question = `"question": [[{"role": "user", "content": "m"}]]}` + "\n"
+	suite, err := load(t, `{"id": "live_relevance_0", `+question+`{"id": "live_irrelevance_0", `+question)
+	require.NoError(t, err)
+	for lines, want := range map[string][]Verdict{"geo.area {}\nb {}": {Passed, Failed}, "No tool fits.": {Failed, Passed}} {
+		s := happened(lines)
+		assert.Equal(t, want, []Verdict{score(&suite.Cases[0], s, nil).Verdict, score(&suite.Cases[1], s, nil).Verdict}, lines)
+	}
+}
+
+func TestABaselineThatPowerShellHasSavedIsRead(t *testing.T) {
+	saved, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(`{"models": [{"cases": [{"name": "Größe"}]}]}`)
+	require.NoError(t, err)
+	name := filepath.Join(t.TempDir(), "baseline.json")
+	require.NoError(t, os.WriteFile(name, []byte(saved), 0o600))
+	baseline, err := LoadBaseline(name, nil)
+	require.NoError(t, err)
+	assert.Equal(t, "Größe", baseline.of("").Cases[0].Name)
+}
+
+func TestACaseFromAChatSaysWhatItLacks(t *testing.T) {
+	var d draft
+	require.NoError(t, d.note(api.Event{Data: &api.History{Role: api.RoleUser, Text: "Earlier."}}, nil))
+	assert.True(t, strings.HasPrefix(d.write(happened("Done.")), "# The task's client also sent earlier messages"))
 }

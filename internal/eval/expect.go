@@ -78,6 +78,9 @@ func (e *expectation) compile(file *configfile.File, at configfile.Path) {
 	if !slices.Contains([]api.Status{"", api.Completed, api.Waiting, api.Failed}, e.Status) {
 		file.Faultf(at.To("status"), "is completed, waiting or failed, not %q", e.Status)
 	}
+	if e.Calls == nil && (e.InOrder || e.MayCall != nil) {
+		file.Faultf(at, "in_order and may_call go with calls; write calls: [] if none is required")
+	}
 	if reflect.ValueOf(*e).IsZero() {
 		file.Faultf(at, "the case expects nothing")
 	}

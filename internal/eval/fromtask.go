@@ -44,6 +44,8 @@ type draft struct {
 	messages []string
 	people   []person
 	results  []api.CannedResult
+	// hasHistory says that the task's client has sent earlier messages, or instructions of its own.
+	hasHistory bool
 
 	// arguments has those with which each call ran, and edits those that a person has yet to approve.
 	arguments, edits map[string]json.RawMessage
@@ -57,6 +59,8 @@ func (d *draft) note(event api.Event, whole func(call string) (api.Value, error)
 		if event.Parent == "" {
 			d.messages = append(d.messages, data.Text)
 		}
+	case *api.History:
+		d.hasHistory = true
 	case *api.CallProposed:
 		d.arguments[event.Call] = data.Arguments
 	case *api.CallEdited:
@@ -102,6 +106,9 @@ func (d *draft) write(s *story) string {
 		if encoded := string(jsonx.Must(v)); encoded != `""` && encoded != "null" {
 			fmt.Fprintf(&out, "%s: %s\n", key, encoded)
 		}
+	}
+	if d.hasHistory {
+		out.WriteString("# The task's client also sent earlier messages or instructions. Add those that matter.\n")
 	}
 	value("agent", s.task.Agent)
 	value("cases:\n  - name", s.task.ID)

@@ -3,12 +3,11 @@ package eval
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/configfile"
 )
 
 // Report is what a suite has shown. Its JSON serves as a baseline.
@@ -113,12 +112,12 @@ type Baseline struct {
 
 // LoadBaseline reads a report that was saved as JSON, and checks that the given models can be compared with it.
 func LoadBaseline(name string, models []string) (*Baseline, error) {
-	saved, err := os.ReadFile(name)
+	saved, err := configfile.Read(name)
 	if err != nil {
 		return nil, err
 	}
 	b := &Baseline{name: name}
-	if json.Unmarshal([]byte(strings.TrimPrefix(string(saved), "\uFEFF")), &b.report) != nil || len(b.report.Models) == 0 || slices.Contains(b.report.Models, nil) {
+	if json.Unmarshal([]byte(saved), &b.report) != nil || len(b.report.Models) == 0 || slices.Contains(b.report.Models, nil) {
 		return nil, fmt.Errorf("%s is not a report that was saved as JSON", name)
 	}
 	for _, model := range orElse(models, []string{""}) {

@@ -24,7 +24,7 @@ type ToolLoad struct {
 	OldestQueued time.Time
 }
 
-// OpenRequests are those of one kind.
+// OpenRequests are those of one kind that wait for real people.
 type OpenRequests struct {
 	Count  int
 	Oldest api.Request
@@ -41,7 +41,8 @@ func (r Reader) Census(ctx context.Context) (Census, error) {
 		(SELECT min(queued_at) FROM calls WHERE tool = name AND queued_at IS NOT NULL)
 		FROM current_definitions WHERE kind = $1`, string(KindTool))
 	kinds, kindsErr := all(ctx, r, func(o *OpenRequests) []any { return []any{&o.Count, doc{&o.Oldest}} },
-		`SELECT waiting, doc FROM (SELECT count(*) AS waiting, min(id) AS oldest FROM requests WHERE status = $1 GROUP BY kind) AS kinds
+		`SELECT waiting, doc FROM
+		(SELECT count(*) AS waiting, min(id) AS oldest FROM requests WHERE status = $1 AND NOT played GROUP BY kind) AS kinds
 		JOIN requests ON id = oldest`, string(api.Open))
 	active, err := r.CountDriven(ctx)
 	census := Census{Tools: tools, Requests: map[api.RequestKind]OpenRequests{}, Active: active}

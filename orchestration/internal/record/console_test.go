@@ -29,6 +29,7 @@ func newestAttemptsComeFirst(f fixture) {
 			tx.Append(api.Event{Data: &api.CallQueued{Tool: tool}})
 		})
 	}
+	f.create(Task{Evaluation: &Evaluation{}}, func(tx *Tx) { tx.Append(api.Event{Data: &api.AttemptStarted{Tool: "t", Attempt: 9}}) })
 	var got []api.EventData
 	for _, event := range must(f.AttemptEvents(f.Context(), "t", 3)) {
 		got = append(got, event.Data)

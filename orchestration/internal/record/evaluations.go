@@ -14,6 +14,8 @@ type Evaluation struct {
 	Tools       map[string]int `json:"tools,omitempty"`
 	Run         []string       `json:"run,omitempty"`
 	StopAtCalls bool           `json:"stop_at_calls,omitempty"`
+	// Granted, if the submitter may call only some tools, has their patterns.
+	Granted []string `json:"granted,omitempty"`
 	// Used has the indexes of the canned results that have been given.
 	Used []int `json:"used,omitempty"`
 }

@@ -59,15 +59,22 @@ func (c *change) cannedFor(subject call.Call) (canned *cannedResult, forReal boo
 			}
 		}
 	}
-	if err != nil || canned != nil || subject.Kind != "" || !policy.Patterns(evaluation.Run).Match(subject.Tool) {
+	if err != nil || canned != nil || subject.Kind != "" || !mayRun(*evaluation, subject.Tool) {
 		return canned, false, err
 	}
-	// An approval was only played, also that of a playbook which the call is part of.
-	for err == nil && !subject.Gate.Approve && subject.Parent != "" {
+	// Any consent was only played, also that to a playbook which the call is part of.
+	for err == nil && !needsConsent(subject) && subject.Parent != "" {
 		subject, err = c.Call(c.Context(), subject.Parent)
 	}
-	return nil, err == nil && !subject.Gate.Approve, err
+	return nil, err == nil && !needsConsent(subject), err
 }
+
+// mayRun asks the grant again, since a glob that it matches, as crm_? does crm_*, may cover tools that it does not.
+func mayRun(evaluation record.Evaluation, tool string) bool {
+	return policy.Patterns(evaluation.Run).Match(tool) && (evaluation.Granted == nil || policy.Patterns(evaluation.Granted).Match(tool))
+}
+
+func needsConsent(subject call.Call) bool { return subject.Gate.Approve || subject.Gate.Confirm }
 
 func (r cannedResult) finish(claim contracts.Claim, timeout contracts.Millis) call.Finish {
 	finish := call.Finish{Claim: claim, Outcome: contracts.Unknown}

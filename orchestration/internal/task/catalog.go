@@ -24,6 +24,9 @@ const PolicyName = "policies"
 // catalog reads definitions from the record, and keeps them: a version never changes.
 type catalog struct{ versions sync.Map }
 
+// storedByTasks are not kept. A task reads one before its commit, and after a rollback that version names something else.
+var storedByTasks = []record.Kind{record.KindStep, record.KindInlineTool, record.KindInlineAgent}
+
 // definition decodes a version as Stored, and prepares it once.
 func definition[Stored, Ready any](ctx context.Context, c *catalog, r record.Reader, ref record.Ref,
 	prepare func(Stored) (Ready, error),
@@ -39,7 +42,7 @@ func definition[Stored, Ready any](ctx context.Context, c *catalog, r record.Rea
 	if err := json.Unmarshal(source, &stored); err != nil {
 		return ready, err
 	}
-	if ready, err = prepare(stored); err == nil {
+	if ready, err = prepare(stored); err == nil && !slices.Contains(storedByTasks, ref.Kind) {
 		c.versions.Store(ref, ready)
 	}
 	return ready, err

@@ -30,11 +30,11 @@ func mayStart(caller Caller, in api.NewTask) error {
 	return nil
 }
 
-func newEvaluation(in *api.Evaluation) *record.Evaluation {
+func newEvaluation(caller Caller, in *api.Evaluation) *record.Evaluation {
 	if in == nil {
 		return nil
 	}
-	return &record.Evaluation{Run: in.Run, StopAtCalls: in.StopAtCalls, Tools: map[string]int{}}
+	return &record.Evaluation{Run: in.Run, Granted: caller.Tools, StopAtCalls: in.StopAtCalls, Tools: map[string]int{}}
 }
 
 // beginEvaluation checks and stores what a new task brings along, if it is an evaluation.
@@ -53,6 +53,9 @@ func (c *change) beginEvaluation(in *api.Evaluation) error {
 	for i, canned := range in.Results {
 		if err := cmp.Or(canned.Check(), schema.CheckObject(canned.Arguments)); err != nil {
 			return contracts.Errorf(contracts.Invalid, "evaluation.results[%d]: %v", i, err)
+		}
+		if c.Task.Evaluation.Tools[canned.Tool] != 0 {
+			continue
 		}
 		if _, err := c.taskTool(canned.Tool); err != nil {
 			return err
@@ -82,22 +85,19 @@ func (c *change) storeEvaluatedAgent(in *api.Evaluation) error {
 	if !in.InlineAgent && in.Model == "" && in.Instructions == "" && in.MaxRounds == 0 {
 		return nil
 	}
-	own := Agent{Tools: slices.Sorted(maps.Keys(c.Task.Evaluation.Tools))}.WithDefaults()
-	models := slices.Sorted(maps.Keys(c.service.Models))
+	own := Agent{Model: c.service.onlyModel(), Tools: slices.Sorted(maps.Keys(c.Task.Evaluation.Tools))}.WithDefaults()
 	if !in.InlineAgent {
 		inForce, err := c.taskAgent()
 		if err != nil {
 			return err
 		}
 		own = inForce.Agent
-	} else if len(models) == 1 {
-		own.Model = models[0]
 	}
 	if in.Model != "" {
 		own.Model, own.Fallbacks = in.Model, nil // a fallback's answers would count for the wrong model
 	}
-	if !slices.Contains(models, own.Model) {
-		return contracts.Errorf(contracts.NotFound, "there is no model %q; the models are %q", own.Model, models)
+	if err := c.service.checkModel(own.Model); err != nil {
+		return err
 	}
 	own.Instructions, own.MaxRounds = cmp.Or(in.Instructions, own.Instructions), cmp.Or(in.MaxRounds, own.MaxRounds)
 	ref, err := c.StoreVersion(record.KindInlineAgent, c.Task.Agent, own)

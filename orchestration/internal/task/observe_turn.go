@@ -10,7 +10,7 @@ import (
 )
 
 // counts reports whether the task is real work, which the metrics of tools, requests and tasks describe.
-func (c *change) counts() bool { return true }
+func (c *change) counts() bool { return c.Task.Evaluation == nil }
 
 // observeEnd follows the end of the task's work on a message.
 func (c *change) observeEnd(code contracts.Code) {

@@ -2,6 +2,7 @@ package task
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"callyard.dev/callyard/contracts"
@@ -45,6 +46,21 @@ func (c *change) taskAgent() (agent, error) {
 		return c.service.catalog.agent(c.Context(), c.Reader, *own)
 	}
 	return c.service.catalog.currentAgent(c.Context(), c.Reader, c.Task.Agent)
+}
+
+// onlyModel serves where no agent names one. It is "" if there are several.
+func (s *Service) onlyModel() string {
+	if len(s.Models) != 1 {
+		return ""
+	}
+	return slices.Collect(maps.Keys(s.Models))[0]
+}
+
+func (s *Service) checkModel(name string) error {
+	if _, configured := s.Models[name]; !configured {
+		return contracts.Errorf(contracts.NotFound, "there is no model %q; the models are %q", name, slices.Sorted(maps.Keys(s.Models)))
+	}
+	return nil
 }
 
 func (c *change) nextQuestion(under string) (q question, err error) {
@@ -94,6 +110,10 @@ func (c *change) offerTools(q question) (err error) {
 	}
 	if q.request.Tools = matching(record.KindTool); q.under == "" {
 		q.request.Playbooks = matching(record.KindPlaybook)
+	}
+	// The orchestrator's file may give a playbook the name of a tool that was registered before.
+	for name := range q.request.Playbooks {
+		delete(q.request.Tools, name)
 	}
 	c.offerInlineTools(q)
 	for _, name := range listedBuiltIns(q.agent.Tools) {

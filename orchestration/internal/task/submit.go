@@ -29,7 +29,7 @@ func (s *Service) Submit(ctx context.Context, caller Caller, in api.NewTask) (st
 	if err = cmp.Or(mayStart(caller, in), err); err != nil {
 		return "", err
 	}
-	task.Agent, task.Evaluation = text.Line(in.Agent), newEvaluation(in.Evaluation)
+	task.Agent, task.Evaluation = text.Line(in.Agent), newEvaluation(caller, in.Evaluation)
 	return idOrEarlier(s.create(ctx, task, func(c *change) error {
 		if err := c.accept(caller, in); err != nil {
 			return err
