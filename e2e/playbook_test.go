@@ -109,9 +109,7 @@ playbooks:
         args:
           x: "{{ steps.four }}"`))
 	assert.NotZero(t, code)
-	for _, fault := range []string{`change.yaml:6: .*fnid`, `change.yaml:7: .*when`, `change.yaml:11: .*no earlier step "four"`} {
-		assert.Regexp(t, fault, output)
-	}
+	assert.Regexp(t, `change.yaml:6: .*fnid.*\s+\S*change.yaml:7: .*when.*\s+\S*change.yaml:11: .*no earlier step "four"`, output)
 	version := func(output string) string {
 		return "{name: p, description: d, steps: [{id: one, call: find}], output: " + output + "}"
 	}
@@ -130,7 +128,11 @@ playbooks:
 	assert.Equal(t, "results: one", w.output(w.submit("p {}")))
 	assert.Regexp(t, `(?s)1 +apply +root.*2 +apply +ed.*1 +apply +root`, w.cli("versions", "playbook", "p"))
 
-	_, err := w.Apply(w.ctx, api.Apply{Content: "agents: {b: {}, a: {}}"})
+	assert.ErrorIs(t, errorOf(w.as("k2").Restore(w.ctx, "agent", "nobody", 1)), contracts.Forbidden)
+	_, err := w.Apply(w.ctx, api.Apply{Content: "{playbooks: [" + version("one") + "], " + version("two")[1:]})
+	assert.ErrorContains(t, err, `another playbook is named "p" too`)
+
+	_, err = w.Apply(w.ctx, api.Apply{Content: "agents: {b: {}, a: {}}"})
 	assert.ErrorContains(t, err, "belongs to the orchestrator's file")
 	assert.Len(t, all(w, w.Agents(w.ctx)), 1)
 	w.Kill()

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -31,7 +32,7 @@ type File struct {
 	name    string
 	root    ast.Node
 	aliases map[*ast.AliasNode]ast.Node
-	faults  []error
+	faults  []fault
 
 	merges   int
 	tooLarge bool
@@ -135,7 +136,10 @@ func (f *File) Faultf(path Path, format string, args ...any) {
 			name += "." + fmt.Sprint(step)
 		}
 	}
-	f.faults = append(f.faults, f.at(f.Line(path), strings.TrimPrefix(name, ".")+": "+fmt.Sprintf(format, args...)))
+	if name != "" {
+		name = strings.TrimPrefix(name, ".") + ": "
+	}
+	f.faults = append(f.faults, fault{f.Line(path), name + fmt.Sprintf(format, args...)})
 }
 
 // Line returns the line of the value at path, or of its nearest parent.
@@ -150,11 +154,23 @@ func (f *File) Line(path Path) int {
 	return at
 }
 
-// Err returns the faults noted so far, or nil.
-func (f *File) Err() error { return errors.Join(f.faults[:min(len(f.faults), maxFaults)]...) }
+type fault struct {
+	line    int
+	message string
+}
+
+// Err returns the faults noted so far in the order of their lines, or nil.
+func (f *File) Err() error {
+	slices.SortStableFunc(f.faults, func(a, b fault) int { return a.line - b.line })
+	var errs []error
+	for _, noted := range f.faults[:min(len(f.faults), maxFaults)] {
+		errs = append(errs, f.at(noted.line, noted.message))
+	}
+	return errors.Join(errs...)
+}
 
 func (f *File) fault(node ast.Node, format string, args ...any) {
-	f.faults = append(f.faults, f.at(line(node), fmt.Sprintf(format, args...)))
+	f.faults = append(f.faults, fault{line(node), fmt.Sprintf(format, args...)})
 }
 
 func line(node ast.Node) int { return node.GetToken().Position.Line }

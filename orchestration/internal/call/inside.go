@@ -47,6 +47,29 @@ func (Delegate) apply(m *machine) error {
 	return nil
 }
 
+// Pause makes a playbook due at once, so that its next move has a transaction of its own.
+type Pause struct{}
+
+func (Pause) apply(m *machine) error {
+	if m.State == Steps {
+		m.Due = m.now.Add(time.Millisecond)
+	}
+	return nil
+}
+
+// Paused reports whether a playbook waits for a [Resume].
+func (c Call) Paused() bool { return c.State == Steps && !c.Due.IsZero() }
+
+// Resume ends a [Pause].
+type Resume struct{}
+
+func (Resume) apply(m *machine) error {
+	if m.Paused() {
+		m.Due = time.Time{}
+	}
+	return nil
+}
+
 // Consult makes the call wait for a person's answer to a question or a handoff.
 type Consult Ask
 

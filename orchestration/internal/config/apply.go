@@ -39,6 +39,9 @@ func (a Applier) Apply(ctx context.Context, by access.Principal, in api.Apply) (
 
 // Restore applies an earlier version again. It is checked anew, since tools and models may have changed.
 func (a Applier) Restore(ctx context.Context, by access.Principal, ref record.Ref) ([]api.Definition, error) {
+	if err := mayChange(by, []record.Object{{Kind: ref.Kind}}); err != nil {
+		return nil, err
+	}
 	content, err := a.Tasks.Record.Definition(ctx, ref)
 	if err != nil {
 		return nil, err
@@ -79,7 +82,7 @@ func (a Applier) apply(ctx context.Context, by access.Principal, in api.Apply, e
 		err = errors.Join(err, a.checkTools(ctx, source, configfile.Path{"playbooks", i}, p))
 	}
 	if !reflect.ValueOf(file.Playbook).IsZero() {
-		c.playbook(nil, file.Playbook)
+		c.playbook(nil, file.Playbook, file.Playbooks)
 		err = errors.Join(err, a.checkTools(ctx, source, nil, file.Playbook))
 		file.Playbooks = append(file.Playbooks, file.Playbook)
 	}
@@ -99,6 +102,8 @@ func (a Applier) apply(ctx context.Context, by access.Principal, in api.Apply, e
 func (a Applier) checkTools(ctx context.Context, source *configfile.File, at configfile.Path, p playbook.Playbook) (err error) {
 	if _, err := a.Tasks.Record.Current(ctx, record.KindTool, p.Name); err == nil {
 		source.Faultf(at.To("name"), "is that of a tool")
+	} else if !errors.Is(err, contracts.NotFound) {
+		return err
 	}
 	for i, step := range p.Steps {
 		err = errors.Join(err, a.checkInvocation(ctx, source, at.To("steps", i), step.Invocation))

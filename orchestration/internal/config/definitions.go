@@ -39,15 +39,14 @@ func (d Definitions) check(c checker) {
 		checkRule(c.source, configfile.Path{"policies", i}, rule)
 	}
 	for i, p := range d.Playbooks {
-		at := configfile.Path{"playbooks", i}
-		if slices.ContainsFunc(d.Playbooks[:i], func(earlier playbook.Playbook) bool { return earlier.Name == p.Name }) {
-			c.source.Faultf(at.To("name"), "an earlier playbook is named %q too", p.Name)
-		}
-		c.playbook(at, p)
+		c.playbook(configfile.Path{"playbooks", i}, p, d.Playbooks[:i])
 	}
 }
 
-func (c checker) playbook(at configfile.Path, p playbook.Playbook) {
+func (c checker) playbook(at configfile.Path, p playbook.Playbook, others []playbook.Playbook) {
+	if slices.ContainsFunc(others, func(other playbook.Playbook) bool { return other.Name == p.Name }) {
+		c.source.Faultf(at.To("name"), "another playbook is named %q too", p.Name)
+	}
 	playbook.Check(p, func(below configfile.Path, format string, args ...any) {
 		c.source.Faultf(at.To(below...), format, args...)
 	})

@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -64,7 +65,7 @@ func Check(p Playbook, report Report) *Program {
 	for i, s := range p.Steps {
 		c.steps = append(c.steps, c.step(configfile.Path{"steps", i}, s))
 	}
-	if p.Output != nil {
+	if !isBlank(p.Output) {
 		c.output = new(c.template(configfile.Path{"output"}, inStep, p.Output))
 	}
 	return c.Program
@@ -91,7 +92,7 @@ func (c *checker) step(at configfile.Path, s Step) step {
 	}
 	switch {
 	case s.Call != "" && s.Ask == nil && s.Model == nil:
-		compiled.tool, compiled.args = s.Call, c.template(at.To("args"), scope, s.Args)
+		compiled.tool, compiled.args = s.Call, c.arguments(at.To("args"), scope, s.Args)
 	case s.Call == "" && s.Args == nil && s.Ask != nil && s.Ask.Question != "" && s.Model == nil:
 		compiled.tool, compiled.args = AskUser, c.template(at.To("ask"), scope, jsonx.Must(Ask{Question: s.Ask.Question, Choices: s.Ask.Choices}))
 	case s.Call == "" && s.Args == nil && s.Ask == nil && s.Model != nil && s.Model.Prompt != "":
@@ -105,7 +106,7 @@ func (c *checker) step(at configfile.Path, s Step) step {
 		if s.ForEach == "" {
 			own.steps = append(own.steps, compiled)
 		}
-		if compiled.undo = own.template(at.To("undo", "args"), inUndo, s.Undo.Args); s.Undo.Call == "" {
+		if compiled.undo = own.arguments(at.To("undo", "args"), inUndo, s.Undo.Args); s.Undo.Call == "" {
 			c.report(at.To("undo"), "needs call")
 		}
 	}
@@ -139,10 +140,19 @@ func (c *checker) expression(at configfile.Path, compile func(string) (*expr.Exp
 	return e
 }
 
-func (c *checker) template(at configfile.Path, scope expr.Scope, source json.RawMessage) expr.Template {
-	if source == nil {
+// isBlank also holds for a key that has nothing after it.
+func isBlank(source json.RawMessage) bool { return source == nil || string(source) == "null" }
+
+func (c *checker) arguments(at configfile.Path, scope expr.Scope, source json.RawMessage) expr.Template {
+	if isBlank(source) {
 		source = json.RawMessage("{}")
+	} else if source[0] != '{' && !bytes.HasPrefix(source, []byte(`"{{`)) {
+		c.report(at, "must be keys with values, or one {{ expression }} that gives them")
 	}
+	return c.template(at, scope, source)
+}
+
+func (c *checker) template(at configfile.Path, scope expr.Scope, source json.RawMessage) expr.Template {
 	// Each member is compiled once on its own, so that its fault has its own line.
 	var members map[string]json.RawMessage
 	if json.Unmarshal(source, &members) == nil && members != nil {

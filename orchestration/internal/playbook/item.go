@@ -3,6 +3,7 @@ package playbook
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -58,33 +59,23 @@ func (r Runner) label(slot int) string {
 	return fmt.Sprintf("%s[%d]", r.current().ID, slot)
 }
 
-func (r Runner) variablesOf(slot int) expr.Variables {
-	variables := r.variables()
+// withItem sets an item's variables. Items share the others, so that earlier results are decoded once.
+func (r Runner) withItem(variables expr.Variables, slot int) expr.Variables {
 	variables["item"], variables["index"] = r.Items[slot].Value, slot
 	return variables
 }
 
 func (r Runner) startItems() (actions []Action) {
-	free := max(r.current().Parallel, 1) - r.busy()
+	free, variables := max(r.current().Parallel, 1)-r.busy(), r.variables()
 	for slot := range r.Items {
-		for it := &r.Items[slot]; !it.Busy && it.Phase != finished && len(actions) < free && r.Failure == ""; {
-			if action, err := r.action(slot); err != nil {
-				r.recover(slot, contracts.Errorf(contracts.InvalidArguments, "%v", err))
-			} else {
-				it.Busy, actions = true, append(actions, action)
-			}
+		if it := &r.Items[slot]; !it.Busy && it.Phase != finished && len(actions) < free {
+			it.Busy, actions = true, append(actions, r.action(slot, variables))
 		}
 	}
-	if r.Failure == "" {
-		return actions
-	}
-	for _, action := range actions {
-		r.Items[action.Slot].Busy = false
-	}
-	return nil
+	return actions
 }
 
-func (r Runner) action(slot int) (a Action, err error) {
+func (r Runner) action(slot int, variables expr.Variables) (a Action) {
 	s, it := r.current(), r.Items[slot]
 	a = Action{Slot: slot, Label: r.label(slot), Tool: s.tool}
 	switch it.Phase {
@@ -98,15 +89,34 @@ func (r Runner) action(slot int) (a Action, err error) {
 			"summary": text.Clip(fmt.Sprintf("Step %s of %s has failed. Your answer stands for its result. %s", a.Label, r.Program.Name, r.Account()), maxQuoteBytes),
 		})
 	default:
-		a.Arguments, err = s.args.Fill(r.variablesOf(slot))
+		var err error
+		if a.Arguments, err = s.args.Fill(r.withItem(variables, slot)); err != nil {
+			a.Fault = contracts.Errorf(contracts.InvalidArguments, "%v", err)
+		}
 		if it.Retries > 0 {
 			a.Delay = time.Duration(s.OnError.Delay)
 		}
 		if s.Ask != nil {
-			a.Expires = time.Duration(s.Ask.Expires)
+			a.Arguments, a.Expires = inWords(a.Arguments), time.Duration(s.Ask.Expires)
 		}
 	}
-	return a, err
+	return a
+}
+
+// inWords writes a question and its choices as text, which sizes or ids are not.
+func inWords(arguments json.RawMessage) json.RawMessage {
+	var given struct {
+		Question api.Value
+		Choices  []api.Value
+	}
+	if json.Unmarshal(arguments, &given) != nil {
+		return arguments // the tool's schema says what is wrong
+	}
+	choices := []string{}
+	for _, choice := range given.Choices {
+		choices = append(choices, api.Text(choice))
+	}
+	return jsonx.Must(map[string]any{"question": api.Text(given.Question), "choices": choices})
 }
 
 func (r Runner) finishItem(slot int, result json.RawMessage, failure *contracts.Error) {
@@ -125,22 +135,35 @@ func (r Runner) finishItem(slot int, result json.RawMessage, failure *contracts.
 	case failure != nil:
 		r.recover(slot, failure)
 	default:
-		it.Phase, it.Result, it.Error = finished, result, nil
-		r.Done = append(r.Done, r.deedOf(slot))
+		r.succeed(slot, result)
 	}
 }
 
-// recover follows the step's on_error. It does not ask again where a person or a policy has said no.
+func (r Runner) succeed(slot int, result json.RawMessage) {
+	it := &r.Items[slot]
+	it.Phase, it.Result, it.Error = finished, result, nil
+	done := r.deedOf(slot)
+	if r.Done, r.Bytes = append(r.Done, done), r.Bytes+len(result); done.Undo != nil {
+		r.Bytes += len(done.Undo.Args)
+	}
+	if r.Bytes > maxRunBytes {
+		it.Result = nil
+		r.Failure = cmp.Or(r.Failure, fmt.Sprintf("with step %s its results have passed the limit of %d MiB.", done.Label, maxRunBytes>>20))
+	}
+}
+
+// recover follows the step's on_error. It does not ask again where a person or a policy has said no,
+// nor retry arguments that were invalid: they would be the same.
 func (r Runner) recover(slot int, failure *contracts.Error) {
 	it, policy := &r.Items[slot], r.current().OnError
-	it.Error = failure
+	it.Error = &contracts.Error{Code: failure.Code, Message: text.Clip(failure.Message, maxQuoteBytes)}
 	correctable := slices.DeleteFunc(slices.Clone(policy.Correct), func(name string) bool { return slices.Contains(r.Facts.Bound, name) })
 	switch {
 	case slices.Contains([]contracts.Code{contracts.Rejected, contracts.Denied, contracts.Expired, contracts.Cancelled}, failure.Code):
 		r.giveUp(slot)
-	case it.Retries < policy.Retry:
+	case it.Retries < policy.Retry && failure.Code != contracts.InvalidArguments:
 		it.Retries++
-	case len(correctable) > 0 && it.Corrections < maxCorrections:
+	case len(correctable) > 0 && !r.Facts.Approved && it.Corrections < maxCorrections:
 		it.Phase, it.ToAsk, it.Corrections = correcting, correctable, it.Corrections+1
 	default:
 		r.giveUp(slot)
@@ -152,6 +175,9 @@ func (r Runner) correct(slot int, answer json.RawMessage) {
 	input, err := schema.Override(r.Input, map[string]json.RawMessage{it.ToAsk[0]: jsonx.Must(strings.TrimSpace(api.Text(answer)))})
 	if err == nil {
 		input, err = r.Program.Tool.Schema.CheckWritten(input, false)
+	}
+	if err == nil && !r.Facts.Allows(input) {
+		err = errors.New("policy does not allow that value without an approval")
 	}
 	if err != nil {
 		it.Error = contracts.Errorf(contracts.InvalidArguments, "That is not valid: %v", err)

@@ -87,4 +87,6 @@ const (
 	maxParallel    = 64
 	maxRetries     = 100
 	maxCorrections = 3
+	// maxRunBytes bounds what each move reads and writes again.
+	maxRunBytes = 32 << 20
 )

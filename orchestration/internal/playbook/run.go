@@ -20,6 +20,8 @@ type Run struct {
 	At    int    `json:"at"`
 	Items []item `json:"items,omitempty"`
 	Done  []deed `json:"done,omitempty"`
+	// Bytes counts the results, and the arguments of the undo calls.
+	Bytes int `json:"bytes,omitempty"`
 	// Failure is set once the run is to be undone.
 	Failure string `json:"failure,omitempty"`
 }
@@ -35,6 +37,10 @@ type Facts struct {
 	User    string
 	// Bound inputs are the backend's word, so the user cannot correct them.
 	Bound []string
+	// Approved says that a person has approved the inputs, so nobody can.
+	Approved bool
+	// Allows reports whether policy lets the playbook run with corrected inputs.
+	Allows func(input json.RawMessage) bool
 }
 
 // Action is a call that the run wants made.
@@ -44,6 +50,8 @@ type Action struct {
 	Label     string
 	Tool      string
 	Arguments json.RawMessage
+	// Fault is why the arguments could not be made. The call then fails with it.
+	Fault *contracts.Error
 	// Delay is a wait before the call, and Expires bounds its wait for an answer.
 	Delay, Expires time.Duration
 }
@@ -92,9 +100,8 @@ func (r Runner) Next() ([]Action, *End) {
 		default:
 			if actions := r.startItems(); len(actions) > 0 || r.busy() > 0 {
 				return actions, nil
-			} else if r.Failure == "" {
-				r.endStep()
 			}
+			r.endStep()
 		}
 	}
 }

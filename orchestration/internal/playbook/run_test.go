@@ -27,7 +27,7 @@ func compile(t *testing.T, steps string) (*Program, error) {
 func play(t *testing.T, steps string, random *rand.Rand, execute func(Action) (string, contracts.Code)) (end *End, mostAtOnce int) {
 	program, err := compile(t, steps)
 	require.NoError(t, err)
-	runner := Runner{Run: new(Start(json.RawMessage(`{"n":1}`))), Program: program}
+	runner := Runner{Run: new(Start(json.RawMessage(`{"n":1}`))), Program: program, Facts: Facts{Allows: func(json.RawMessage) bool { return true }}}
 	var open []Action
 	for {
 		actions, end := runner.Next()
@@ -39,6 +39,9 @@ func play(t *testing.T, steps string, random *rand.Rand, execute func(Action) (s
 		stored := jsonx.Must(runner.Run)
 		runner.Run = &Run{}
 		require.NoError(t, json.Unmarshal(stored, runner.Run))
+
+		again, _ := runner.Next()
+		require.Empty(t, again, "a run that is resumed makes no call twice")
 
 		at := random.IntN(len(open))
 		if result, code := execute(open[at]); code != "" {
@@ -89,6 +92,7 @@ func TestOnError(t *testing.T) {
 	}{
 		{"{retry: 2}", contracts.ToolError, nil, "do1 do1 do1", true},
 		{"{retry: 2, correct: [n]}", contracts.Rejected, nil, "do1", true},
+		{"{retry: 2}", contracts.InvalidArguments, nil, "do1", true},
 		{"{retry: 1, correct: [n]}", contracts.ToolError, []string{"seven", " 7 "}, "do1 do1 ask_user ask_user do7", false},
 		{"{correct: [n]}", contracts.ToolError, []string{"2", "3", "4"}, "do1 ask_user do2 ask_user do3 ask_user do4", true},
 		{"{then: continue}", contracts.Denied, nil, "do1", false},
@@ -122,10 +126,35 @@ func TestFaultsAreFoundBeforeARun(t *testing.T) {
 		`{id: a, call: x, args: {v: "{{ input.m }}"}}`:  `no input "m"`,
 		`{id: a, call: x, args: {v: "{{ item }}"}}`:     "item",
 		`{id: a, call: x, args: {v: "{{ input.n"}}`:     "has no }}",
+		`{id: a, call: x, args: [1]}`:                   "must be keys with values",
 		`{id: a, call: x, parallel: 2}`:                 "goes with for_each",
 		`{id: a, call: x, on_error: {correct: [nope]}}`: `no input "nope"`,
 	} {
 		_, err := compile(t, steps)
 		assert.ErrorContains(t, err, want, steps)
 	}
+}
+
+func TestArgumentsAsPeopleWriteThem(t *testing.T) {
+	for step, want := range map[string]string{
+		`call: x, args: null`:                                 `{}`,
+		`call: x, args: "{{ input }}"`:                        `{"n":1}`,
+		`ask: {question: "Size?", choices: [41, 42.5, wide]}`: `{"choices":["41","42.5","wide"],"question":"Size?"}`,
+		`ask: {question: "{{ input.n }}", choices: null}`:     `{"choices":[],"question":"1"}`,
+	} {
+		play(t, "{id: a, "+step+"}", rand.New(rand.NewPCG(1, 0)), func(a Action) (string, contracts.Code) {
+			assert.Equal(t, want, string(a.Arguments))
+			return "ok", ""
+		})
+	}
+}
+
+func TestARunWhoseResultsPassTheLimitIsUndone(t *testing.T) {
+	var calls []string
+	end, _ := play(t, `{id: a, for_each: "[1,2,3]", call: do, undo: {call: undo}}`, rand.New(rand.NewPCG(1, 0)), func(a Action) (string, contracts.Code) {
+		calls = append(calls, a.Label)
+		return strings.Repeat("x", maxRunBytes/2), ""
+	})
+	assert.Equal(t, []string{"a[0]", "a[1]", "undo a[1]", "undo a[0]"}, calls)
+	assert.Contains(t, end.Error.Message, "limit of 32 MiB")
 }

@@ -16,6 +16,7 @@ type deed struct {
 	Label string `json:"label"`
 	// Undo is the call that takes it back, until that has been made. Its arguments are fixed when the step ends.
 	Undo       *Invocation `json:"undo,omitempty"`
+	Undoing    bool        `json:"undoing,omitempty"`
 	Undone     bool        `json:"undone,omitempty"`
 	UndoFailed string      `json:"undo_failed,omitempty"`
 }
@@ -26,7 +27,7 @@ func (r Runner) deedOf(slot int) deed {
 	if s.Undo == nil {
 		return done
 	}
-	variables, results := r.variablesOf(slot), maps.Clone(r.Results)
+	variables, results := r.withItem(r.variables(), slot), maps.Clone(r.Results)
 	results[s.ID] = r.Items[slot].Result
 	variables["steps"], variables["result"] = results, results[s.ID]
 	if args, err := s.undo.Fill(variables); err != nil {
@@ -38,7 +39,7 @@ func (r Runner) deedOf(slot int) deed {
 }
 
 func (d *deed) undone(failure *contracts.Error) {
-	if d.Undo, d.Undone = nil, failure == nil; failure != nil {
+	if d.Undo, d.Undoing, d.Undone = nil, false, failure == nil; failure != nil {
 		d.UndoFailed = failure.Message
 	}
 }
@@ -46,7 +47,11 @@ func (d *deed) undone(failure *contracts.Error) {
 // unwind takes back one deed at a time, the latest first. One that fails does not stop the others.
 func (r Runner) unwind() ([]Action, *End) {
 	for i, done := range slices.Backward(r.Done) {
+		if done.Undoing {
+			return nil, nil
+		}
 		if done.Undo != nil {
+			r.Done[i].Undoing = true
 			return []Action{{Slot: ^i, Label: "undo " + done.Label, Tool: done.Undo.Call, Arguments: done.Undo.Args}}, nil
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // apply gives a call one input, carries out the effects, and stores the new state.
 func (c *change) apply(before call.Call, input call.Input) (call.Call, error) {
 	after, effects, err := call.Step(before, input, c.Now)
-	if err != nil || len(effects) == 0 && after.Lease.Equal(before.Lease) {
+	if err != nil || len(effects) == 0 && after.Lease.Equal(before.Lease) && after.Due.Equal(before.Due) {
 		return after, err
 	}
 	c.observeCall(before, after, effects)
@@ -77,6 +77,9 @@ func (c *change) applyTo(id string, input call.Input) error {
 func (c *change) tick() error {
 	open, err := c.OpenCalls(c.Context(), c.Task.ID)
 	for _, subject := range open {
+		if subject.Paused() {
+			c.afterwards(func() error { return c.resumePlaybook(subject.ID) })
+		}
 		if err == nil {
 			_, err = c.apply(subject, call.Tick{WellSince: c.service.WellSince()})
 		}

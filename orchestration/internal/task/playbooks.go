@@ -3,7 +3,9 @@ package task
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
+	"time"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
@@ -15,9 +17,12 @@ import (
 
 // A playbook moves on in the transaction that ends one of its calls, so a crash finds it between two steps.
 
+// maxMoving bounds that. Calls that end at once, as denied ones do, could else hold a transaction until it times out.
+const maxMoving = 200 * time.Millisecond
+
 func (c *change) startPlaybook(subject call.Call) call.Input {
 	c.SaveRun(subject.ID, playbook.Start(subject.Arguments))
-	c.afterwards(func() error { return c.movePlaybook(subject.ID, func(playbook.Runner) {}) })
+	c.afterwards(func() error { return c.resumePlaybook(subject.ID) })
 	return call.Delegate{}
 }
 
@@ -27,20 +32,52 @@ func (c *change) runnerOf(id string) (subject call.Call, runner playbook.Runner,
 	}
 	called, err := c.service.catalog.toolOf(c.Context(), c.Reader, subject)
 	runner = playbook.Runner{Run: &playbook.Run{}, Program: called.program, Facts: playbook.Facts{
-		Context: c.Task.Context, User: c.Task.User, Bound: Bindings(subject.Bound).names(),
+		Context: c.Task.Context, User: c.Task.User, Bound: Bindings(subject.Bound).names(), Approved: subject.Gate.Approve,
+		Allows: func(input json.RawMessage) bool { return c.allows(subject, input) },
 	}}
 	return subject, runner, errors.Join(err, c.Run(c.Context(), id, runner.Run))
 }
 
-// movePlaybook tells a run what has happened, and makes the calls that follow.
-func (c *change) movePlaybook(id string, tell func(playbook.Runner)) error {
+// allows reports whether policy would have let a playbook start with other inputs, and no approval.
+func (c *change) allows(subject call.Call, input json.RawMessage) bool {
+	corrected, err := c.proposeAgain(subject, input)
+	if err != nil {
+		return false
+	}
+	verdict, err := c.judge(&corrected)
+	return err == nil && verdict.Refusal == nil && !verdict.Gate.Approve
+}
+
+func (c *change) resumePlaybook(id string) error {
 	subject, runner, err := c.runnerOf(id)
 	if err != nil || subject.State != call.Steps {
 		return err
 	}
-	tell(runner)
+	if subject, err = c.apply(subject, call.Resume{}); err != nil {
+		return err
+	}
+	return c.movePlaybook(subject, runner)
+}
+
+// finishStep gives a run the result of one of its calls.
+func (c *change) finishStep(step call.Call, report call.Report) error {
+	subject, runner, err := c.runnerOf(step.Parent)
+	if err != nil || subject.State != call.Steps {
+		return err
+	}
+	runner.Finish(step.Slot, report.Result, report.Error)
+	if time.Since(c.Now) < maxMoving {
+		return c.movePlaybook(subject, runner)
+	}
+	c.SaveRun(subject.ID, runner.Run)
+	_, err = c.apply(subject, call.Pause{})
+	return err
+}
+
+// movePlaybook makes the calls that a run wants next, or ends it.
+func (c *change) movePlaybook(subject call.Call, runner playbook.Runner) (err error) {
 	actions, end := runner.Next()
-	c.SaveRun(id, runner.Run)
+	c.SaveRun(subject.ID, runner.Run)
 	for _, action := range actions {
 		if err := c.takeStep(subject, action); err != nil {
 			return err
@@ -57,16 +94,27 @@ func (c *change) takeStep(parent call.Call, action playbook.Action) error {
 	called, err := tool{Tool: builtInTools[action.Tool]}, error(nil)
 	if !IsBuiltIn(action.Tool) {
 		called, err = c.taskTool(action.Tool)
+	} else if action.Expires == 0 {
+		action.Expires, err = c.agentsExpiry(action.Tool)
 	}
-	p := proposal{call: call.Call{ID: record.NewID("call"), Tool: action.Tool, State: call.Proposed}}
-	if err == nil {
+	p := proposal{call: call.Call{ID: record.NewID("call"), Tool: action.Tool, ToolVersion: called.version, State: call.Proposed}, refusal: action.Fault}
+	if err == nil && p.refusal == nil {
 		p = proposer{task: *c.Task, tools: toolbox{action.Tool: called}, bind: parent.Bound}.propose(action.Tool, action.Arguments)
-	} else if !errors.As(err, &p.refusal) {
+	} else if err != nil && !errors.As(err, &p.refusal) {
 		return err
 	}
 	p.call.Parent, p.call.Step, p.call.Slot, p.call.Delay = parent.ID, action.Label, action.Slot, action.Delay
 	p.expires, p.answers, p.call.Trace = action.Expires, c.Task.Turn.Heard, parent.Trace
 	return c.admit(p)
+}
+
+// agentsExpiry is how long the task's agent, if it has one, lets a built-in tool wait.
+func (c *change) agentsExpiry(tool string) (time.Duration, error) {
+	own, err := c.taskAgent()
+	if errors.Is(err, contracts.UnknownAgent) {
+		return 0, nil
+	}
+	return own.expiry(tool), err
 }
 
 // beginStepTalk opens a conversation under the call. Its agent is the task's, with the step's own instructions and tools.
@@ -81,11 +129,15 @@ func (c *change) beginStepTalk(subject call.Call, prompt string) error {
 	}
 	step, asked := runner.Model()
 	own := Agent{
-		Model: cmp.Or(asked.Name, base.Model), Fallbacks: base.Fallbacks, BaseInstructions: base.BaseInstructions, Budget: base.Budget,
-		Expires: base.Expires, WhenNoWorkers: base.WhenNoWorkers, Bind: subject.Bound,
+		Model: cmp.Or(asked.Name, base.Model, c.service.onlyModel()), Fallbacks: base.Fallbacks, BaseInstructions: base.BaseInstructions,
+		Budget: base.Budget, Expires: base.Expires, WhenNoWorkers: base.WhenNoWorkers, Bind: subject.Bound,
 		Instructions: asked.Instructions, Tools: asked.Tools, OutputSchema: asked.OutputSchema, MaxRounds: asked.MaxRounds,
+	}.WithDefaults()
+	// Nobody has checked the default, and a request would wait for ever for a replica that has it.
+	if err := c.service.checkModel(own.Model); err != nil && asked.Name == "" && base.Model == "" {
+		return err
 	}
-	ref, err := c.StoreVersion(record.KindStep, runner.Program.Name+"/"+step, own.WithDefaults())
+	ref, err := c.StoreVersion(record.KindStep, runner.Program.Name+"/"+step, own)
 	seq := c.recordUnder(subject.ID, &api.Message{Text: prompt})
 	if c.Task.Steps == nil {
 		c.Task.Steps = map[string]*record.Talk{}

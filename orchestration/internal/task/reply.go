@@ -33,7 +33,9 @@ func (x exchange) read() (r reading) {
 	for i, written := range x.reply.Calls[:min(len(x.reply.Calls), maxCallsPerReply)] {
 		p := by.propose(written.Tool, []byte(written.Arguments))
 		x.reply.Calls[i].ID, p.refusal = p.call.ID, cmp.Or(x.forbids(i), p.refusal)
-		p.answers, p.needsWorkers, p.expires = x.task.Turn.Heard, x.agent.WhenNoWorkers == TellOfNoWorkers, x.agent.expiry(p.call.Tool)
+		// A playbook that is called with no model has no message, and a model in one of its steps can repeat itself too.
+		p.answers = max(x.task.Turn.Heard, firstMessage)
+		p.needsWorkers, p.expires = x.agent.WhenNoWorkers == TellOfNoWorkers, x.agent.expiry(p.call.Tool)
 		p.call.Parent, p.call.Proposal = x.under, fingerprint(p.call, written)
 		r.proposals = append(r.proposals, p)
 	}

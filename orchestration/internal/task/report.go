@@ -5,7 +5,6 @@ import (
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/text"
 	"callyard.dev/callyard/orchestration/internal/call"
-	"callyard.dev/callyard/orchestration/internal/playbook"
 	"callyard.dev/callyard/orchestration/internal/transcript"
 )
 
@@ -35,9 +34,7 @@ func (c *change) report(subject *call.Call, report call.Report) {
 	c.recordOf(subject, &result)
 	switch talk, ended := c.Task.TalkUnder(subject.Parent), *subject; {
 	case subject.Step != "":
-		c.afterwards(func() error {
-			return c.movePlaybook(ended.Parent, func(run playbook.Runner) { run.Finish(ended.Slot, report.Result, report.Error) })
-		})
+		c.afterwards(func() error { return c.finishStep(ended, report) })
 	case subject.Proposal == "":
 		c.endDirect(subject, result)
 	case talk != nil && result.Error != nil:
