@@ -29,7 +29,7 @@ type bfclEntry struct {
 	GroundTruth []map[string]map[string]any `json:"ground_truth"`
 }
 
-var bfclStart = regexp.MustCompile(`^\s*\{\s*"(id|question|function)"\s*:`)
+var bfclStart = regexp.MustCompile(`^\s*\[?\s*\{\s*"(id|question|function)"\s*:`)
 
 func isBFCL(source string) bool { return bfclStart.MatchString(source) }
 
@@ -78,10 +78,18 @@ func bfclEntries(name, source string) (entries []bfclEntry, err error) {
 	}
 	decoder := json.NewDecoder(strings.NewReader(source))
 	decoder.UseNumber()
+	// The leaderboard has an entry on each line. A formatter makes a list of them.
+	inList := strings.HasPrefix(strings.TrimSpace(source), "[")
+	if inList {
+		_, _ = decoder.Token() // it is the bracket
+	}
 	for seen := map[string]bool{"": true}; ; {
 		var entry bfclEntry
-		rest := strings.TrimLeft(source[decoder.InputOffset():], " \t\r\n")
-		if err = decoder.Decode(&entry); errors.Is(err, io.EOF) {
+		rest := strings.TrimLeft(source[decoder.InputOffset():], ", \t\r\n")
+		if inList && strings.TrimSpace(rest) == "]" {
+			return entries, nil
+		}
+		if err = decoder.Decode(&entry); errors.Is(err, io.EOF) && !inList {
 			return entries, nil
 		} else if err == nil && seen[entry.ID] {
 			err = errors.New("it needs an id of its own")
@@ -167,4 +175,4 @@ func acceptsMembers(accepted, members map[string]any) bool {
 
 var unpunctuated = strings.NewReplacer(" ", "", ",", "", ".", "", "/", "", "-", "", "_", "", "*", "", "^", "", "'", `"`)
 
-func plain(text string) string { return strings.ToLower(unpunctuated.Replace(text)) }
+func plain(text string) string { return folded(unpunctuated.Replace(text)) }

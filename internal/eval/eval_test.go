@@ -69,6 +69,7 @@ func TestScore(t *testing.T) {
 		{`asks: false`, "ask_user {}", "no question"},
 		{`status: failed`, "Done.", "the status failed"},
 		{`answer: {contains: [GRÖSSE, 42]}`, "Grösse 42", ""},
+		{`answer: {contains: [München]}`, "In Mu\u0308nchen.", ""},
 		{`answer: {when: size(answer) < 3}`, "Done.", "size(answer) < 3"},
 	} {
 		suite, err := load(t, "{agent: a, cases: [{name: c, messages: [m], expect: {"+c.expect+"}}]}")
@@ -103,10 +104,13 @@ func TestAFaultInASuiteNamesItsLine(t *testing.T) {
 		start + "people: [{kind: question, decision: approve}]": `not "question"`,
 		start + "expect: {may_call: [a]}":                       "go with calls",
 		`{"id": "a"}` + "\n" + `{"id": "` + "\xfc" + `"}`:       ":2: this is not UTF-8",
-		"agent: a":                                "cases: there are none",
-		"cases: [{name: c}, {name: c}]":           "a name of its own",
-		`{"id": "a", "question": [[]]}` + "\n\n{": ":3: this is no entry",
-		`{"id": "a", "ground_truth": []}`:         "name the file of questions",
+		start + "tools: [{name: a, effect: Read}]":              ":5: cases[0].tools[0]:",
+		`[{"id": "a"},` + "\n" + `{"id": "a"}]`:                 ":2: this is no entry",
+		`[{"id": "a"}`:                                          ":1: this is no entry",
+		"agent: a":                                              "cases: there are none",
+		"cases: [{name: c}, {name: c}]":                         "a name of its own",
+		`{"id": "a", "question": [[]]}` + "\n\n{":               ":3: this is no entry",
+		`{"id": "a", "ground_truth": []}`:                       "name the file of questions",
 	} {
 		_, err := load(t, content)
 		assert.ErrorContains(t, err, fault)
@@ -168,4 +172,14 @@ func TestACaseFromAChatSaysWhatItLacks(t *testing.T) {
 	var d draft
 	require.NoError(t, d.note(api.Event{Data: &api.History{Role: api.RoleUser, Text: "Earlier."}}, nil))
 	assert.True(t, strings.HasPrefix(d.write(happened("Done.")), "# The task's client also sent earlier messages"))
+}
+
+func TestBFCLMayBeOneList(t *testing.T) {
+	const question = `"question": [[{"role": "user", "content": "m"}]]}`
+	lines, err := load(t, `{"id": "irrelevance_0", `+question+"\n"+`{"id": "irrelevance_1", `+question)
+	require.NoError(t, err)
+	list, err := load(t, "[\n"+`{"id": "irrelevance_0", `+question+",\n"+`{"id": "irrelevance_1", `+question+"\n]\n")
+	require.NoError(t, err)
+	require.Len(t, list.Cases, 2)
+	assert.Equal(t, lines.Cases, list.Cases)
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/configfile"
 	"callyard.dev/callyard/internal/expr"
@@ -147,7 +149,7 @@ func (p answerPattern) lacks(answer api.Value) string {
 		return "the answer " + string(p.Equals)
 	}
 	for _, part := range p.Contains {
-		if !strings.Contains(strings.ToLower(api.Text(answer)), strings.ToLower(part)) {
+		if !strings.Contains(folded(api.Text(answer)), folded(part)) {
 			return fmt.Sprintf("an answer that contains %q", part)
 		}
 	}
@@ -161,6 +163,9 @@ func (p answerPattern) lacks(answer api.Value) string {
 	}
 	return ""
 }
+
+// folded is equal for texts that differ only in case, or in how an accent is encoded.
+func folded(text string) string { return strings.ToLower(norm.NFC.String(text)) }
 
 func decoded(text json.RawMessage) (value any) {
 	_ = jsonx.Unmarshal(text, &value) // an absent value is null

@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/configfile"
 	"callyard.dev/callyard/internal/glob"
+	"callyard.dev/callyard/internal/schema"
 )
 
 // Suite is a file of cases.
@@ -108,6 +110,11 @@ func (c *Case) check(file *configfile.File, at configfile.Path) {
 }
 
 func (s setting) check(file *configfile.File, at configfile.Path) {
+	for i, tool := range s.Tools {
+		if _, err := schema.NewTool(contracts.Tool{Name: tool.Name, Parameters: tool.Parameters, Effect: tool.Effect}); err != nil {
+			file.Faultf(at.To("tools", i), "%v", err)
+		}
+	}
 	for i, result := range s.Results {
 		if err := result.Check(); err != nil {
 			file.Faultf(at.To("results", i), "%v", err)
