@@ -68,7 +68,7 @@ func Load(name string) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	if suite.setting.check(file, nil); len(suite.Cases) == 0 {
+	if suite.check(file, nil); len(suite.Cases) == 0 {
 		file.Faultf(configfile.Path{"cases"}, "there are none")
 	}
 	named := map[string]bool{}
