@@ -95,7 +95,7 @@ func TestConsoleEditsAndFollowsAPlaybook(t *testing.T) {
 	b.click("[value=save]")
 	b.sees(".editor output", `Line 28: steps[4].args.body: there is no earlier step "leter"`)
 	assert.Equal(t, "16,28", b.eval(`[...document.querySelectorAll(".faulty")].map((mark) => mark.textContent)`))
-	b.click(".editor output button:last-of-type")
+	b.click(".editor output button:first-of-type")
 	assert.Equal(t, "    call: check_vta", b.eval("((e) => e.value.slice(e.selectionStart, e.selectionEnd))(document.activeElement)"))
 	b.look("faults")
 	assert.NotContains(t, w.signedIn("edith").get("/playbooks").html, "onboard_customer")
