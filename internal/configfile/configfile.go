@@ -100,6 +100,9 @@ func parse(name, source string) (*File, error) {
 		return nil, f.at(strings.Count(before, "\n")+1, "this is not UTF-8; save the file as UTF-8")
 	}
 	tree, err := parser.ParseBytes([]byte(strings.ReplaceAll(strings.TrimPrefix(source, "\uFEFF"), "\r\n", "\n")), 0)
+	if at := noBreakInLayout.FindStringIndex(source); err != nil && at != nil {
+		return nil, f.at(strings.Count(source[:at[0]], "\n")+1, noBreakSpace)
+	}
 	if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
 		return nil, f.at(located.GetToken().Position.Line, located.GetMessage())
 	} else if err != nil {
