@@ -29,7 +29,7 @@ type bfclEntry struct {
 	GroundTruth []map[string]map[string]any `json:"ground_truth"`
 }
 
-var bfclStart = regexp.MustCompile(`^\s*\{\s*"(id|question|function)"\s*:`)
+var bfclStart = regexp.MustCompile(`^\s*\[?\s*\{\s*"(id|question|function)"\s*:`)
 
 func isBFCL(source string) bool { return bfclStart.MatchString(source) }
 
@@ -57,22 +57,39 @@ func readBFCL(name, source string) (*Suite, error) {
 		switch {
 		case len(question.Question) == 0:
 			return nil, fmt.Errorf("%s: %s has no question; name the file of questions, and keep possible_answer/ beside it", name, question.ID)
-		case !answered && !strings.Contains(question.ID+filepath.Base(name), "irrelevance"):
+		case !answered && !strings.Contains(question.ID+filepath.Base(name), "relevance"):
 			return nil, fmt.Errorf("%s: %s has no answer in %s", name, question.ID, answersFile)
 		}
 		question.GroundTruth = answer.GroundTruth
-		suite.Cases = append(suite.Cases, question.asCase())
+		c := question.asCase()
+		if !answered && !strings.Contains(question.ID+filepath.Base(name), "irrelevance") {
+			// In live_relevance any call is right, and none is wrong.
+			c.Expect = expectation{Calls: []callPattern{{Tool: "*"}}, MayCall: []string{"*"}}
+		}
+		suite.Cases = append(suite.Cases, c)
 	}
 	return suite, nil
 }
 
 func bfclEntries(name, source string) (entries []bfclEntry, err error) {
+	// Bytes that are no UTF-8 have been read as this character, and would change a question or an answer.
+	if before, _, found := strings.Cut(source, "\uFFFD"); found {
+		return nil, fmt.Errorf("%s:%d: this is not UTF-8; save the file as UTF-8", name, 1+strings.Count(before, "\n"))
+	}
 	decoder := json.NewDecoder(strings.NewReader(source))
 	decoder.UseNumber()
+	// The leaderboard has an entry on each line. A formatter makes a list of them.
+	inList := strings.HasPrefix(strings.TrimSpace(source), "[")
+	if inList {
+		_, _ = decoder.Token() // it is the bracket
+	}
 	for seen := map[string]bool{"": true}; ; {
 		var entry bfclEntry
-		rest := strings.TrimLeft(source[decoder.InputOffset():], " \t\r\n")
-		if err = decoder.Decode(&entry); errors.Is(err, io.EOF) {
+		rest := strings.TrimLeft(source[decoder.InputOffset():], ", \t\r\n")
+		if inList && strings.TrimSpace(rest) == "]" {
+			return entries, nil
+		}
+		if err = decoder.Decode(&entry); errors.Is(err, io.EOF) && !inList {
 			return entries, nil
 		} else if err == nil && seen[entry.ID] {
 			err = errors.New("it needs an id of its own")
@@ -158,4 +175,4 @@ func acceptsMembers(accepted, members map[string]any) bool {
 
 var unpunctuated = strings.NewReplacer(" ", "", ",", "", ".", "", "/", "", "-", "", "_", "", "*", "", "^", "", "'", `"`)
 
-func plain(text string) string { return strings.ToLower(unpunctuated.Replace(text)) }
+func plain(text string) string { return folded(unpunctuated.Replace(text)) }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
@@ -68,6 +69,7 @@ func TestScore(t *testing.T) {
 		{`asks: false`, "ask_user {}", "no question"},
 		{`status: failed`, "Done.", "the status failed"},
 		{`answer: {contains: [GRÖSSE, 42]}`, "Grösse 42", ""},
+		{`answer: {contains: [München]}`, "In Mu\u0308nchen.", ""},
 		{`answer: {when: size(answer) < 3}`, "Done.", "size(answer) < 3"},
 	} {
 		suite, err := load(t, "{agent: a, cases: [{name: c, messages: [m], expect: {"+c.expect+"}}]}")
@@ -100,10 +102,15 @@ func TestAFaultInASuiteNamesItsLine(t *testing.T) {
 		start + "results: [{tool: a, fault: slow}]":             `:5: cases[0].results[0]: fault is`,
 		start + "people: [{decision: aprove}]":                  `not "aprove"`,
 		start + "people: [{kind: question, decision: approve}]": `not "question"`,
-		"agent: a":                                "cases: there are none",
-		"cases: [{name: c}, {name: c}]":           "a name of its own",
-		`{"id": "a", "question": [[]]}` + "\n\n{": ":3: this is no entry",
-		`{"id": "a", "ground_truth": []}`:         "name the file of questions",
+		start + "expect: {may_call: [a]}":                       "go with calls",
+		`{"id": "a"}` + "\n" + `{"id": "` + "\xfc" + `"}`:       ":2: this is not UTF-8",
+		start + "tools: [{name: a, effect: Read}]":              ":5: cases[0].tools[0]:",
+		`[{"id": "a"},` + "\n" + `{"id": "a"}]`:                 ":2: this is no entry",
+		`[{"id": "a"}`:                                          ":1: this is no entry",
+		"agent: a":                                              "cases: there are none",
+		"cases: [{name: c}, {name: c}]":                         "a name of its own",
+		`{"id": "a", "question": [[]]}` + "\n\n{":               ":3: this is no entry",
+		`{"id": "a", "ground_truth": []}`:                       "name the file of questions",
 	} {
 		_, err := load(t, content)
 		assert.ErrorContains(t, err, fault)
@@ -139,4 +146,40 @@ func TestStatistics(t *testing.T) {
 	assert.InDeltaSlice(t, []float64{5.0 / 6, 2.0 / 3, 0}, s.PassK, 1e-9)
 	assert.Equal(t, wilson(0.8, 2), s.Interval)
 	assert.Equal(t, []contracts.Millis{10, 30}, []contracts.Millis{s.MedianLatency, s.P95Latency})
+}
+
+func TestRelevanceWantsAnyCallAndIrrelevanceNone(t *testing.T) {
+	const question = `"question": [[{"role": "user", "content": "m"}]]}` + "\n"
+	suite, err := load(t, `{"id": "live_relevance_0", `+question+`{"id": "live_irrelevance_0", `+question)
+	require.NoError(t, err)
+	for lines, want := range map[string][]Verdict{"geo.area {}\nb {}": {Passed, Failed}, "No tool fits.": {Failed, Passed}} {
+		s := happened(lines)
+		assert.Equal(t, want, []Verdict{score(&suite.Cases[0], s, nil).Verdict, score(&suite.Cases[1], s, nil).Verdict}, lines)
+	}
+}
+
+func TestABaselineThatPowerShellHasSavedIsRead(t *testing.T) {
+	saved, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(`{"models": [{"cases": [{"name": "Größe"}]}]}`)
+	require.NoError(t, err)
+	name := filepath.Join(t.TempDir(), "baseline.json")
+	require.NoError(t, os.WriteFile(name, []byte(saved), 0o600))
+	baseline, err := LoadBaseline(name, nil)
+	require.NoError(t, err)
+	assert.Equal(t, "Größe", baseline.of("").Cases[0].Name)
+}
+
+func TestACaseFromAChatSaysWhatItLacks(t *testing.T) {
+	var d draft
+	require.NoError(t, d.note(api.Event{Data: &api.History{Role: api.RoleUser, Text: "Earlier."}}, nil))
+	assert.True(t, strings.HasPrefix(d.write(happened("Done.")), "# The task's client also sent earlier messages"))
+}
+
+func TestBFCLMayBeOneList(t *testing.T) {
+	const question = `"question": [[{"role": "user", "content": "m"}]]}`
+	lines, err := load(t, `{"id": "irrelevance_0", `+question+"\n"+`{"id": "irrelevance_1", `+question)
+	require.NoError(t, err)
+	list, err := load(t, "[\n"+`{"id": "irrelevance_0", `+question+",\n"+`{"id": "irrelevance_1", `+question+"\n]\n")
+	require.NoError(t, err)
+	require.Len(t, list.Cases, 2)
+	assert.Equal(t, lines.Cases, list.Cases)
 }

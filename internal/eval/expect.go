@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/configfile"
 	"callyard.dev/callyard/internal/expr"
@@ -78,6 +80,9 @@ func (e *expectation) compile(file *configfile.File, at configfile.Path) {
 	if !slices.Contains([]api.Status{"", api.Completed, api.Waiting, api.Failed}, e.Status) {
 		file.Faultf(at.To("status"), "is completed, waiting or failed, not %q", e.Status)
 	}
+	if e.Calls == nil && (e.InOrder || e.MayCall != nil) {
+		file.Faultf(at, "in_order and may_call go with calls; write calls: [] if none is required")
+	}
 	if reflect.ValueOf(*e).IsZero() {
 		file.Faultf(at, "the case expects nothing")
 	}
@@ -144,7 +149,7 @@ func (p answerPattern) lacks(answer api.Value) string {
 		return "the answer " + string(p.Equals)
 	}
 	for _, part := range p.Contains {
-		if !strings.Contains(strings.ToLower(api.Text(answer)), strings.ToLower(part)) {
+		if !strings.Contains(folded(api.Text(answer)), folded(part)) {
 			return fmt.Sprintf("an answer that contains %q", part)
 		}
 	}
@@ -158,6 +163,9 @@ func (p answerPattern) lacks(answer api.Value) string {
 	}
 	return ""
 }
+
+// folded is equal for texts that differ only in case, or in how an accent is encoded.
+func folded(text string) string { return strings.ToLower(norm.NFC.String(text)) }
 
 func decoded(text json.RawMessage) (value any) {
 	_ = jsonx.Unmarshal(text, &value) // an absent value is null
