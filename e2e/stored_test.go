@@ -43,9 +43,11 @@ func TestStoredDataFoldersOpen(t *testing.T) {
 			assert.Equal(t, `results: {"to":"鞋"}`, w.output(of("outcome")))
 			w.output(w.send(of("completed"), "again"))
 			assert.Equal(t, []string{`{"id":1}`}, w.asked()[2].Said("tool"))
-			for _, user := range []string{"approval", "outcome", "completed"} {
+			assert.JSONEq(t, `[{"id":2},"red"]`, w.output(w.send(of("playbook"), "red")))
+			for _, user := range []string{"approval", "outcome", "completed", "playbook"} {
 				w.history(of(user))
 			}
+			assert.Contains(t, w.cli("audit", "verify"), "tasks verify")
 			assert.NotRegexp(t, "WARN|ERROR", w.Log())
 		})
 	}
@@ -67,6 +69,9 @@ func TestStore(t *testing.T) {
 	submit("approval", `refund {"amount":9007199254740993}`)
 	submit("outcome", `mail {"to":"鞋"}`)
 	submit("completed", `read {"id":1}`)
+	w.apply(`{name: p, description: d, output: ["{{ steps.found }}", "{{ steps.colour }}"],
+  steps: [{id: found, call: read, args: {id: 2}}, {id: colour, ask: {question: "Which colour?"}}]}`)
+	w.parked(w.must(w.Call(w.ctx, api.NewCall{Tool: "p", Origin: api.Origin{User: "playbook"}})).ID)
 
 	// One history takes every path: a timer that fires, one that is cancelled, each signal, and continue-as-new.
 	task := submit("", "unserved {}\nrefund {}\nrefund {}\nunserved {}")

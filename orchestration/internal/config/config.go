@@ -8,13 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"callyard.dev/callyard/orchestration/internal/webhook"
-
-	"callyard.dev/callyard/internal/glob"
-
 	"callyard.dev/callyard/internal/configfile"
+	"callyard.dev/callyard/internal/glob"
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/policy"
+	"callyard.dev/callyard/orchestration/internal/webhook"
 )
 
 const defaultActiveTasks = 1000

@@ -6,12 +6,11 @@ import (
 	"strings"
 	"time"
 
-	"callyard.dev/callyard/orchestration/internal/playbook"
-
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/configfile"
 	"callyard.dev/callyard/internal/schema"
+	"callyard.dev/callyard/orchestration/internal/playbook"
 	"callyard.dev/callyard/orchestration/internal/policy"
 )
 

@@ -4,10 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"callyard.dev/callyard/orchestration/internal/playbook"
-
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/call"
+	"callyard.dev/callyard/orchestration/internal/playbook"
 	"callyard.dev/callyard/orchestration/internal/record"
 )
 

@@ -8,12 +8,11 @@ import (
 	"slices"
 	"sync"
 
-	"callyard.dev/callyard/orchestration/internal/call"
-	"callyard.dev/callyard/orchestration/internal/playbook"
-
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/schema"
 	"callyard.dev/callyard/internal/text"
+	"callyard.dev/callyard/orchestration/internal/call"
+	"callyard.dev/callyard/orchestration/internal/playbook"
 	"callyard.dev/callyard/orchestration/internal/policy"
 	"callyard.dev/callyard/orchestration/internal/record"
 )

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
@@ -81,8 +82,7 @@ func (c *change) nextQuestion(under string) (q question, err error) {
 	}
 	name, configured := q.agent.modelAfter(talk.Fallback), false
 	if q.model, configured = c.service.Models[name]; !configured {
-		// During a rolling deploy, the retry finds a replica that has it.
-		return q, contracts.Errorf(contracts.Unavailable, "this replica's file has no model %q", name)
+		return q, c.lacksModel(name)
 	}
 	q.request.Model, q.request.Limit, q.request.AgentVersion = q.model.Settings, talk.Window.Limits[name], q.agent.version
 	q.request.Now = tellDate(*task, c.Now, slices.Contains(q.agent.Tools, transcript.SetReminder))
@@ -93,6 +93,16 @@ func (c *change) nextQuestion(under string) (q question, err error) {
 		return q, err
 	}
 	return q, canSatisfy(q)
+}
+
+// lacksModel has Advance retried for a while: during a rolling deploy, that finds a replica which has the model.
+func (c *change) lacksModel(name string) error {
+	const longestSearch = 2 * time.Minute
+	code := contracts.Unavailable
+	if c.Now.Sub(c.Task.UpdatedAt) > longestSearch {
+		code = contracts.ModelUnavailable
+	}
+	return contracts.Errorf(code, "the orchestrator's file has no model %q", name)
 }
 
 // offerTools names the version of each tool and playbook that is on offer. A playbook's step is offered no playbook.

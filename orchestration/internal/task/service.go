@@ -6,12 +6,11 @@ import (
 	"context"
 	"time"
 
-	"callyard.dev/callyard/orchestration/internal/access"
-	"callyard.dev/callyard/orchestration/internal/webhook"
-
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/model"
 	"callyard.dev/callyard/orchestration/internal/record"
+	"callyard.dev/callyard/orchestration/internal/webhook"
 )
 
 // Deps are the parts that the use cases work with.

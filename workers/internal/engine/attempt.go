@@ -8,11 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"callyard.dev/callyard/internal/sensitive"
-
 	"github.com/nats-io/nats.go"
 
 	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/sensitive"
 	"callyard.dev/callyard/internal/tracing"
 )
 
