@@ -69,6 +69,7 @@ func (t *txn) storeVersion(kind Kind, name string, body any) (Ref, error) {
 	}
 	next, err := one(t.ctx, t.Reader, "version", column[int],
 		"SELECT coalesce(max(version), 0) + 1 FROM definitions WHERE kind = $1 AND name = $2", string(kind), name)
+	t.addsVersion = true
 	t.exec("INSERT INTO definitions (kind, name, version, digest, created_at, doc) VALUES ($1, $2, $3, $4, $5, $6)",
 		string(kind), name, next, digest(encoded), micros(t.Now), encoded)
 	return Ref{kind, name, next}, err

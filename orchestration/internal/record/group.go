@@ -29,7 +29,7 @@ type group struct {
 	ended chan struct{}
 }
 
-func (w *groupWriter) atomically(ctx context.Context, work func(database) error) error {
+func (w *groupWriter) atomically(ctx context.Context, work job) error {
 	joined, err := w.join(ctx, work)
 	if joined == nil {
 		return err
@@ -39,7 +39,7 @@ func (w *groupWriter) atomically(ctx context.Context, work func(database) error)
 	return cmp.Or(joined.err, err)
 }
 
-func (w *groupWriter) join(ctx context.Context, work func(database) error) (joined *group, err error) {
+func (w *groupWriter) join(ctx context.Context, work job) (joined *group, err error) {
 	w.queued.Add(1)
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -53,24 +53,25 @@ func (w *groupWriter) join(ctx context.Context, work func(database) error) (join
 		}
 		w.open = &group{began: time.Now(), ended: make(chan struct{})}
 	}
-	joined, succeeded := w.open, false
-	defer func() { w.leave(succeeded) }() // also if work panics
+	joined = w.open
+	var succeeded, private bool
+	defer func() { w.leave(succeeded, private) }() // also if work panics
 	if joined.err = w.run("SAVEPOINT work"); joined.err == nil {
-		err = work(w.db)
+		private, err = work(w.db)
 		succeeded = err == nil
 	}
 	return joined, err
 }
 
 // leave ends a savepoint, and the group too unless somebody is queued who will.
-func (w *groupWriter) leave(succeeded bool) {
+func (w *groupWriter) leave(succeeded, private bool) {
 	g := w.open
 	if !succeeded {
 		g.err = errors.Join(g.err, w.run("ROLLBACK TO work"))
 	}
 	// After some faults, such as a full disk, SQLite has rolled everything back. Then this fails.
 	if g.err = errors.Join(g.err, w.run("RELEASE work")); g.err == nil {
-		if w.queued.Load() > 0 && time.Since(g.began) < maxGroupTime {
+		if !private && w.queued.Load() > 0 && time.Since(g.began) < maxGroupTime {
 			return
 		}
 		g.err = w.run("COMMIT")

@@ -37,3 +37,21 @@ func TestTransactionsThatShareASyncStandAndFallAlone(t *testing.T) {
 	})
 	assert.NoError(t, store.Ping(t.Context()))
 }
+
+func TestNoTransactionSeesAVersionBeforeItIsDurable(t *testing.T) {
+	store, err := Open(t.Context(), "sqlite:"+t.TempDir()+"/record.db")
+	require.NoError(t, err)
+	defer store.Close()
+	versions := func(r Reader) int {
+		count, err := one(t.Context(), r, "count", column[int], "SELECT count(*) FROM definitions")
+		assert.NoError(t, err)
+		return count
+	}
+	atOnce(50, func(n int) {
+		assert.NoError(t, store.transact(t.Context(), func(tx *txn) error {
+			assert.Equal(t, versions(store.Reader), versions(tx.Reader))
+			_, err := tx.storeVersion(KindPolicy, "policies", n)
+			return err
+		}))
+	})
+}

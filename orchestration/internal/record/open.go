@@ -21,12 +21,15 @@ var migrations embed.FS
 type Store struct {
 	Reader
 	close func() error
-	// atomically runs work in a transaction, and returns once that is durable or undone.
-	atomically func(ctx context.Context, work func(database) error) error
+	// atomically runs a job in a transaction, and returns once that is durable or undone.
+	atomically func(context.Context, job) error
 	// forUpdate locks a row. SQLite needs no such thing: it has one writer.
 	forUpdate string
 	scrub     string
 }
+
+// job is a transaction's work. If it says so, no other transaction may see what it wrote until that is durable.
+type job func(database) (private bool, err error)
 
 // database runs statements, inside a transaction or outside.
 type database interface {

@@ -25,13 +25,13 @@ func openPostgres(ctx context.Context, address string) (*Store, error) {
 	db := stdlib.OpenDB(*config)
 	limit(db, postgresConnections)
 	store := &Store{Reader: Reader{db}, close: db.Close, forUpdate: " FOR NO KEY UPDATE"}
-	store.atomically = func(ctx context.Context, work func(database) error) error {
+	store.atomically = func(ctx context.Context, work job) error {
 		tx, err := db.BeginTx(ctx, nil)
 		if err != nil {
 			return err
 		}
 		defer func() { _ = tx.Rollback() }()
-		if err := work(tx); err != nil {
+		if _, err := work(tx); err != nil {
 			return err
 		}
 		return tx.Commit()

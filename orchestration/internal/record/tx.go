@@ -21,6 +21,8 @@ type txn struct {
 
 	ctx context.Context
 	err error
+	// addsVersion keeps the transaction private: readers cache a version, and after a failed commit its number is used again.
+	addsVersion bool
 }
 
 // transact is not ended by its caller's context: a commit is quick, and it is
@@ -28,10 +30,10 @@ type txn struct {
 func (s *Store) transact(ctx context.Context, work func(*txn) error) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
-	return s.atomically(ctx, func(db database) error {
+	return s.atomically(ctx, func(db database) (bool, error) {
 		t := &txn{Reader: Reader{db}, Now: now(), ctx: ctx}
 		err := work(t)
-		return cmp.Or(t.err, err)
+		return t.addsVersion, cmp.Or(t.err, err)
 	})
 }
 
