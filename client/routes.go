@@ -26,8 +26,8 @@ func (c *Client) Send(ctx context.Context, task string, message api.NewMessage, 
 }
 
 // Cancel stops work on a task's latest message.
-func (c *Client) Cancel(ctx context.Context, task string) (api.Task, error) {
-	return do[api.Task](ctx, c, http.MethodPost, route("tasks", task, "cancel"), nil)
+func (c *Client) Cancel(ctx context.Context, task string, options ...Option) (api.Task, error) {
+	return do[api.Task](ctx, c, http.MethodPost, route("tasks", task, "cancel"), nil, options...)
 }
 
 // Task returns one task.

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"callyard.dev/callyard/client"
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/testbed/scripted"
@@ -36,6 +37,19 @@ func TestCancelDuringAModelRequest(t *testing.T) {
 	w.cancel(task)
 	receive(w, dropped)
 	assert.Empty(t, events[*api.CallProposed](w, task))
+}
+
+func TestARepeatedCancelSparesTheNextMessage(t *testing.T) {
+	w := start(t, oneAgent, obedient)
+	w.worker("refund")
+	task, key := w.submit("refund {}"), client.IdempotencyKey("stop")
+	w.request(task)
+	require.Equal(t, api.Cancelled, w.must(w.Cancel(w.ctx, task, key)).Status)
+	next := w.request(w.send(task, `refund {"again":true}`))
+
+	assert.Equal(t, api.Waiting, w.must(w.Cancel(w.ctx, task, key)).Status)
+	assert.Equal(t, next.ID, w.request(task).ID)
+	assert.Equal(t, api.Cancelled, w.must(w.Cancel(w.ctx, task, client.IdempotencyKey("stop again"))).Status)
 }
 
 func TestNoCallStartsAfterACancel(t *testing.T) {

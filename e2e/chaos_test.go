@@ -161,7 +161,7 @@ func (c *chaos) converse(ctx context.Context, n int) (id string) {
 			}
 			task, err = persist(ctx, c, func(to *client.Client) (api.Task, error) {
 				if i == 0 && cancels(n) && task.Status == api.Waiting {
-					return to.Cancel(ctx, id)
+					return to.Cancel(ctx, id, client.IdempotencyKey(fmt.Sprint(n, "/cancel")))
 				}
 				return to.Task(ctx, id, client.Wait(3*time.Second))
 			})

@@ -51,7 +51,7 @@ func (c *console) send(v *visit) error {
 }
 
 func (c *console) cancel(v *visit) error {
-	if err := c.Tasks.Cancel(v.Context(), v.PathValue("id"), v.viewer.Name); err != nil {
+	if err := c.Tasks.Cancel(v.Context(), task.Caller{Principal: v.viewer.Principal}, v.PathValue("id")); err != nil {
 		return err
 	}
 	return v.redirect("/tasks/" + v.PathValue("id"))

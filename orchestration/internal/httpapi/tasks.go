@@ -34,7 +34,7 @@ func (w *Waiting) Resolve(huma.Context) []error {
 	return nil
 }
 
-// Starting are the parameters of every route that starts something.
+// Starting are the parameters of every route that starts or stops something.
 type Starting struct {
 	Waiting
 	IdempotencyKey string `header:"Idempotency-Key" maxLength:"256" doc:"A repeat with the same key and body joins the first request's task."`
@@ -109,11 +109,14 @@ type taskInput struct {
 	Waiting
 }
 
-func (s *server) cancelTask(ctx context.Context, in *taskInput) (api.Task, error) {
+func (s *server) cancelTask(ctx context.Context, in *struct {
+	TaskID
+	Starting
+}) (api.Task, error) {
 	if err := s.reachable(ctx, in.ID); err != nil {
 		return api.Task{}, err
 	}
-	if err := s.Tasks.Cancel(ctx, in.ID, callerOf(ctx).Name); err != nil {
+	if err := s.Tasks.Cancel(ctx, in.caller(ctx), in.ID); err != nil {
 		return api.Task{}, err
 	}
 	return s.Tasks.Await(ctx, in.ID, in.wait)

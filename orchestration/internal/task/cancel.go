@@ -11,8 +11,14 @@ import (
 )
 
 // Cancel stops all that a task has under way, reminders too. A task with nothing to stop stays as it is.
-func (s *Service) Cancel(ctx context.Context, id, by string) error {
-	_, err := s.update(ctx, id, func(c *change) error { return c.cancel(by) })
+// With a key, a copy of the request that was held up does not stop a later message.
+func (s *Service) Cancel(ctx context.Context, caller Caller, id string) error {
+	_, err := idOrEarlier(s.update(ctx, id, func(c *change) error {
+		if err := c.once(caller, []any{"cancel", id}); err != nil {
+			return err
+		}
+		return c.cancel(caller.Name)
+	}))
 	return err
 }
 

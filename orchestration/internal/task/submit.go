@@ -122,18 +122,22 @@ func (repeatedError) Error() string { return "the request was repeated" }
 
 // accept lets a request in, unless it is a repeat or the orchestrators have too much to do.
 func (c *change) accept(caller Caller, request any) error {
-	if caller.IdempotencyKey != "" {
-		earlier, err := c.Claim(record.Idempotency{
-			Key: caller.Name + "\x00" + caller.IdempotencyKey, Body: string(jsonx.Canonical(request)),
-		})
-		if err != nil {
-			return err
-		}
-		if earlier != "" {
-			return repeatedError{earlier}
-		}
+	if err := c.once(caller, request); err != nil {
+		return err
 	}
 	return c.service.load.admit(c, c.service.MaxActive)
+}
+
+// once returns a repeatedError if the caller has used the key before.
+func (c *change) once(caller Caller, request any) error {
+	if caller.IdempotencyKey == "" {
+		return nil
+	}
+	earlier, err := c.Claim(record.Idempotency{Key: caller.Name + "\x00" + caller.IdempotencyKey, Body: string(jsonx.Canonical(request))})
+	if err == nil && earlier != "" {
+		return repeatedError{earlier}
+	}
+	return err
 }
 
 func idOrEarlier(task record.Task, err error) (string, error) {
