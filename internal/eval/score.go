@@ -8,6 +8,7 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/glob"
 	"callyard.dev/callyard/internal/jsonx"
 )
 
@@ -81,7 +82,7 @@ func (j judge) counted() []*madeCall {
 
 // optional calls need not be expected. The model did not choose a playbook's steps.
 func (j judge) optional(c *madeCall) bool {
-	return c.step || c.tool == j.Playbook || slices.Contains(incidental, c.tool) || matchesAny(j.MayCall, c.tool)
+	return c.step || c.tool == j.Playbook || slices.Contains(incidental, c.tool) || glob.Any(j.MayCall, c.tool)
 }
 
 // calls looks at the two sides apart: if each can be paired off, then both can at once.

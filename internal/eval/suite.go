@@ -93,12 +93,8 @@ func (s *Suite) Select(patterns []string) error {
 			return fmt.Errorf("%s has no case whose name matches %q", s.name, pattern)
 		}
 	}
-	s.Cases = slices.DeleteFunc(s.Cases, func(c Case) bool { return len(patterns) > 0 && !matchesAny(patterns, c.Name) })
+	s.Cases = slices.DeleteFunc(s.Cases, func(c Case) bool { return len(patterns) > 0 && !glob.Any(patterns, c.Name) })
 	return nil
-}
-
-func matchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return glob.Match(pattern, name) })
 }
 
 func (c *Case) check(file *configfile.File, at configfile.Path) {

@@ -86,10 +86,7 @@ func (c *change) judge(p *proposal) (call.Admit, error) {
 	if err != nil {
 		return call.Admit{}, err
 	}
-	if p.tool.program != nil {
-		p.tool.Effect = c.service.catalog.effectOf(c.Context(), c.Reader, p.tool.program, rules, c.Task.Agent)
-	}
-	p.call.Terms = call.TermsOf(rules.Mark(p.tool.Tool.Tool, c.Task.Agent))
+	p.call.Terms = call.TermsOf(c.service.catalog.marked(c.Context(), c.Reader, p.tool, rules, c.Task.Agent))
 	proposed := p.call
 	if IsBuiltIn(proposed.Tool) || p.refusal != nil {
 		return call.Admit{Refusal: p.refusal, Gate: call.Gate{Expires: p.expires}}, nil

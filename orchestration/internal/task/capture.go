@@ -73,12 +73,10 @@ type mask struct {
 // playbook that hands it on. It takes the values from the record too, which has those of edits and steps.
 func (s *Service) maskFor(ctx context.Context, task record.Task, entries []transcript.Entry) (mask, error) {
 	r := s.Record.Reader
-	rules, rulesErr := s.catalog.policy(ctx, r)
-	tools, toolsErr := r.AllCurrent(ctx, record.KindTool)
-	playbooks, playbooksErr := r.AllCurrent(ctx, record.KindPlaybook)
+	inForce, rules, catalogErr := s.catalog.inForce(ctx, r)
 	calls, err := r.CallsOf(ctx, task.ID)
 	var names []string
-	for _, ref := range append(tools, playbooks...) {
+	for _, ref := range inForce {
 		current, failed := s.catalog.tool(ctx, r, ref)
 		names, err = append(names, rules.Mark(current.Tool.Tool, task.Agent).Sensitive...), errors.Join(err, failed)
 	}
@@ -95,7 +93,7 @@ func (s *Service) maskFor(ctx context.Context, task record.Task, entries []trans
 		}
 	}
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	return mask{names, sensitive.Quotes(jsonx.Must(arguments), names)}, errors.Join(rulesErr, toolsErr, playbooksErr, err)
+	return mask{names, sensitive.Quotes(jsonx.Must(arguments), names)}, errors.Join(catalogErr, err)
 }
 
 // argumentsOf returns none unless the model has written an object: in anything else, no name can be found to mask.

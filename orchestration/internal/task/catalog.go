@@ -114,6 +114,22 @@ func (c *catalog) policy(ctx context.Context, r record.Reader) (policy.Policy, e
 	return definition(ctx, c, r, ref, policy.Compile)
 }
 
+// inForce returns the tools and then the playbooks that are in force, with the policy for them.
+func (c *catalog) inForce(ctx context.Context, r record.Reader) ([]record.Ref, policy.Policy, error) {
+	tools, toolsErr := r.AllCurrent(ctx, record.KindTool)
+	playbooks, playbooksErr := r.AllCurrent(ctx, record.KindPlaybook)
+	rules, err := c.policy(ctx, r)
+	return append(tools, playbooks...), rules, errors.Join(toolsErr, playbooksErr, err)
+}
+
+// marked returns a tool or a playbook as policy has it for an agent, or for a call with none.
+func (c *catalog) marked(ctx context.Context, r record.Reader, t tool, rules policy.Policy, agent string) contracts.Tool {
+	if t.program != nil {
+		t.Effect = c.effectOf(ctx, r, t.program, rules, agent)
+	}
+	return rules.Mark(t.Tool.Tool, agent)
+}
+
 func sortedNames(refs []record.Ref) []string {
 	names := make([]string, len(refs))
 	for i, ref := range refs {

@@ -63,17 +63,15 @@ func (s *Service) OwnCall(ctx context.Context, caller Caller, id string) error {
 // Callable lists by name the tools and playbooks that the caller may call with no model, as policy has them.
 func (s *Service) Callable(ctx context.Context, caller Caller) (callable []schema.Tool, err error) {
 	r := s.Record.Reader
-	tools, toolsErr := r.AllCurrent(ctx, record.KindTool)
-	playbooks, playbooksErr := r.AllCurrent(ctx, record.KindPlaybook)
-	rules, err := s.catalog.policy(ctx, r)
-	if err = errors.Join(toolsErr, playbooksErr, err); err != nil {
+	inForce, rules, err := s.catalog.inForce(ctx, r)
+	if err != nil {
 		return nil, err
 	}
 	refs := map[string]record.Ref{}
-	for _, ref := range slices.Concat(tools, playbooks) {
+	for _, ref := range inForce {
 		refs[ref.Name] = ref
 	}
-	for _, name := range slices.Compact(sortedNames(slices.Concat(tools, playbooks))) {
+	for _, name := range slices.Compact(sortedNames(inForce)) {
 		if !caller.MayCall(name) || rules.AlwaysDenies(name, "") {
 			continue
 		}
@@ -81,10 +79,7 @@ func (s *Service) Callable(ctx context.Context, caller Caller) (callable []schem
 		if err != nil {
 			return nil, err
 		}
-		if current.program != nil {
-			current.Effect = s.catalog.effectOf(ctx, r, current.program, rules, "")
-		}
-		callable = append(callable, schema.Tool{Tool: rules.Mark(current.Tool.Tool, ""), Schema: current.Schema})
+		callable = append(callable, schema.Tool{Tool: s.catalog.marked(ctx, r, current, rules, ""), Schema: current.Schema})
 	}
 	return callable, nil
 }

@@ -15,13 +15,11 @@ import (
 // Tools lists the registered tools and the playbooks by name, as policy has them.
 func (s *Service) Tools(ctx context.Context, page record.Page) (api.List[api.Tool], error) {
 	list, r := api.List[api.Tool]{Items: []api.Tool{}}, s.Record.Reader
-	tools, toolsErr := r.AllCurrent(ctx, record.KindTool)
-	playbooks, playbooksErr := r.AllCurrent(ctx, record.KindPlaybook)
-	rules, err := s.catalog.policy(ctx, r)
-	if err = errors.Join(toolsErr, playbooksErr, err); err != nil {
+	inForce, rules, err := s.catalog.inForce(ctx, r)
+	if err != nil {
 		return list, err
 	}
-	for _, name := range slices.Compact(sortedNames(append(tools, playbooks...))) {
+	for _, name := range slices.Compact(sortedNames(inForce)) {
 		if name <= page.Cursor {
 			continue
 		}
@@ -58,11 +56,8 @@ func (s *Service) viewTool(ctx context.Context, name string, rules policy.Policy
 	if err = errors.Join(currentErr, err); err != nil {
 		return api.Tool{}, err
 	}
-	if current.program != nil {
-		current.Effect = s.catalog.effectOf(ctx, r, current.program, rules, "")
-	}
 	return api.Tool{
-		Tool: rules.Mark(current.Tool.Tool, ""), Playbook: current.program != nil, Version: current.version,
+		Tool: s.catalog.marked(ctx, r, current, rules, ""), Playbook: current.program != nil, Version: current.version,
 		Workers: load.Workers, Queued: load.Queued, Running: load.Running,
 	}, nil
 }
