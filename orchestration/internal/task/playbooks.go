@@ -133,7 +133,7 @@ func (c *change) beginStepTalk(subject call.Call, prompt string) error {
 		Budget: base.Budget, Expires: base.Expires, WhenNoWorkers: base.WhenNoWorkers, Bind: subject.Bound,
 		Instructions: asked.Instructions, Tools: asked.Tools, OutputSchema: asked.OutputSchema, MaxRounds: asked.MaxRounds,
 	}.WithDefaults()
-	// Nobody has checked the default, and a request would wait for ever for a replica that has it.
+	// Nobody has checked the default, and a request would look in vain for a replica that has it.
 	if err := c.service.checkModel(own.Model); err != nil && asked.Name == "" && base.Model == "" {
 		return err
 	}

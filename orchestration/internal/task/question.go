@@ -29,8 +29,9 @@ const firstMessage = 1
 
 // prepare records the next model request. It returns none if the conversation has failed instead.
 func (c *change) prepare(under string) (*question, error) {
-	c.withdrawText() // of an orchestrator that died while it asked
 	q, err := c.nextQuestion(under)
+	// The text is that of an orchestrator that died while it asked. Its event comes after lacksModel has read the time of the last.
+	c.withdrawText()
 	if cause, ok := errors.AsType[*contracts.Error](err); ok && cause.Code != contracts.Unavailable {
 		c.giveUp(under, cause)
 		return nil, nil

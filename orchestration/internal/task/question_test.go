@@ -22,7 +22,7 @@ func TestATaskWhoseModelHasLeftTheFileFailsInTheEnd(t *testing.T) {
 	}})
 	require.NoError(t, err)
 	askAfter := func(wait time.Duration) (record.Commit, error) {
-		task := record.Task{ID: record.NewID("task"), Agent: "a", Turn: record.Turn{Status: api.Running}}
+		task := record.Task{ID: record.NewID("task"), Agent: "a", Asking: 1, Turn: record.Turn{Status: api.Running}}
 		return store.Create(t.Context(), task, New(Deps{Record: store}).inChange(func(c *change) error {
 			c.record(&api.Message{Text: "hello"})
 			c.Now = c.Now.Add(wait)
