@@ -26,7 +26,8 @@ linters:
         pure-rules:
           list-mode: strict
           files:
-            - "**/orchestration/internal/{admission,builtin,call,definition,delivery,evaluation,lifecycle,need,playbook,policy,round,state,transcript}/**"
+            - "**/orchestration/internal/{admission,builtin,call,definition,delivery,evaluation,lifecycle,need,playbook,round,state,transcript}/**"
+            - "**/internal/policy/**"
             - "**/orchestration/internal/model/*.go"
             - "!$test"
           # Listing what is allowed keeps out SQL, NATS and Temporal, and also every package of ours that uses them.
@@ -51,12 +52,14 @@ linters:
             - sync/atomic$
             - time
             - unicode
+            - github.com/shopspring/decimal$
             - callyard.dev/callyard/contracts
             - callyard.dev/callyard/internal/argpath$
             - callyard.dev/callyard/internal/configfile$
             - callyard.dev/callyard/internal/expr$
             - callyard.dev/callyard/internal/glob$
             - callyard.dev/callyard/internal/jsonx$
+            - callyard.dev/callyard/internal/policy$
             - callyard.dev/callyard/internal/schema$
             - callyard.dev/callyard/internal/text$
             - callyard.dev/callyard/internal/toolnames$
@@ -72,7 +75,6 @@ linters:
             - callyard.dev/callyard/orchestration/internal/model/fields$
             - callyard.dev/callyard/orchestration/internal/need$
             - callyard.dev/callyard/orchestration/internal/playbook$
-            - callyard.dev/callyard/orchestration/internal/policy$
             - callyard.dev/callyard/orchestration/internal/round$
             - callyard.dev/callyard/orchestration/internal/state$
             - callyard.dev/callyard/orchestration/internal/transcript$
@@ -100,7 +102,7 @@ linters:
     rules:
       - {path: _test\.go, linters: [bodyclose]}
       - {path: _test\.go, linters: [forbidigo]}
-      - path-except: orchestration/internal/((admission|builtin|call|definition|delivery|evaluation|lifecycle|need|playbook|policy|round|state|transcript)/|model/[^/]+$)
+      - path-except: internal/((admission|builtin|call|definition|delivery|evaluation|lifecycle|need|playbook|policy|round|state|transcript)/|model/[^/]+$)
         linters: [forbidigo]
       # It does not see that an Input fixes the signature, and takes an empty struct for nil.
       - {path: internal/(call|lifecycle)/, text: is always nil, linters: [unparam]}

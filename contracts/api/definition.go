@@ -16,7 +16,7 @@ type Apply struct {
 
 // Definition is one version of an agent, the policies or a playbook, as someone put it in force.
 type Definition struct {
-	Kind    string    `json:"kind" enum:"agent,policy,playbook"`
+	Kind    string    `json:"kind" enum:"agent,policy,playbook,total"`
 	Name    string    `json:"name"`
 	Version int       `json:"version" doc:"0 is a removal."`
 	Owner   string    `json:"owner" enum:"file,apply"`
@@ -64,7 +64,7 @@ const DefinitionsChain = "definitions"
 
 // DefinitionChanged says that an agent, the policies or a playbook was put in force or removed. Only the audit trail has it.
 type DefinitionChanged struct {
-	Kind       string `json:"kind" enum:"agent,policy,playbook,tool" doc:"A tool is here only when it is retired."`
+	Kind       string `json:"kind" enum:"agent,policy,playbook,total,tool" doc:"A tool is here only when it is retired."`
 	Name       string `json:"name"`
 	Version    int    `json:"version" doc:"0 is a removal."`
 	Previous   int    `json:"previous,omitempty" doc:"The version that was in force."`

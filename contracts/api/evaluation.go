@@ -9,8 +9,9 @@ import (
 // Evaluation makes a task a test run. Canned results replace the running of
 // tools, and its submitter plays the people. All else is as in production.
 type Evaluation struct {
-	Results []CannedResult `json:"results,omitempty" maxItems:"1000" doc:"An attempt takes the first one that fits and is unused, or else the last that fits."`
-	Run     []string       `json:"run,omitempty" maxItems:"100" doc:"Globs of the tools that really run when no result fits. A call that needs approval or confirmation never does."`
+	Results []CannedResult   `json:"results,omitempty" maxItems:"1000" doc:"An attempt takes the first one that fits and is unused, or else the last that fits."`
+	Run     []string         `json:"run,omitempty" maxItems:"100" doc:"Globs of the tools that really run when no result fits. A call that needs approval or confirmation never does."`
+	Totals  map[string]Value `json:"totals,omitempty" doc:"The number at which each total starts, for any key. The default is 0: an evaluation reads no real total."`
 
 	Model        string       `json:"model,omitempty" maxLength:"256" doc:"It replaces the agent's model and its fallbacks."`
 	Instructions string       `json:"instructions,omitempty" doc:"They replace the agent's."`

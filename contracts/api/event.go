@@ -28,6 +28,7 @@ func EventTypes() []EventData {
 	return []EventData{
 		&Message{}, &History{}, &ModelRequest{}, &ModelReply{}, &ModelError{}, &Correction{}, &TextDelta{}, &TextWithdrawn{}, &Answer{},
 		&CallProposed{}, &CallPreviewed{}, &CallEdited{}, &CallQueued{}, &AttemptStarted{}, &AttemptEnded{}, &CallResult{}, &CallSettled{},
+		&CallJudged{}, &CallHeld{}, &CallVerified{},
 		&RequestOpened{}, &DecisionMade{}, &RequestClosed{}, &DefinitionChanged{},
 		&TaskCompleted{}, &TaskFailed{}, &TaskCancelled{}, &TaskErased{},
 	}

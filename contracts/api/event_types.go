@@ -26,6 +26,8 @@ type CallProposed struct {
 	ToolVersion int              `json:"tool_version,omitempty"`
 	Effect      contracts.Effect `json:"effect,omitempty"`
 	Arguments   json.RawMessage  `json:"arguments,omitempty" doc:"The bytes that will run. Absent if the call was refused before it had valid ones."`
+	Purpose     string           `json:"purpose,omitempty" example:"facts.order" doc:"Set if policy makes the call, for the one that it is under: facts.NAME, or verify."`
+	Judgement   *Judgement       `json:"judgement,omitempty" doc:"What policy has said, if it could say so at once. Otherwise call.judged follows."`
 }
 
 // CallPreviewed is a valid call that a dry run did not run.
@@ -33,6 +35,7 @@ type CallPreviewed struct {
 	Tool          string          `json:"tool"`
 	Arguments     json.RawMessage `json:"arguments"`
 	NeedsApproval bool            `json:"needs_approval"`
+	Reason        string          `json:"reason,omitempty" doc:"Why it needs approval, if its rule says."`
 }
 
 // CallEdited says that a person has replaced a call's arguments.

@@ -48,11 +48,18 @@ type Request struct {
 	Arguments json.RawMessage `json:"arguments"`
 	Summary   string          `json:"summary" doc:"What the call would do, or the question."`
 	Choices   []string        `json:"choices,omitempty" doc:"Suggested answers. Any other is taken too."`
-	Reason    string          `json:"reason,omitempty" doc:"Why a person is asked, where that is not the ordinary policy."`
+	Reason    string          `json:"reason,omitempty" doc:"Why a person is asked, if the rule says or if that is not the ordinary policy."`
 	Editable  []string        `json:"editable,omitzero" doc:"The only arguments that a decision may change. If it is absent, all may be."`
+
+	Rule          string           `json:"rule,omitempty" example:"policies[2]" doc:"The rule that has judged the call, if one has matched."`
+	PolicyVersion int              `json:"policy_version,omitempty"`
+	Facts         map[string]Value `json:"facts,omitempty" doc:"The results of the look-ups that the call was judged with."`
+	Totals        map[string]Value `json:"totals,omitempty" doc:"Each total that the call was judged with, as a number that includes the call."`
+	Changes       []FactChange     `json:"changes,omitempty" doc:"What has changed since the votes on the request that this one replaces."`
+
 	Deciders
 	Played    bool      `json:"played,omitempty" doc:"It is part of an evaluation, whose submitter decides it alone."`
-	Replaces  string    `json:"replaces,omitempty" doc:"The request whose arguments were edited into these."`
+	Replaces  string    `json:"replaces,omitempty" doc:"The request whose arguments were edited into these, or whose votes have lapsed or no longer suffice."`
 	Votes     []Vote    `json:"votes,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`

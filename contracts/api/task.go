@@ -66,16 +66,24 @@ const (
 	WaitRetry    WaitKind = "retry"
 	WaitSteps    WaitKind = "steps"
 	WaitReminder WaitKind = "reminder"
+	WaitFacts    WaitKind = "facts"
+	WaitLock     WaitKind = "lock"
+	WaitPause    WaitKind = "pause"
+	WaitTotal    WaitKind = "total"
+	WaitVerify   WaitKind = "verify"
 )
 
 // Wait names one thing that a task waits for.
 type Wait struct {
-	Kind    WaitKind  `json:"kind" doc:"model, worker, result, retry, steps, reminder, or the kind of a request."`
-	Tool    string    `json:"tool,omitempty"`
-	Call    string    `json:"call,omitempty"`
-	Request string    `json:"request,omitempty"`
-	Summary string    `json:"summary"`
-	Until   time.Time `json:"until,omitzero" doc:"When the wait ends by itself."`
+	Kind       WaitKind  `json:"kind" doc:"model, worker, result, retry, steps, reminder, facts, lock, pause, total, verify, or the kind of a request."`
+	Tool       string    `json:"tool,omitempty"`
+	Call       string    `json:"call,omitempty"`
+	Request    string    `json:"request,omitempty"`
+	Pause      string    `json:"pause,omitempty" doc:"The pause that holds the call."`
+	Holder     string    `json:"holder,omitempty" doc:"The call that holds the lock."`
+	HolderTask string    `json:"holder_task,omitempty"`
+	Summary    string    `json:"summary"`
+	Until      time.Time `json:"until,omitzero" doc:"When the wait ends by itself."`
 }
 
 // Usage counts tokens as the provider reported them.

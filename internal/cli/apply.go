@@ -117,7 +117,7 @@ func (v *versionsCommand) Run(ctx context.Context, g *globals) error {
 
 // object names an agent, the policies or a playbook.
 type object struct {
-	Kind string `arg:"" enum:"agent,policy,playbook" help:"agent, policy or playbook."`
+	Kind string `arg:"" enum:"agent,policy,playbook,total" help:"agent, policy, playbook or total."`
 	Name string `arg:"" help:"The object's name. The policies are one object, named policies."`
 }
 

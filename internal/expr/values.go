@@ -9,6 +9,7 @@ import (
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
+	"github.com/shopspring/decimal"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/jsonx"
@@ -29,6 +30,12 @@ func native(value any) any {
 			set[text] = true
 		}
 		return types.DefaultTypeAdapter.NativeToValue(set)
+	case map[string]decimal.Decimal:
+		members := map[string]any{}
+		for name, number := range value {
+			members[name] = number.InexactFloat64()
+		}
+		return types.DefaultTypeAdapter.NativeToValue(members)
 	case map[string]json.RawMessage:
 		members := map[string]any{}
 		for name, member := range value {

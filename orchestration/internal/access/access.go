@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"callyard.dev/callyard/contracts"
-	"callyard.dev/callyard/orchestration/internal/policy"
+	"callyard.dev/callyard/internal/policy"
 )
 
 // Right is something that a route needs.

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/policy"
 	mock "callyard.dev/callyard/internal/testbed/issuer"
-	"callyard.dev/callyard/orchestration/internal/policy"
 )
 
 type claims = mock.Claims

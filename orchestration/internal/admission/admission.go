@@ -8,9 +8,9 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/argpath"
+	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/definition"
-	"callyard.dev/callyard/orchestration/internal/policy"
 	"callyard.dev/callyard/orchestration/internal/state"
 )
 

@@ -4,11 +4,12 @@ import (
 	"time"
 
 	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/orchestration/internal/builtin"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/playbook"
-	"callyard.dev/callyard/orchestration/internal/policy"
+	"callyard.dev/callyard/orchestration/internal/state"
 )
 
 // skipBuiltIn lets Callyard's own tools run, since they touch nothing outside their task.
@@ -61,4 +62,12 @@ func effectOf(program *playbook.Program, inForce definition.Set, rules policy.Po
 		}
 	}
 	return contracts.Read
+}
+
+// SubjectOf returns a call as policy sees it, with the facts that it has and no totals.
+func SubjectOf(c call.Call, tool definition.Tool, task state.Task) policy.Subject {
+	return policy.Subject{
+		ID: c.ID, Tool: c.Tool, Effect: c.Effect, Arguments: c.Arguments, Schema: tool.Schema, Playbook: tool.Program != nil, Facts: c.FactResults(),
+		Agent: task.Agent, Context: task.Context, User: task.User, Submitter: task.Submitter, Untrusted: c.AfterUntrusted,
+	}
 }

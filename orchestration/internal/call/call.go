@@ -55,6 +55,8 @@ type Call struct {
 	Step  string        `json:"step,omitempty"`
 	Slot  int           `json:"slot,omitempty"`
 	Delay time.Duration `json:"delay,omitempty"`
+	// Purpose is set if policy has made the call, for its parent: it is ForVerify, or ForFact and the fact's name.
+	Purpose string `json:"purpose,omitempty"`
 	// Fingerprint is set if a model made the call. It is equal for calls that the model wrote alike.
 	Fingerprint string `json:"proposal,omitempty"`
 	// Bound says where its trusted arguments come from, so that an edit cannot set them either.
@@ -63,6 +65,11 @@ type Call struct {
 	Editable []string `json:"editable,omitzero"`
 	Terms
 	Consent Consent `json:"gate,omitzero"`
+	// Judgement is what policy last said, and Facts are what it had looked up for that.
+	Judgement *api.Judgement  `json:"judgement,omitempty"`
+	Facts     map[string]Fact `json:"facts,omitempty"`
+	// AfterUntrusted says that the task had read an untrusted result when the call was proposed.
+	AfterUntrusted bool `json:"after_untrusted,omitempty"`
 	// Note is told to the call's caller together with its result.
 	Note string `json:"note,omitempty"`
 	// Edit is the vote of whoever changed the arguments, until the request that it counts on has been opened.

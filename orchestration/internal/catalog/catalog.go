@@ -1,4 +1,4 @@
-// Package catalog keeps the tools, agents, policy and playbooks that are in force, until the record says that they have changed.
+// Package catalog keeps the definitions and the pauses that are in force, until the record says that they have changed.
 package catalog
 
 import (
@@ -42,7 +42,11 @@ func (c *Catalog) InForce(ctx context.Context, r record.Reader) (definition.Set,
 			return definition.Set{}, err
 		}
 	}
-	loaded := &snapshot{generation, definition.NewSet(versions...)}
+	pauses, err := r.Pauses(ctx)
+	if err != nil {
+		return definition.Set{}, err
+	}
+	loaded := &snapshot{generation, definition.NewSet(versions...).WithPauses(pauses)}
 	c.latest.Store(loaded)
 	return loaded.Set, nil
 }

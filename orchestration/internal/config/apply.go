@@ -69,6 +69,7 @@ func (a Applier) Restore(ctx context.Context, by access.Principal, ref definitio
 	file := map[definition.Kind]any{
 		definition.KindAgent:    map[string]any{"agents": map[string]any{ref.Name: content}},
 		definition.KindPolicy:   map[string]any{"policies": content},
+		definition.KindTotal:    map[string]any{"totals": map[string]any{ref.Name: content}},
 		definition.KindPlaybook: content,
 	}[ref.Kind]
 	in := api.Apply{Name: fmt.Sprint("version ", ref.Version), Content: string(jsonx.Must(file)), DryRun: dryRun}

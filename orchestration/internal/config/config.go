@@ -10,8 +10,8 @@ import (
 
 	"callyard.dev/callyard/internal/configfile"
 	"callyard.dev/callyard/internal/glob"
+	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/orchestration/internal/access"
-	"callyard.dev/callyard/orchestration/internal/policy"
 	"callyard.dev/callyard/orchestration/internal/webhook"
 )
 

@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"callyard.dev/callyard/internal/configfile"
+	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/internal/text"
 	"callyard.dev/callyard/internal/toolnames"
 	"callyard.dev/callyard/orchestration/internal/builtin"
 	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/playbook"
-	"callyard.dev/callyard/orchestration/internal/policy"
 )
 
 // Definitions are what both the orchestrator's file and apply can hold.
@@ -18,6 +18,7 @@ type Definitions struct {
 	Strict    bool                        `json:"strict" doc:"Refuse the file for what would otherwise be a warning."`
 	Agents    map[string]definition.Agent `json:"agents"`
 	Policies  []policy.Rule               `json:"policies"`
+	Totals    map[string]policy.Total     `json:"totals" doc:"Running totals across tasks, which policy can read."`
 	Playbooks []playbook.Playbook         `json:"playbooks"`
 }
 
@@ -74,6 +75,9 @@ func (c checker) playbook(at configfile.Path, p playbook.Playbook, others []play
 func (d Definitions) Objects() (objects []definition.Object) {
 	for _, name := range slices.Sorted(maps.Keys(d.Agents)) {
 		objects = append(objects, definition.Object{Kind: definition.KindAgent, Name: name, Body: d.Agents[name]})
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.Totals)) {
+		objects = append(objects, definition.Object{Kind: definition.KindTotal, Name: name, Body: d.Totals[name]})
 	}
 	if d.Policies != nil {
 		objects = append(objects, definition.Object{Kind: definition.KindPolicy, Name: definition.PolicyName, Body: d.Policies})

@@ -4,11 +4,12 @@ import (
 	"slices"
 
 	"callyard.dev/callyard/internal/configfile"
-	"callyard.dev/callyard/orchestration/internal/policy"
+	"callyard.dev/callyard/internal/policy"
 )
 
 func checkRule(source *configfile.File, at configfile.Path, rule policy.Rule) {
-	marks := rule.Effect != "" || rule.Summary != "" || rule.Untrusted || rule.Sensitive != nil || rule.Editable != nil
+	marks := rule.Effect != "" || rule.Summary != "" || rule.Untrusted || rule.Sensitive != nil || rule.Editable != nil ||
+		rule.Facts != nil || rule.Lock != "" || rule.Verify != nil || rule.Undo != nil
 	if !slices.Contains([]policy.Action{"", policy.Allow, policy.RequireApproval, policy.Deny}, rule.Action) ||
 		!rule.Decides() && (!marks || rule.When != "") {
 		source.Faultf(at.To("action"), "is allow, require_approval or deny, not %q", rule.Action)

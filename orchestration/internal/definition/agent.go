@@ -11,7 +11,7 @@ import (
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/configfile"
-	"callyard.dev/callyard/orchestration/internal/policy"
+	"callyard.dev/callyard/internal/policy"
 )
 
 // Agent is a model, its instructions, the tools it may use, and its limits.

@@ -10,6 +10,7 @@ const (
 	KindAgent    Kind = "agent"
 	KindPolicy   Kind = "policy"
 	KindPlaybook Kind = "playbook"
+	KindTotal    Kind = "total"
 	// KindStep is the agent of a playbook's step. It has versions, and none is in force.
 	KindStep Kind = "step"
 	// KindInlineTool and KindInlineAgent come with an evaluation, and are never in force either.

@@ -6,16 +6,20 @@ import (
 	"slices"
 
 	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/internal/text"
-	"callyard.dev/callyard/orchestration/internal/policy"
 )
 
-// Set is the definitions that were in force at one moment. It never changes.
-type Set struct{ versions map[Kind]map[string]*Version }
+// Set is the definitions and the pauses that were in force at one moment. It never changes.
+type Set struct {
+	versions map[Kind]map[string]*Version
+	pauses   []api.Pause
+}
 
 // NewSet puts the versions in force.
 func NewSet(versions ...*Version) Set {
-	s := Set{map[Kind]map[string]*Version{}}
+	s := Set{versions: map[Kind]map[string]*Version{}}
 	for _, v := range versions {
 		if s.versions[v.Kind] == nil {
 			s.versions[v.Kind] = map[string]*Version{}
@@ -79,4 +83,16 @@ func (s Set) Policy() (policy.Policy, error) {
 		return compiledAs[policy.Policy](v)
 	}
 	return policy.Policy{}, nil
+}
+
+// Totals returns them by name.
+func (s Set) Totals() (totals []policy.CompiledTotal, _ error) {
+	for _, name := range s.Names(KindTotal) {
+		total, err := compiledAs[policy.CompiledTotal](s.Find(KindTotal, name))
+		if err != nil {
+			return nil, err
+		}
+		totals = append(totals, total)
+	}
+	return totals, nil
 }

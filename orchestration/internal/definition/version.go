@@ -6,9 +6,9 @@ import (
 	"sync"
 
 	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/internal/schema"
 	"callyard.dev/callyard/orchestration/internal/playbook"
-	"callyard.dev/callyard/orchestration/internal/policy"
 )
 
 // Tool is one version of something that can be called.
@@ -76,7 +76,17 @@ func compile(ref Ref, source json.RawMessage) (any, error) {
 			return agent, err
 		})
 	case KindPolicy:
-		return decoded(source, policy.Compile)
+		return decoded(source, func(stored []policy.Rule) (policy.Policy, error) {
+			rules, err := policy.Compile(stored)
+			rules.Version = ref.Version
+			return rules, err
+		})
+	case KindTotal:
+		return decoded(source, func(stored policy.Total) (policy.CompiledTotal, error) {
+			total, err := policy.CompileTotal(ref.Name, stored)
+			total.Version = ref.Version
+			return total, err
+		})
 	}
 	return nil, fmt.Errorf("a definition of the kind %q is for a newer replica", ref.Kind)
 }

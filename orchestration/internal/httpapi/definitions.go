@@ -13,7 +13,7 @@ import (
 
 // ObjectID is the agent, policy or playbook that a route is about.
 type ObjectID struct {
-	Kind definition.Kind `path:"kind" enum:"agent,policy,playbook"`
+	Kind definition.Kind `path:"kind" enum:"agent,policy,playbook,total"`
 	Name string          `path:"name" doc:"The policies are one object, named policies."`
 }
 

@@ -10,10 +10,10 @@ import (
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/need"
-	"callyard.dev/callyard/orchestration/internal/policy"
 )
 
 const (

@@ -6,11 +6,11 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/internal/schema"
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/admission"
 	"callyard.dev/callyard/orchestration/internal/definition"
-	"callyard.dev/callyard/orchestration/internal/policy"
 )
 
 // toolList is the tools and playbooks in force, with the policy for them.

@@ -34,13 +34,18 @@ func (r Reader) RefsInForce(ctx context.Context) ([]definition.Ref, error) {
 	return all(ctx, r, refFields, "SELECT kind, name, version FROM current_definitions")
 }
 
-// Generation is a value that changes whenever [Reader.RefsInForce] does.
+// Generation is a value that changes whenever [Reader.RefsInForce] or [Reader.Pauses] does.
 func (r Reader) Generation(ctx context.Context) (string, error) {
 	rows, err := all(ctx, r, column[string], "SELECT generation FROM definitions_generation")
 	if err != nil || len(rows) != 1 {
 		return "", cmp.Or(err, errors.New("the table definitions_generation must have one row"))
 	}
 	return rows[0], nil
+}
+
+// nextGeneration is for a change that no trigger sees.
+func (t *txn) nextGeneration() {
+	t.exec("UPDATE definitions_generation SET generation = $1", NewID("generation"))
 }
 
 // StoreVersion keeps a definition that a task needs, without putting it in force.

@@ -25,6 +25,8 @@ type Store struct {
 	atomically func(context.Context, job) error
 	// forUpdate locks a row. SQLite needs no such thing: it has one writer.
 	forUpdate string
+	// barrier waits for the transactions that are under way, and lockByName holds a name until its own ends. SQLite needs neither.
+	barrier, lockByName string
 	// checkpoint is nil for PostgreSQL.
 	checkpoint func() (blocked bool, err error)
 }

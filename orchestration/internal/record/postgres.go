@@ -22,6 +22,8 @@ const (
 	idleSetting, defaultIdle = "idle_in_transaction_session_timeout", "5s"
 	// migrationTimeout is how long one replica may keep the others waiting while it migrates.
 	migrationTimeout = 10 * time.Minute
+	// barrierLock is shared by every transaction, so that whoever wants it alone waits for them all.
+	barrierLock = "1667329132, 1"
 )
 
 func openPostgres(ctx context.Context, address string) (*Store, error) {
@@ -29,7 +31,7 @@ func openPostgres(ctx context.Context, address string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	begin := "BEGIN; " + limitIdleTime(cmp.Or(config.RuntimeParams[idleSetting], defaultIdle))
+	begin := "BEGIN; " + limitIdleTime(cmp.Or(config.RuntimeParams[idleSetting], defaultIdle)) + "; SELECT pg_advisory_xact_lock_shared(" + barrierLock + ")"
 	delete(config.RuntimeParams, idleSetting)
 	if !strings.Contains(address, "default_query_exec_mode=") {
 		if config.DefaultQueryExecMode, err = execMode(ctx, config); err != nil {
@@ -39,6 +41,8 @@ func openPostgres(ctx context.Context, address string) (*Store, error) {
 	db := sql.OpenDB(connectorWithBegin{stdlib.GetConnector(*config), begin})
 	limit(db, postgresConnections)
 	store := &Store{Reader: Reader{db}, close: db.Close, forUpdate: " FOR NO KEY UPDATE"}
+	store.barrier = "SELECT pg_advisory_xact_lock(" + barrierLock + ")"
+	store.lockByName = "SELECT pg_advisory_xact_lock(hashtextextended($1, 0))"
 	store.atomically = func(ctx context.Context, work job) error {
 		tx, err := db.BeginTx(ctx, nil)
 		if err != nil {

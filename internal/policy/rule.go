@@ -1,0 +1,94 @@
+package policy
+
+import (
+	"encoding/json"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/configfile"
+	"callyard.dev/callyard/internal/glob"
+)
+
+// Action is a rule's verdict.
+type Action string
+
+// The verdicts.
+const (
+	Allow           Action = "allow"
+	RequireApproval Action = "require_approval"
+	Deny            Action = "deny"
+)
+
+// Rule applies to the calls that match all its lists. A list that is left out matches every call.
+type Rule struct {
+	Tools  Patterns `json:"tools,omitempty"`
+	Agents Patterns `json:"agents,omitempty"`
+
+	When     string    `json:"when,omitempty" doc:"A CEL condition over args, context, user, submitter, tool, agent, untrusted, facts and totals."`
+	Action   Action    `json:"action,omitempty" enum:"allow,require_approval,deny"`
+	Approval *Approval `json:"approval,omitempty"`
+	Confirm  bool      `json:"confirm,omitempty"`
+	Reason   string    `json:"reason,omitempty" doc:"The model reads it if the call is denied, and the approver if they are asked."`
+	Marks
+}
+
+// Marks add to what a worker says of its tool. Those of every rule that names the tool hold, whatever its place or condition.
+type Marks struct {
+	Effect    contracts.Effect `json:"effect,omitempty" enum:"read,idempotent,write"`
+	Summary   string           `json:"summary,omitempty"`
+	Untrusted bool             `json:"untrusted,omitempty"`
+	Sensitive []string         `json:"sensitive,omitempty"`
+	Editable  []string         `json:"editable,omitzero" doc:"The only arguments that whoever approves or confirms may change. An empty list allows no edit."`
+
+	Facts  map[string]Fact `json:"facts,omitempty" doc:"Calls to read tools that are made before the call is judged, by the names under which when and summary read their results."`
+	Lock   string          `json:"lock,omitempty" doc:"A CEL expression. One call at a time holds its value, across tools and tasks."`
+	Verify *Verify         `json:"verify,omitempty" doc:"A call to a read tool that settles an unknown outcome."`
+	Undo   *Undo           `json:"undo,omitempty" doc:"The call that takes a call back."`
+}
+
+// Approval says who must approve, and by when.
+type Approval struct {
+	api.Deciders
+	Expires configfile.Duration `json:"expires,omitempty"`
+	// Background lets the conversation go on meanwhile.
+	Background bool `json:"background,omitempty"`
+}
+
+// Invocation is a tool, and a template for its arguments.
+type Invocation struct {
+	Call string          `json:"call"`
+	Args json.RawMessage `json:"args,omitempty"`
+}
+
+// Fact is something that policy looks up before it judges a call.
+type Fact struct {
+	Invocation
+	Watch []string `json:"watch,omitempty" doc:"Members of the result. If one changes before the call starts, the votes on the call lapse."`
+}
+
+// Verify says how to look up what became of a call.
+type Verify struct {
+	Invocation
+	Succeeded string              `json:"succeeded" doc:"A CEL condition over result: the call has had its effect."`
+	Failed    string              `json:"failed,omitempty" doc:"A CEL condition over result: the call has had no effect. It is believed only once after has passed."`
+	After     configfile.Duration `json:"after,omitempty" doc:"How long the effect may take to show. With failed, the default is 1m."`
+}
+
+// Undo is the call that takes another back.
+type Undo struct {
+	Invocation
+	Editable []string `json:"editable,omitzero" doc:"The only arguments that whoever approves or confirms this call may change. An empty list allows no edit."`
+}
+
+// Decides reports whether the rule is more than marks.
+func (r Rule) Decides() bool { return r.Action != "" || r.Approval != nil || r.Confirm }
+
+func (r Rule) names(tool, agent string) bool {
+	return (len(r.Tools) == 0 || r.Tools.Match(tool)) && (len(r.Agents) == 0 || agent != "" && r.Agents.Match(agent))
+}
+
+// Patterns are names, or globs such as crm_*.
+type Patterns []string
+
+// Match reports whether any pattern matches the name.
+func (p Patterns) Match(name string) bool { return glob.Any(p, name) }
