@@ -76,11 +76,13 @@ func run(ctx context.Context, s setup) error {
 	}
 	monitor := health.New(func(ctx context.Context) error { return pingDatabaseAndNATS(ctx, store, conn) })
 	links := link.Base(cmp.Or(s.file.PublicURL, "http://"+s.listener.Addr().String()))
+	var core services.All
 	outbox := relay.New(store, relay.Senders{
 		Publish: backlog.Publish, Signal: temporal.Signal,
-		Notify: webhook.Sender{Endpoints: s.file.Webhooks, Record: store.Reader, Links: links}.Send,
+		Notify:  webhook.Sender{Endpoints: s.file.Webhooks, Record: store.Reader, Links: links}.Send,
+		Recheck: func(ctx context.Context, task string) error { return core.Tasks.Recheck(ctx, task) },
 	})
-	core, err := services.New(ctx, s.file, services.Parts{
+	core, err = services.New(ctx, s.file, services.Parts{
 		Record: store, Notices: dispatch.Notices{Conn: conn}, Send: outbox.Send, HealthySince: monitor.HealthySince, Links: links,
 	})
 	if err != nil {
@@ -119,6 +121,10 @@ func sweeps(file config.File, store *record.Store, tasks *task.Service, backlog 
 		{Name: "workers", Run: tasks.ForgetSilentWorkers},
 		{Name: "workflows", Run: tasks.WakeOverdue},
 		{Name: "erasures", Run: tasks.FinishErasures},
+		{Name: "policy", Run: tasks.FollowPolicy},
+		{Name: "pauses", Run: tasks.FollowPauses},
+		{Name: "new totals", Run: tasks.CountTotals},
+		{Name: "windows", Run: tasks.ExpireTotals},
 		{Name: "backlog", Run: func(ctx context.Context) error {
 			lost, err := backlog.Restore(ctx, store)
 			outbox.Send(lost)

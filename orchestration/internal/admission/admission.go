@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"callyard.dev/callyard/contracts"
-	"callyard.dev/callyard/internal/argpath"
-	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/state"
@@ -20,15 +18,21 @@ var checks = []func(Proposer, *Proposal){
 	validate,
 }
 
-// stages judge a valid call, in this order, until one has the last word.
-var stages = []func(*judgement) (last bool){
-	skipBuiltIn,
-	applyPolicy,
-	previewDryRun,
-	skipPlaybook,
+// stages judge a valid call, in this order, until one has the last word. The call takes them again after each wait.
+var stages = []stage{
+	skipCallyardsOwn,
+	denyEarly,
 	requireWorkers,
 	catchRepeats,
+	gatherFacts,
+	readTotals,
+	applyPolicy,
+	previewDryRun,
+	seekConsent,
+	awaitTurn,
 }
+
+type stage func(*judgement) (last bool)
 
 // Proposal is a call that somebody would like to make.
 type Proposal struct {
@@ -70,47 +74,4 @@ func (by Proposer) Propose(id string, tool definition.Tool, arguments []byte) Pr
 		}
 	}
 	return p
-}
-
-// Task is what the stages can know of a call's task.
-type Task interface {
-	Open() state.Open
-	Definitions() definition.Set
-	Workers(tool string) int
-	// IdenticalCalls returns the calls of the same identity whose state has changed since an event.
-	IdenticalCalls(to call.Call, since int64) []call.Call
-}
-
-// judgement is a proposal on its way through the stages.
-type judgement struct {
-	Proposal
-	task    state.Task
-	known   Task
-	rules   policy.Policy
-	verdict call.Admit
-}
-
-// Judge returns the call with its terms, and what must happen before it may run.
-func Judge(p Proposal, task state.Task, known Task) (call.Call, call.Admit, error) {
-	rules, err := known.Definitions().Policy()
-	if err != nil {
-		return call.Call{}, call.Admit{}, err
-	}
-	p.Call.Terms = call.TermsOf(Marked(p.Tool, known.Definitions(), rules, task.Agent))
-	p.Call.Editable = argpath.Common(p.Call.Editable, rules.Editable(p.Call.Tool, task.Agent))
-	if p.Refusal != nil {
-		return p.Call, call.Admit{Refusal: p.Refusal}, nil
-	}
-	j := judgement{Proposal: p, task: task, known: known, rules: rules}
-	for _, stage := range stages {
-		if stage(&j) {
-			break
-		}
-	}
-	return j.Call, j.verdict, nil
-}
-
-func (j *judgement) refuse(refusal *contracts.Error) (last bool) {
-	j.verdict = call.Admit{Refusal: refusal}
-	return true
 }

@@ -1,21 +1,52 @@
 package admission
 
-import "callyard.dev/callyard/contracts"
+import (
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/orchestration/internal/call"
+)
+
+func (j *judgement) isPreview() bool { return j.task.DryRun && j.Call.Effect != contracts.Read }
+
+// goesToWorkers is false for a playbook, each of whose steps is judged in its turn.
+func (j *judgement) goesToWorkers() bool { return !j.isPreview() && j.Tool.Program == nil }
 
 // previewDryRun ends a call that could change something, and says what it would have needed.
 func previewDryRun(j *judgement) (last bool) {
-	j.verdict.Preview = j.task.DryRun && j.Call.Effect != contracts.Read
+	j.verdict.Preview = j.isPreview()
 	return j.verdict.Preview
 }
 
-// skipPlaybook spares a playbook the stages that follow. Each of its steps takes them in its turn.
-func skipPlaybook(j *judgement) (last bool) { return j.Tool.Program != nil }
-
 // requireWorkers tells the model at once of a tool that nobody serves, if its agent would rather not wait.
 func requireWorkers(j *judgement) (last bool) {
-	if j.NeedsWorkers && j.task.Evaluation == nil && j.known.Workers(j.Call.Tool) == 0 {
+	if j.NeedsWorkers && j.goesToWorkers() && j.task.Evaluation == nil && j.known.Workers(j.Call.Tool) == 0 {
 		return j.refuse(contracts.Errorf(contracts.NoWorkers,
 			"The call was not run: %s is unavailable, because it has no workers at the moment.", j.Call.Tool))
 	}
 	return false
+}
+
+// awaitTurn holds a call while it is paused, or another has its lock.
+func awaitTurn(j *judgement) (last bool) { return awaitResume(j) || awaitLocks(j) }
+
+func awaitResume(j *judgement) (last bool) {
+	pause := j.known.Pause(j.Call)
+	if pause == nil || j.isPreview() {
+		return false
+	}
+	j.verdict.Hold = call.Hold{Kind: api.WaitPause, Name: pause.ID}
+	return true
+}
+
+func awaitLocks(j *judgement) (last bool) {
+	values, err := j.rules.Locks(j.subject)
+	switch {
+	case err != nil:
+		return j.deny(err)
+	case !j.task.IsReal() || j.Call.Unsettled() && len(j.Call.Locks) > 0:
+		return false
+	}
+	j.Call.Locks, j.verdict.Hold = j.known.JoinLines(j.Call, values)
+	j.verdict.Locks = j.Call.Locks
+	return j.verdict.Hold.Kind != ""
 }

@@ -1,9 +1,11 @@
 package admission
 
 import (
+	"strings"
 	"time"
 
 	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/orchestration/internal/builtin"
 	"callyard.dev/callyard/orchestration/internal/call"
@@ -12,32 +14,61 @@ import (
 	"callyard.dev/callyard/orchestration/internal/state"
 )
 
-// skipBuiltIn lets Callyard's own tools run, since they touch nothing outside their task.
-func skipBuiltIn(j *judgement) (last bool) {
-	if j.Tool.BuiltIn() {
-		j.verdict.Consent.Expires = j.Expires
+// skipCallyardsOwn spares the rules a built-in tool, which touches nothing outside its task, and a look-up that they have asked for themselves.
+func skipCallyardsOwn(j *judgement) (last bool) {
+	switch {
+	case j.Call.Purpose != "" && j.Call.Effect != contracts.Read:
+		return j.refuse(contracts.Errorf(contracts.Denied, "Policy looks things up with read tools only, and the effect of %s is %s.", j.Call.Tool, j.Call.Effect))
+	case j.Call.Purpose == "" && !j.Tool.BuiltIn():
+		return false
 	}
-	return j.Tool.BuiltIn()
+	j.verdict.Consent = j.Call.Consent
+	awaitResume(j)
+	return true
 }
 
-func applyPolicy(j *judgement) (last bool) {
-	verdict := j.rules.Decide(policy.Subject{
-		Tool: j.Call.Tool, Effect: j.Call.Effect, Arguments: j.Call.Arguments, Schema: j.Tool.Schema, Playbook: j.Tool.Program != nil,
-		Agent: j.task.Agent, Context: j.task.Context, User: j.task.User, Submitter: j.task.Submitter, Untrusted: j.task.Untrusted,
-	})
-	if verdict.Action == policy.Deny {
-		refusal := contracts.Errorf(contracts.Denied, "Policy denies this call to %s, so it was not run.", j.Call.Tool)
-		if verdict.Fault != nil {
-			refusal.Message += " Its condition could not be evaluated: " + verdict.Fault.Error()
-		}
-		return j.refuse(refusal)
-	}
-	j.verdict.Consent = call.Consent{
-		Confirm: verdict.Confirm, Approve: verdict.Action == policy.RequireApproval,
-		Deciders: verdict.Approval.Deciders, Expires: time.Duration(verdict.Approval.Expires), Background: verdict.Approval.Background,
+// denyEarly spares a call that is denied anyway the wait for its lock and its facts.
+func denyEarly(j *judgement) (last bool) {
+	if verdict, decided := j.rules.DecideEarly(j.subject); decided {
+		j.early = &verdict
+		return verdict.Action == policy.Deny && applyPolicy(j)
 	}
 	return false
 }
+
+func applyPolicy(j *judgement) (last bool) {
+	verdict := j.early
+	if verdict == nil {
+		verdict = new(j.rules.Decide(j.subject))
+	}
+	j.verdict.TotalVersions = j.totalVersions
+	j.verdict.Judgement = &api.Judgement{
+		Action: string(verdict.Action), Rule: verdict.Rule, PolicyVersion: j.rules.Version, Reason: verdict.Reason, Totals: asNumbers(j.subject.Totals),
+	}
+	if verdict.Action == policy.Deny {
+		refusal := contracts.Errorf(contracts.Denied, "Policy denies this call to %s, so it was not run.", j.Call.Tool)
+		if verdict.Fault != nil {
+			verdict.Reason = "Its condition could not be evaluated: " + verdict.Fault.Error()
+		}
+		refusal.Message = strings.TrimSpace(refusal.Message + " " + verdict.Reason)
+		return j.refuse(refusal)
+	}
+	consent := call.Consent{
+		Confirm: verdict.Confirm, Approve: verdict.Action == policy.RequireApproval,
+		Deciders: verdict.Approval.Deciders, Expires: time.Duration(verdict.Approval.Expires), Background: verdict.Approval.Background,
+	}
+	if consent.Needed() {
+		consent.Reason = verdict.Reason
+	}
+	if j.Call.Repeats != "" {
+		consent.Approve, consent.Reason = true, strings.TrimSpace(j.Call.Repeats+" "+consent.Reason)
+	}
+	j.verdict.Consent, j.verdict.Changes = consent, j.rules.Changes(j.subject, j.Call.Given.Facts)
+	return false
+}
+
+// seekConsent keeps a call that people must vote on from taking a lock.
+func seekConsent(j *judgement) (last bool) { return j.Call.NeedsConsent(j.verdict) }
 
 // Marked returns a tool or a playbook as policy has it for an agent, or for a call with none.
 func Marked(tool definition.Tool, inForce definition.Set, rules policy.Policy, agent string) contracts.Tool {

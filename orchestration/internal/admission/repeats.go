@@ -8,11 +8,8 @@ import (
 // catchRepeats asks for approval of a call that may repeat an effect. The call id
 // guards against a repeat by Callyard, but a model can ask again under a new one.
 func catchRepeats(j *judgement) (last bool) {
-	if j.Answers == 0 || j.Call.Effect == contracts.Read {
-		return false
-	}
-	if reason := whyRepeat(j); reason != "" {
-		j.verdict.Consent.Approve, j.verdict.Consent.Reason = true, reason
+	if j.Answers != 0 && j.Call.Effect != contracts.Read && j.goesToWorkers() {
+		j.Call.Repeats = whyRepeat(j)
 	}
 	return false
 }
@@ -26,7 +23,7 @@ func whyRepeat(j *judgement) string {
 		}
 	}
 	for _, other := range j.known.IdenticalCalls(j.Call, j.Answers) {
-		if other.RanOrMayRun() && !sameRun(other) {
+		if other.RanOrMayRun() && other.Purpose == "" && !sameRun(other) {
 			return "The model has already made an identical call since the user's last message."
 		}
 	}

@@ -1,9 +1,14 @@
 // Package call is the life of a call as one pure function, [Step].
 //
-//	proposed ─► approval ─► queued ─► running ─► ended
-//	                         ▲  ▲      │   │      ▲
-//	                         │ backoff ◄┘   ▼      │
-//	                         └────────── unknown ──┘
+//	facts, approval, held
+//	      ▲  │
+//	      │  ▼
+//	    proposed ─► queued ─► running ─► ended
+//	      ▲  ▲                 │   │       ▲
+//	      │  └──── backoff ◄───┘   ▼       │
+//	      └──────────────────── unknown ───┘
+//
+// A call never rests in proposed. It is judged there, at first and after each wait.
 package call
 
 import (
@@ -22,6 +27,8 @@ type State string
 // Question, Handoff, Scheduled and Steps are the states of a call that Callyard runs itself.
 const (
 	Proposed     State = "proposed"
+	LookingUp    State = "facts"
+	Held         State = "held"
 	Confirmation State = "confirmation"
 	Approval     State = "approval"
 	Queued       State = "queued"
@@ -35,8 +42,9 @@ const (
 	Ended        State = "ended"
 )
 
-func (s State) waitsForPerson() bool {
-	return slices.Contains([]State{Confirmation, Approval, Unknown, Question, Handoff}, s)
+// WaitsToStart reports whether the call's next attempt is still to come.
+func (s State) WaitsToStart() bool {
+	return slices.Contains([]State{LookingUp, Held, Confirmation, Approval, Queued, Backoff}, s)
 }
 
 // Call is one use of a tool.
@@ -64,12 +72,21 @@ type Call struct {
 	// Editable has the only paths that an edit may change. With nil, it may change all.
 	Editable []string `json:"editable,omitzero"`
 	Terms
+	// Consent is what has been demanded of people, and Given what they have agreed to.
 	Consent Consent `json:"gate,omitzero"`
-	// Judgement is what policy last said, and Facts are what it had looked up for that.
-	Judgement *api.Judgement  `json:"judgement,omitempty"`
-	Facts     map[string]Fact `json:"facts,omitempty"`
+	Given   Given   `json:"given,omitzero"`
+	// Repeats says why the call may repeat an effect. It then needs approval, whatever policy says.
+	Repeats string `json:"repeats,omitempty"`
 	// AfterUntrusted says that the task had read an untrusted result when the call was proposed.
 	AfterUntrusted bool `json:"after_untrusted,omitempty"`
+	// Judgement is what policy last said. TotalVersions has the version of each total in it.
+	Judgement     *api.Judgement `json:"judgement,omitempty"`
+	TotalVersions map[string]int `json:"total_versions,omitempty"`
+	FactSet
+	// Locks are the values that the call holds, or is in line for.
+	Locks        []string     `json:"locks,omitempty"`
+	Hold         Hold         `json:"hold,omitzero"`
+	Verification Verification `json:"verification,omitzero"`
 	// Note is told to the call's caller together with its result.
 	Note string `json:"note,omitempty"`
 	// Edit is the vote of whoever changed the arguments, until the request that it counts on has been opened.
@@ -116,31 +133,6 @@ func TermsOf(tool contracts.Tool) Terms {
 	return Terms{tool.Effect, tool.Timeout, tool.QueueTimeout, tool.Attempts, tool.Backoff, tool.Summary, tool.Untrusted, tool.Sensitive}
 }
 
-// Consent says who must agree before a call runs. Its Deciders also settle the call's outcome.
-type Consent struct {
-	Confirm bool `json:"confirm,omitempty"`
-	Approve bool `json:"approve,omitempty"`
-	api.Deciders
-	Expires time.Duration `json:"expires,omitempty"`
-	// Background lets the conversation go on while the call waits for its approval.
-	Background bool `json:"background,omitempty"`
-	// Reason is why, where that is not the ordinary policy.
-	Reason string `json:"reason,omitempty"`
-}
-
-// Needed reports whether anybody is asked.
-func (c Consent) Needed() bool { return c.Approve || c.Confirm }
-
-// PendingVote is a vote for the next request of one kind.
-type PendingVote struct {
-	Kind     api.RequestKind `json:"kind"`
-	Replaces string          `json:"replaces"`
-	By       string          `json:"by"`
-	Comment  string          `json:"comment,omitempty"`
-	// Counts is false if the edited call needs a role that its editor lacks.
-	Counts bool `json:"counts,omitempty"`
-}
-
 // Attempt is one start of a call.
 type Attempt struct {
 	Token string `json:"token"`
@@ -183,8 +175,33 @@ func (c Call) isLatest(claim contracts.Claim) bool {
 	return c.knows(claim) && claim.Attempt == len(c.Attempts)
 }
 
+func (c Call) waitsForPerson() bool {
+	return slices.Contains([]State{Confirmation, Approval, Unknown, Question, Handoff}, c.State) && !c.Verifying()
+}
+
 // inDoubt reports whether the call may have changed something without saying so.
 func (c Call) inDoubt() bool {
-	return c.Effect != contracts.Read &&
-		slices.ContainsFunc(c.Attempts, func(a Attempt) bool { return a.Outcome == contracts.Unknown })
+	return c.Effect != contracts.Read && anyEndedAs(contracts.Unknown, c.Attempts)
+}
+
+// Unsettled is inDoubt, less the attempts that a person has looked into.
+func (c Call) Unsettled() bool {
+	return c.Effect != contracts.Read && anyEndedAs(contracts.Unknown, c.Attempts[c.UncountedAttempts:])
+}
+
+func anyEndedAs(outcome contracts.Outcome, attempts []Attempt) bool {
+	return slices.ContainsFunc(attempts, func(a Attempt) bool { return a.Outcome == outcome })
+}
+
+// Counts reports whether the call belongs in a total: policy has admitted it, and it is not known to have had no effect.
+func (c Call) Counts() bool {
+	switch {
+	case c.Purpose != "" || c.ToolVersion == 0:
+		return false
+	case c.State != Ended:
+		return c.Upgraded().Judgement != nil
+	case c.Kind == "playbook":
+		return len(c.Attempts) > 0 || c.Succeeded // some of its steps may stand
+	}
+	return c.Succeeded || anyEndedAs(contracts.Succeeded, c.Attempts)
 }

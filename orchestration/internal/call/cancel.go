@@ -31,9 +31,26 @@ func (in Cancel) apply(m *machine) error {
 		}
 		m.giveUp(&contracts.Error{Code: contracts.Cancelled, Message: message})
 	}
+	if m.Verifying() {
+		m.askForOutcome("The task was cancelled before a look-up could settle it.")
+	}
 	if m.State == Unknown {
 		m.report(Report{Error: contracts.Errorf(contracts.OutcomeUnknown,
 			"The task was cancelled after this call had started. It may have taken effect, and a person will check. Do not repeat it.")})
+	}
+	return nil
+}
+
+// Drop ends a look-up whose result is no longer needed.
+type Drop struct{}
+
+func (Drop) apply(m *machine) error {
+	cause := contracts.Errorf(contracts.Cancelled, "The look-up was no longer needed.")
+	if m.State == Running {
+		m.endAttempt(len(m.Attempts), contracts.Unknown, cause, "")
+	}
+	if m.State != Ended {
+		m.fail(cause)
 	}
 	return nil
 }

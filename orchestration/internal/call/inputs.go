@@ -1,76 +1,12 @@
 package call
 
 import (
-	"encoding/json"
-	"slices"
 	"time"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/jsonx"
 )
-
-// Admit is the verdict on a proposed call. With no field set, the call may run.
-type Admit struct {
-	Refusal *contracts.Error
-	Consent Consent
-	// Preview ends the call as a dry run does.
-	Preview bool
-}
-
-func (in Admit) apply(m *machine) error {
-	if m.State != Proposed {
-		return nil
-	}
-	m.do(Record{&api.CallProposed{Tool: m.Tool, Step: m.Step, ToolVersion: m.ToolVersion, Effect: m.Effect, Arguments: m.Arguments}})
-	switch {
-	case in.Refusal != nil:
-		m.fail(in.Refusal)
-	case in.Preview:
-		m.do(Record{&api.CallPreviewed{Tool: m.Tool, Arguments: m.Arguments, NeedsApproval: in.Consent.Approve}})
-		m.succeed(jsonx.Must("Dry run: this call is valid, and was NOT run. Do not repeat it, and do not say that it has happened."))
-	default:
-		m.Consent = in.Consent
-		m.seekConsent()
-	}
-	return nil
-}
-
-// seekConsent asks the user first and then the approvers, and queues the call once nobody is left to ask.
-func (m *machine) seekConsent() {
-	switch {
-	case m.State == Proposed && m.Consent.Confirm:
-		m.enter(Confirmation, m.Consent.Expires)
-		m.do(Ask{Kind: api.KindConfirmation})
-	case m.State != Approval && m.Consent.Approve:
-		m.enter(Approval, m.Consent.Expires)
-		m.do(Ask{Kind: api.KindApproval, Reason: m.Consent.Reason})
-	case m.Delay > 0:
-		m.enter(Backoff, m.Delay)
-	default:
-		m.queue()
-	}
-}
-
-// Edit replaces the arguments of a call that waits for consent, which is then sought anew.
-type Edit struct {
-	Arguments json.RawMessage
-	Consent   Consent
-	Vote      PendingVote
-	Note      string
-}
-
-func (in Edit) apply(m *machine) error {
-	if m.State != Confirmation && m.State != Approval {
-		return contracts.Errorf(contracts.Invalid, "only an approval or a confirmation takes arguments")
-	}
-	m.closeAs = api.Edited
-	m.enter(Proposed, 0)
-	m.Arguments, m.Consent, m.Edit, m.Note = in.Arguments, in.Consent, &in.Vote, in.Note
-	m.do(Record{&api.CallEdited{Tool: m.Tool, By: in.Vote.By, Arguments: in.Arguments}})
-	m.seekConsent()
-	return nil
-}
 
 // Decide is the decision that closes the open request.
 type Decide api.Decision
@@ -85,26 +21,25 @@ func (in Decide) apply(m *machine) error {
 	if m.expired() {
 		return contracts.Errorf(contracts.RequestClosed, "the request is closed: it has expired")
 	}
-	switch m.State {
-	case Confirmation, Approval:
-		return in.approval(m)
-	case Question, Handoff:
+	switch {
+	case !m.waitsForPerson():
+		return contracts.Errorf(contracts.RequestClosed, "the call waits for no decision")
+	case m.State == Question || m.State == Handoff:
 		return in.answer(m)
-	case Unknown:
+	case m.State == Unknown:
 		return in.outcome(m)
 	default:
-		return contracts.Errorf(contracts.RequestClosed, "the call waits for no decision")
+		return in.approval(m)
 	}
 }
 
 func (in Decide) approval(m *machine) error {
 	switch in.Decision {
 	case api.Approve:
-		m.closeAs = api.Approved
-		m.seekConsent()
+		m.takeConsent()
 	case api.Reject:
 		m.closeAs = api.Rejected
-		m.fail(in.because(contracts.Rejected, "A person rejected this call, so it did not run. Do not try it again unless the user asks."))
+		m.giveUp(in.because(contracts.Rejected, "A person rejected this call, so it did not run. Do not try it again unless the user asks."))
 	default:
 		return contracts.Errorf(contracts.Invalid, "this request takes approve or reject")
 	}
@@ -129,7 +64,7 @@ func (in Decide) outcome(m *machine) error {
 			return contracts.Errorf(contracts.StillRunning, "a worker is still running this call; wait for its result, or stop that worker")
 		}
 		m.UncountedAttempts = len(m.Attempts)
-		m.queue()
+		m.review()
 	default:
 		return contracts.Errorf(contracts.Invalid, "an outcome takes succeeded, failed or retry")
 	}
@@ -158,17 +93,22 @@ func (in Tick) apply(m *machine) error {
 		}
 	}
 	switch {
-	case m.State == Scheduled && !m.now.Before(m.Due):
+	case m.State == Scheduled && m.isDue():
 		m.succeed(jsonx.Must(m.Reminder))
 	case m.expired() && (m.State == Question || m.State == Handoff):
 		m.closeAs = api.Expired
 		m.fail(contracts.Errorf(contracts.Expired, "Nobody answered within %s, so the request expired.", m.Due.Sub(m.Since)))
 	case m.expired():
 		m.closeAs = api.Expired
-		m.fail(contracts.Errorf(contracts.Expired,
+		m.giveUp(contracts.Errorf(contracts.Expired,
 			"Nobody decided within %s, so the request expired and the call was rejected. It did not run.", m.Due.Sub(m.Since)))
-	case m.State == Backoff && !m.now.Before(m.Due):
-		m.queue()
+	case m.State == Backoff && m.isDue():
+		m.Delay = 0
+		m.review()
+	case m.Verifying() && m.isDue():
+		m.lookUpOutcome()
+	case m.State == Held && m.isDue():
+		m.giveUp(contracts.Errorf(contracts.QueueTimeout, "Another call held the lock for over %s, so this one was not run.", m.Due.Sub(m.Since)))
 	case m.State == Running && in.lapsed(m.Since, m.Due, m.now):
 		m.abandon(contracts.Errorf(contracts.Timeout, "The call timed out after %s.", m.Timeout.Duration()))
 	case m.State == Queued && in.lapsed(m.Since, m.Due, m.now):
@@ -178,9 +118,9 @@ func (in Tick) apply(m *machine) error {
 	return nil
 }
 
-func (m *machine) expired() bool {
-	return m.State.waitsForPerson() && !m.Due.IsZero() && !m.now.Before(m.Due)
-}
+func (m *machine) isDue() bool { return !m.Due.IsZero() && !m.now.Before(m.Due) }
+
+func (m *machine) expired() bool { return m.waitsForPerson() && m.isDue() }
 
 // lapsed reports whether a period in which a worker had to speak is over. If
 // an outage fell into it, the worker first gets a whole lease to be heard.
@@ -195,7 +135,7 @@ func (in Tick) lapsed(start, end, now time.Time) bool {
 type ToolRetired struct{}
 
 func (ToolRetired) apply(m *machine) error {
-	if slices.Contains([]State{Confirmation, Approval, Queued, Backoff}, m.State) {
+	if m.State.WaitsToStart() {
 		m.giveUp(contracts.Errorf(contracts.UnknownTool, "The tool %s has been retired, so attempt %d was not run.", m.Tool, m.NextAttempt()))
 	}
 	return nil

@@ -1,6 +1,7 @@
 package call
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -11,12 +12,21 @@ import (
 // Step applies one input. An input that comes too late changes nothing; only a
 // person's decision can be refused, since a person needs to hear why.
 func Step(c Call, in Input, now time.Time) (Call, []Effect, error) {
-	m := machine{Call: c, now: now}
+	m := machine{Call: c.Upgraded(), now: now}
 	m.Attempts = slices.Clone(c.Attempts)
+	if m.Verifying() && !m.Lease.IsZero() {
+		m.Verification.QuietSince = now
+	}
 	if err := in.apply(&m); err != nil {
 		return c, nil, err
 	}
 	return m.Call, m.effects, nil
+}
+
+// Differs reports whether a step that had no effects has changed the call all the same.
+func (c Call) Differs(before Call) bool {
+	return !c.Lease.Equal(before.Lease) || !c.Due.Equal(before.Due) ||
+		!slices.Equal(c.Locks, before.Locks) || len(c.factCalls()) != len(before.factCalls())
 }
 
 // Input is something that happens to a call.
@@ -30,6 +40,14 @@ type (
 	Record struct{ Data api.EventData }
 	// Dispatch hands the queued attempt to whatever executes the tool.
 	Dispatch struct{}
+	// Review has the call judged, and gives it the verdict as a [Readmit].
+	Review struct{}
+	// LookUp makes a call under this one, whose end comes back as [FactFound] or [Verified].
+	LookUp struct{ Purpose string }
+	// DropLookUps ends those that are still open.
+	DropLookUps struct{}
+	// Release leaves the lines for locks.
+	Release struct{ Locks []string }
 	// Ask opens a request.
 	Ask struct {
 		Kind   api.RequestKind
@@ -37,6 +55,11 @@ type (
 		// Summary and Choices are those of a question or a handoff.
 		Summary string
 		Choices []string
+		// Replaces is a request whose votes have lapsed or no longer suffice. With KeepVotes, they count on the new one too.
+		Replaces  string
+		KeepVotes bool
+		// Verified says that a look-up has been tried, and cannot spare the person.
+		Verified bool
 	}
 	// Close closes the open request.
 	Close struct{ Status api.RequestStatus }
@@ -49,11 +72,15 @@ type (
 	}
 )
 
-func (Record) isEffect()   {}
-func (Dispatch) isEffect() {}
-func (Ask) isEffect()      {}
-func (Close) isEffect()    {}
-func (Report) isEffect()   {}
+func (Record) isEffect()      {}
+func (Dispatch) isEffect()    {}
+func (Review) isEffect()      {}
+func (LookUp) isEffect()      {}
+func (DropLookUps) isEffect() {}
+func (Release) isEffect()     {}
+func (Ask) isEffect()         {}
+func (Close) isEffect()       {}
+func (Report) isEffect()      {}
 
 // machine holds the moves that the inputs are made of.
 type machine struct {
@@ -68,16 +95,29 @@ func (m *machine) do(effects ...Effect) { m.effects = append(m.effects, effects.
 
 // enter moves to a state that lasts for the given time, or with 0 until something happens.
 func (m *machine) enter(state State, lasts time.Duration) {
-	if m.State.waitsForPerson() {
-		if m.closeAs == "" {
-			m.closeAs = api.Withdrawn
-		}
-		m.do(Close{m.closeAs})
+	if m.waitsForPerson() {
+		m.do(Close{cmp.Or(m.closeAs, api.Withdrawn)})
 	}
-	m.State, m.Since, m.Due = state, m.now, time.Time{}
+	if m.State == LookingUp && !m.hasAllFacts() {
+		m.do(DropLookUps{})
+	}
+	m.stopVerifying()
+	m.State, m.Since, m.Due, m.Hold = state, m.now, time.Time{}, Hold{}
 	if lasts > 0 {
 		m.Due = m.now.Add(lasts)
 	}
+	switch state {
+	case Held, Confirmation, Approval, Backoff, Unknown:
+		m.FactsAt, m.Refetches = time.Time{}, 0
+	case Ended:
+		m.release()
+	}
+}
+
+// review ends a wait. Much may have changed meanwhile, so the call is judged before it goes on.
+func (m *machine) review() {
+	m.enter(Proposed, 0)
+	m.do(Review{})
 }
 
 func (m *machine) queue() {

@@ -48,6 +48,8 @@ func (s *scenario) try(in Input) error {
 			s.open++
 		case Close:
 			s.open--
+		case Review:
+			defer s.play(Readmit{})
 		}
 	}
 	return err

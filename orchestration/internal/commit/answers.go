@@ -33,6 +33,10 @@ func (tx *Tx) answer(missing need.Need) (need.Answer, error) {
 		return n.With(tx.CountWorkers(ctx, n.Tool))
 	case need.ToolUse:
 		return n.With(tx.LockTool(n.Tool))
+	case need.Total:
+		return n.With(tx.LockTotal(n.Total, n.Key, n.Window))
+	case need.Line:
+		return n.With(tx.LockLine(n.Value))
 	case need.Definition:
 		return n.With(tx.committer.Catalog.Version(ctx, tx.Reader, n.Ref))
 	case need.NewVersion:

@@ -3,6 +3,7 @@ package commit
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"callyard.dev/callyard/internal/tracing"
@@ -97,6 +98,7 @@ func (tx *Tx) decide(open state.Open, input lifecycle.Input) (lifecycle.Outcome,
 		if err != nil || len(outcome.Needs) == 0 {
 			return outcome, err
 		}
+		slices.SortStableFunc(outcome.Needs, need.LockOrder)
 		for _, missing := range outcome.Needs {
 			if env.Answers[missing], err = tx.answer(missing); err != nil {
 				return lifecycle.Outcome{}, err

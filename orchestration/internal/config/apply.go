@@ -30,6 +30,8 @@ type Applier struct {
 	File File
 	// Replaces is as in [definition.Application].
 	Replaces *int
+	// AfterChange, if set, runs before a change is answered.
+	AfterChange func(context.Context)
 }
 
 // Applicable is a file for apply: definitions, or one playbook on its own.
@@ -161,6 +163,9 @@ func (a Applier) store(ctx context.Context, change definition.Application, warni
 			slog.InfoContext(ctx, "a definition has been applied",
 				"kind", object.Kind, "name", object.Name, "version", object.Version, "previous", object.Previous, "by", object.By)
 		}
+	}
+	if a.AfterChange != nil {
+		a.AfterChange(ctx)
 	}
 	return answer, nil
 }

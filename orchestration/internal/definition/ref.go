@@ -1,6 +1,8 @@
 // Package definition holds the versioned things that a task works with: tools, agents, the policy and playbooks.
 package definition
 
+import "cmp"
+
 // Kind is a sort of definition.
 type Kind string
 
@@ -29,4 +31,9 @@ type Ref struct {
 	Kind    Kind   `json:"kind"`
 	Name    string `json:"name"`
 	Version int    `json:"version"`
+}
+
+// RefOf names the version of a tool that a call was admitted for. A worker's tool has no kind there.
+func RefOf(kind, tool string, version int) Ref {
+	return Ref{cmp.Or(Kind(kind), KindTool), tool, version}
 }

@@ -11,12 +11,14 @@ import (
 // RetryAfter is how long a delivery belongs to the replica that committed or claimed it.
 const RetryAfter = 5 * time.Second
 
-// Delivery is an offer, a signal or a webhook. It is committed with its cause, and may be sent more than once.
+// Delivery is an offer, a signal, a webhook or a handover. It is committed with its cause, and may be sent more than once.
 type Delivery struct {
 	ID      string   `json:"id"`
 	Offer   *Offer   `json:"offer,omitempty"`
 	Signal  *Signal  `json:"signal,omitempty"`
 	Webhook *Webhook `json:"webhook,omitempty"`
+	// Handover names a task one of whose calls has come first in the line for a lock.
+	Handover string `json:"handover,omitempty"`
 }
 
 // Offer is an attempt to publish.

@@ -6,10 +6,13 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/shopspring/decimal"
+
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/glob"
 	"callyard.dev/callyard/internal/schema"
+	"callyard.dev/callyard/internal/text"
 	"callyard.dev/callyard/orchestration/internal/builtin"
 	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/round"
@@ -51,6 +54,24 @@ func Check(in *api.Evaluation, task state.Task, inForce definition.Set) error {
 		}
 	}
 	return nil
+}
+
+// Totals returns the numbers at which an evaluation's totals start.
+func Totals(in *api.Evaluation, inForce definition.Set) (map[string]decimal.Decimal, error) {
+	const maxDigits = 200
+	totals := map[string]decimal.Decimal{}
+	for _, name := range slices.Sorted(maps.Keys(in.Totals)) {
+		if inForce.Find(definition.KindTotal, name) == nil {
+			return nil, contracts.Errorf(contracts.Invalid, "evaluation.totals: there is no total %q; the totals are %q", text.Clip(name, 100), inForce.Names(definition.KindTotal))
+		}
+		written := api.Text(in.Totals[name])
+		value, err := decimal.NewFromString(text.Clip(written, maxDigits))
+		if err != nil || value.IsNegative() || max(value.Exponent(), -value.Exponent()) > maxDigits {
+			return nil, contracts.Errorf(contracts.Invalid, "evaluation.totals.%s must be a number of at most %d digits, and not negative", name, maxDigits)
+		}
+		totals[name] = value
+	}
+	return totals, nil
 }
 
 // Agent returns the agent that an evaluation asks for, or nil if that is the one in force as it is.

@@ -70,11 +70,23 @@ func (c *change) tick() error {
 		if open.Yielded() {
 			c.afterwards(func() error { return c.resumePlaybook(open.ID) })
 		}
-		if err := c.stepByID(open.ID, call.Tick{HealthySince: c.env.HealthySince}); err != nil {
+		if err := c.tickCall(open.ID); err != nil {
 			return err
 		}
 	}
 	return c.followUp()
+}
+
+func (c *change) tickCall(id string) error {
+	subject, err := c.call(id)
+	// A call must not time out in the queue while a pause keeps it from starting.
+	if err == nil && subject.State == call.Queued && c.pauseOf(subject) != nil {
+		err = c.judgeAgain(&subject, false)
+	}
+	if err == nil {
+		_, err = c.step(subject, call.Tick{HealthySince: c.env.HealthySince})
+	}
+	return err
 }
 
 func (c *change) stopIfOutOfTime() error {

@@ -41,11 +41,14 @@ func (c *change) admit(p admission.Proposal) error {
 // step gives a call one input, and carries out the effects.
 func (c *change) step(before call.Call, input call.Input) (call.Call, error) {
 	after, effects, err := call.Step(before, input, c.env.Now)
-	if err != nil || len(effects) == 0 && after.Lease.Equal(before.Lease) && after.Due.Equal(before.Due) {
+	if err != nil || len(effects) == 0 && !after.Differs(before) {
 		return after, err
 	}
 	if after.State != before.State || !after.Since.Equal(before.Since) {
 		c.out.Transitions = append(c.out.Transitions, Transition{before, after, effects})
+	}
+	if err := c.updateTotals(before, after); err != nil {
+		return after, err
 	}
 	for _, effect := range effects {
 		if err := c.carryOut(&after, effect); err != nil {
@@ -70,8 +73,17 @@ func (c *change) carryOut(subject *call.Call, effect call.Effect) error {
 		c.recordAbout(subject, effect.Data)
 	case call.Dispatch:
 		return c.execute(subject)
+	case call.Review:
+		return c.judgeAgain(subject, false)
+	case call.LookUp:
+		id := subject.ID
+		c.afterwards(func() error { return c.lookUp(id, effect.Purpose) })
+	case call.DropLookUps:
+		c.dropLookUps(subject.ID)
+	case call.Release:
+		c.leaveLines(*subject, effect.Locks)
 	case call.Ask:
-		c.openRequest(subject, effect)
+		return c.ask(subject, effect)
 	case call.Close:
 		return c.closeRequest(subject, effect.Status)
 	case call.Report:
@@ -84,6 +96,12 @@ func (c *change) carryOut(subject *call.Call, effect call.Effect) error {
 func (c *change) report(subject *call.Call, report call.Report) {
 	report.Result = jsonx.Shallow(report.Result)
 	result := c.keepResult(subject, report)
+	if subject.Purpose != "" {
+		c.recordAbout(subject, result)
+		lookUp := *subject
+		c.afterwards(func() error { return c.finishLookUp(lookUp, report) })
+		return
+	}
 	c.task.Untrusted = c.task.Untrusted || subject.Untrusted && len(subject.Attempts) > 0
 	if report.Late {
 		// Whoever made the call has moved on, so this is for the task's own conversation.
@@ -115,7 +133,7 @@ func (c *change) keepResult(subject *call.Call, report call.Report) *api.CallRes
 	if whole := api.Text(report.Result); len(whole) > transcript.ExcerptBytes && subject.Tool != toolnames.ReadResult {
 		c.saveResult(subject.ID, report.Result)
 		result.Result, result.Size = jsonx.Must(text.Head(whole, transcript.ExcerptBytes)), len(whole)
-		c.task.HasExcerpt = true
+		c.task.HasExcerpt = c.task.HasExcerpt || subject.Purpose == ""
 	} else if report.Late && report.Error == nil {
 		c.saveResult(subject.ID, report.Result)
 	}

@@ -61,8 +61,9 @@ func (in Erase) apply(c *change) error {
 	if err := errors.Join(Cancel(in).apply(c), c.followUp()); err != nil {
 		return err
 	}
-	// Nobody could settle an outcome without its arguments.
+	// Nobody could settle an outcome without its arguments, so its locks would never be free.
 	for _, subject := range c.openCalls() {
+		c.leaveLines(subject, subject.Locks)
 		if subject.Request == "" {
 			continue
 		}

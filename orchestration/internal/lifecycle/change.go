@@ -24,6 +24,8 @@ type change struct {
 	calls    []*trackedCall
 	requests []*trackedRequest
 	runs     map[string]*playbook.Run
+	// lines are those of the locks that the change has looked at, by their values.
+	lines map[string][]state.Place
 
 	// signal, if it has a name, wakes a parked task even when nothing else is due.
 	signal delivery.Signal

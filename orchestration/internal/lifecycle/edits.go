@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -17,6 +18,7 @@ import (
 
 // edit puts a person's arguments through admission, as any others, and returns the
 // request that stands afterwards. If they are refused, the request stays as it is.
+// If they need other facts, the next request opens later, and the edited one is returned.
 func (c *change) edit(by access.Principal, request api.Request, decision api.Decision) (standing string, err error) {
 	subject, err := c.call(request.Call)
 	if err != nil {
@@ -38,22 +40,22 @@ func (c *change) edit(by access.Principal, request api.Request, decision api.Dec
 	if err := c.checkEditable(subject, edited.Call.Arguments); err != nil {
 		return "", err
 	}
-	consent, err := c.consentFor(edited)
+	verdict, err := c.judgeEdit(subject, edited)
 	if err != nil {
 		return "", err
 	}
 	// Even what policy now allows gets a request, so that the record shows who allowed it.
-	forUser := state.IsForUser(request.Kind)
-	consent.Confirm = consent.Confirm || forUser
-	consent.Approve = consent.Approve || !forUser || subject.Consent.Reason != ""
-	next := api.Request{Kind: request.Kind, Deciders: decidersOf(request.Kind, consent), Played: request.Played}
+	forUser, consent := state.IsForUser(request.Kind), &verdict.Consent
+	consent.Confirm, consent.Approve = consent.Confirm || forUser, consent.Approve || !forUser
+	next := api.Request{Kind: request.Kind, Deciders: decidersOf(request.Kind, *consent), Played: request.Played}
 	subject, err = c.step(subject, call.Edit{
-		Arguments: edited.Call.Arguments, Consent: consent, Note: explainEdit(edited, decision.Comment),
+		Arguments: edited.Call.Arguments, Verdict: verdict, Note: explainEdit(edited, decision.Comment), AfterUntrusted: c.task.Untrusted,
 		Vote: call.PendingVote{
-			Kind: request.Kind, Replaces: request.ID, By: by.Name, Comment: decision.Comment, Counts: MayDecide(by, next, *c.task) == nil,
+			Kind: request.Kind, Replaces: request.ID, By: by.Name, Comment: decision.Comment,
+			Counts: verdict.Judgement != nil && MayDecide(by, next, *c.task) == nil,
 		},
 	})
-	return subject.Request, err
+	return cmp.Or(subject.Request, request.ID), err
 }
 
 // checkEditable holds an edit to the limits that the call was admitted with, and to those of the policy now.
@@ -86,13 +88,19 @@ func (c *change) proposeAgain(subject call.Call, arguments json.RawMessage) (adm
 	return proposal, nil
 }
 
-// consentFor says whose consent a proposal would need. A refusal is its error.
-func (c *change) consentFor(proposal admission.Proposal) (call.Consent, error) {
-	_, verdict, err := admission.Judge(proposal, *c.task, view{c})
+// judgeEdit says whose consent a call would need with other arguments. A refusal is its error.
+func (c *change) judgeEdit(subject call.Call, edited admission.Proposal) (call.Verdict, error) {
+	subject = subject.Upgraded()
+	subject.Arguments, subject.Judgement, subject.Given = edited.Call.Arguments, nil, call.Given{}
+	subject.AfterUntrusted = c.task.Untrusted
+	verdict, err := admission.JudgeAsItIs(subject, edited.Tool, *c.task, view{c})
 	if verdict.Refusal != nil {
-		return call.Consent{}, verdict.Refusal
+		return verdict, verdict.Refusal
 	}
-	return verdict.Consent, err
+	if verdict.Judgement == nil {
+		verdict.Consent.Expires, verdict.Consent.Deciders = subject.Consent.Expires, subject.Consent.Deciders
+	}
+	return verdict, err
 }
 
 func explainEdit(edited admission.Proposal, comment string) string {

@@ -18,6 +18,10 @@ func (c *change) beginEvaluation(in *api.Evaluation) error {
 		return err
 	}
 	c.out.Canned = &in.Results
+	totals, err := evaluation.Totals(in, c.env.Definitions)
+	if c.task.Evaluation.Totals = totals; err != nil {
+		return err
+	}
 	own, err := evaluation.Agent(in, *c.task, c.env.Definitions, c.env.Models)
 	if own == nil || err != nil {
 		return err
@@ -40,11 +44,26 @@ func (cannedExecutor) takes(c *change, subject call.Call) (bool, error) {
 	if err != nil || evaluation.Match(results, own.Used, subject) >= 0 || !evaluation.MayReallyRun(*own, subject) {
 		return true, err
 	}
+	if subject.Purpose != "" {
+		return false, nil
+	} else if guarded, err := c.isGuarded(subject); guarded || err != nil {
+		return true, err
+	}
 	// Any consent was only played, also that to a playbook which the call is part of.
 	for err == nil && !subject.Consent.Needed() && subject.Parent != "" {
 		subject, err = c.call(subject.Parent)
 	}
 	return subject.Consent.Needed(), err
+}
+
+// isGuarded reports whether a real call would pass a total or a lock unseen, since an evaluation touches neither.
+func (c *change) isGuarded(subject call.Call) (bool, error) {
+	if subject.Effect == contracts.Read {
+		return false, nil
+	}
+	rules, judged, err := c.policyFor(subject)
+	locks, _ := rules.Locks(judged) // admission has refused a call whose lock has no name
+	return len(locks) > 0 || admission.ReadsOrMovesTotal(subject, *c.task, c.env.Definitions), err
 }
 
 func (cannedExecutor) execute(c *change, subject call.Call) ([]call.Input, error) {

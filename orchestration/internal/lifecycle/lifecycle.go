@@ -7,6 +7,7 @@
 //	from a caller     Submit, Message, ChatMessage, Call, Vote, Cancel, CancelReminder, Erase, ToolRetired
 //	from a worker     Start, Finish
 //	from the model    Replied, NoReply, Interrupted
+//	from elsewhere    Recheck
 //	from the clock    Advance, CheckLease, WakeIfOverdue
 package lifecycle
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -28,20 +27,16 @@ import (
 
 // memory is a test double for the record and the clock. It holds one task, and applies inputs as package commit does.
 type memory struct {
-	now, healthySince time.Time
-	workers           int
-	inForce           definition.Set
+	*shared
 
-	task       state.Task
-	events     []api.Event
-	calls      []call.Call
-	requests   []api.Request
-	runs       map[string]playbook.Run
-	results    map[string]api.Value
-	canned     []api.CannedResult
-	nextStarts map[string]time.Time
-	versions   []*definition.Version
-	minted     map[string]int
+	task     state.Task
+	events   []api.Event
+	calls    []call.Call
+	requests []api.Request
+	runs     map[string]playbook.Run
+	results  map[string]api.Value
+	canned   []api.CannedResult
+	versions []*definition.Version
 	// applications counts how often the last input was applied until it needed nothing more.
 	applications int
 }
@@ -52,17 +47,21 @@ var (
 		"first":  {Settings: api.ModelSettings{Name: "first"}, Attempts: 2},
 		"second": {Settings: api.ModelSettings{Name: "second"}, Attempts: 2},
 	}
-	inForce = loadDefinitions("testdata/definitions.yaml")
+	inForce, firstRules = loadDefinitions("testdata/definitions.yaml")
 )
 
-func newMemory(agent string) *memory {
-	return &memory{
-		now: start, healthySince: start, workers: 1, inForce: inForce, task: state.Task{ID: "task", Agent: agent, User: "ann", Submitter: "app"},
-		runs: map[string]playbook.Run{}, results: map[string]api.Value{}, nextStarts: map[string]time.Time{}, minted: map[string]int{},
+func newMemory(agent string) *memory { return newShared().newTask(agent) }
+
+func (s *shared) newTask(agent string) *memory {
+	m := &memory{
+		shared: s, task: state.Task{ID: s.newID("task"), Agent: agent, User: "ann", Submitter: "app"},
+		runs: map[string]playbook.Run{}, results: map[string]api.Value{},
 	}
+	s.tasks = append(s.tasks, m)
+	return m
 }
 
-func loadDefinitions(name string) definition.Set {
+func loadDefinitions(name string) (definition.Set, []policy.Rule) {
 	var file struct {
 		Tools     []contracts.Tool            `json:"tools"`
 		Agents    map[string]definition.Agent `json:"agents"`
@@ -86,7 +85,7 @@ func loadDefinitions(name string) definition.Set {
 		add(definition.KindPlaybook, p.Name, p)
 	}
 	add(definition.KindPolicy, definition.PolicyName, file.Policies)
-	return definition.NewSet(versions...)
+	return definition.NewSet(versions...), file.Policies
 }
 
 func must[T any](value T, err error) T {
@@ -98,19 +97,6 @@ func must[T any](value T, err error) T {
 
 func person(name string) access.Principal {
 	return access.Principal{Name: name, Roles: []string{access.Submitter, access.Approver, access.Evaluator}}
-}
-
-func (m *memory) newID(prefix string) string {
-	m.minted[prefix]++
-	return prefix + "_" + strconv.Itoa(1000 + m.minted[prefix])[1:]
-}
-
-func (m *memory) retire(tool string) {
-	var kept []*definition.Version
-	for _, kind := range []definition.Kind{definition.KindTool, definition.KindAgent, definition.KindPlaybook, definition.KindPolicy} {
-		kept = slices.AppendSeq(kept, m.inForce.All(kind))
-	}
-	m.inForce = definition.NewSet(slices.DeleteFunc(kept, func(v *definition.Version) bool { return v.Name == tool })...)
 }
 
 func (m *memory) open() state.Open {
@@ -193,6 +179,10 @@ func (m *memory) answer(missing need.Need) (need.Answer, error) {
 		return n.With(m.workers, nil)
 	case need.ToolUse:
 		return n.With(need.Use{NextStart: m.nextStarts[n.Tool]}, nil)
+	case need.Total:
+		return n.With(m.sum(n), nil)
+	case need.Line:
+		return n.With(m.line(n.Value), nil)
 	case need.NewVersion:
 		ref := definition.Ref{Kind: n.Kind, Name: n.Name, Version: len(m.versions) + 1}
 		m.versions = append(m.versions, definition.NewVersion(ref, []byte(n.Source)))
@@ -229,6 +219,7 @@ func (m *memory) write(changes *state.Changes) {
 			m.requests = append(m.requests, request)
 		}
 	}
+	m.writeShared(changes)
 	maps.Copy(m.runs, changes.Runs)
 	maps.Copy(m.results, changes.Results)
 	maps.Copy(m.nextStarts, changes.NextStarts)

@@ -54,8 +54,12 @@ func (c *change) allowsCorrection(subject call.Call, input json.RawMessage) bool
 	if err != nil {
 		return false
 	}
-	consent, err := c.consentFor(corrected)
-	return err == nil && !consent.Approve
+	// The call has been counted and locked with the inputs that it had.
+	if len(subject.Locks) > 0 || admission.ReadsOrMovesTotal(subject, *c.task, c.env.Definitions) {
+		return false
+	}
+	verdict, err := c.judgeEdit(subject, corrected)
+	return err == nil && verdict.Judgement != nil && !verdict.Consent.Approve
 }
 
 // withRunner does nothing if the playbook has ended.

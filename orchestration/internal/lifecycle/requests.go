@@ -9,14 +9,36 @@ import (
 	"callyard.dev/callyard/orchestration/internal/state"
 )
 
-func (c *change) openRequest(subject *call.Call, ask call.Ask) {
+// ask opens a request, unless a look-up may spare the person.
+func (c *change) ask(subject *call.Call, ask call.Ask) error {
+	if verifying, err := c.beginVerifying(subject, ask); verifying || err != nil {
+		return err
+	}
+	var votes []api.Vote
+	if ask.KeepVotes && ask.Replaces != "" {
+		earlier, err := c.request(ask.Replaces)
+		if err != nil {
+			return err
+		} else if earlier.Kind == ask.Kind && !earlier.Played {
+			votes = earlier.Votes
+		}
+	}
+	c.openRequest(subject, ask, votes)
+	return nil
+}
+
+func (c *change) openRequest(subject *call.Call, ask call.Ask, votes []api.Vote) {
 	request := api.Request{
 		ID: c.env.NewID("req"), Kind: ask.Kind, Status: api.Open, Reason: ask.Reason, CreatedAt: c.env.Now, ExpiresAt: subject.Due,
 		Task: subject.Task, Call: subject.ID, Tool: subject.Tool, Arguments: subject.Arguments, Summary: ask.Summary, Choices: ask.Choices,
 		Deciders: decidersOf(ask.Kind, subject.Consent), Played: evaluation.IsPlayed(c.task, *subject, ask.Kind),
+		Replaces: ask.Replaces, Votes: votes, Facts: subject.FactResults(), Changes: subject.Given.Changes,
+	}
+	if judged := subject.Judgement; judged != nil {
+		request.Rule, request.PolicyVersion, request.Totals = judged.Rule, judged.PolicyVersion, judged.Totals
 	}
 	if request.Summary == "" {
-		request.Summary = subject.Summarize(subject.Arguments)
+		request.Summary = subject.Summarize(request)
 	}
 	if ask.Kind == api.KindApproval || ask.Kind == api.KindConfirmation {
 		request.Editable = subject.Editable

@@ -18,8 +18,11 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/configfile"
 	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/orchestration/internal/admission"
+	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/lifecycle"
 	"callyard.dev/callyard/orchestration/internal/model"
 	"callyard.dev/callyard/orchestration/internal/round"
@@ -37,7 +40,7 @@ func TestScripts(t *testing.T) {
 	for _, name := range names {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			want := string(must(os.ReadFile(name)))
-			s := &script{t: t}
+			s := &script{t: t, memory: &memory{}}
 			for line := range strings.Lines(want) {
 				if !strings.HasPrefix(line, "    ") {
 					s.out.WriteString(line)
@@ -61,6 +64,8 @@ type script struct {
 	// asked has each request to the model so far.
 	asked []round.Exchange
 	out   strings.Builder
+	// keepRecord has each task join the earlier ones.
+	keepRecord bool
 }
 
 func (s *script) run(command string) {
@@ -92,27 +97,54 @@ func (s *script) changeWorld(verb, rest string) (taken bool) {
 		s.healthySince = s.now
 	case "workers":
 		s.workers = must(strconv.Atoi(rest))
+	case "new-record": // the tasks that follow share one record, which begins empty
+		s.memory, s.keepRecord = &memory{shared: newShared()}, true
+	case "task": // NUMBER: the inputs that follow are for that task
+		s.memory = s.tasks[must(strconv.Atoi(rest))-1]
+	case "rule": // YAML: it goes before the others
+		s.setRules(slices.Concat([]policy.Rule{decoded[policy.Rule](s.t, rest)}, s.rules))
+	case "drop-rule": // the first
+		s.setRules(s.rules[1:])
+	case "total": // NAME YAML
+		name, total, _ := strings.Cut(rest, " ")
+		s.define(definition.KindTotal, name, decoded[policy.Total](s.t, total))
+	case "pause": // YAML
+		s.pause(decoded[api.NewPause](s.t, rest))
+	case "resume":
+		s.resume()
 	default:
 		return false
 	}
 	return true
 }
 
+func decoded[T any](t *testing.T, yaml string) (value T) {
+	require.NoError(t, must(configfile.Decode("script", yaml, &value, configfile.From(os.LookupEnv))).Err())
+	return value
+}
+
+func (s *script) beginTask(agent string) {
+	if !s.keepRecord {
+		s.shared = newShared()
+	}
+	s.memory = s.newTask(agent)
+}
+
 func (s *script) input(verb, rest string) lifecycle.Input {
 	first, others, _ := strings.Cut(rest, " ")
 	switch verb {
 	case "submit", "dry-run": // AGENT TEXT
-		s.memory = newMemory(first)
+		s.beginTask(first)
 		s.task.DryRun = verb == "dry-run"
 		return lifecycle.Submit{By: person("app"), NewMessage: api.NewMessage{Input: others}}
 	case "evaluate": // AGENT EVALUATION
 		var given api.Evaluation
 		require.NoError(s.t, json.Unmarshal([]byte(others), &given))
-		s.memory = newMemory(first)
+		s.beginTask(first)
 		s.task.Evaluation = &state.Evaluation{Run: given.Run, StopAtCalls: given.StopAtCalls}
 		return lifecycle.Submit{By: person("app"), NewMessage: api.NewMessage{Input: "Go."}, Evaluation: &given}
 	case "call": // TOOL ARGUMENTS
-		s.memory = newMemory("")
+		s.beginTask("")
 		return lifecycle.Call{Proposal: admission.Proposer{}.Propose(s.newID("call"), must(inForce.PlaybookOrTool(first)), []byte(others))}
 	case "message": // TEXT
 		return lifecycle.Message{By: person("app"), NewMessage: api.NewMessage{Input: rest}}
@@ -129,7 +161,7 @@ func (s *script) input(verb, rest string) lifecycle.Input {
 		}
 		return advance
 	case "retire": // TOOL
-		s.retire(rest)
+		s.define(definition.KindTool, rest, nil)
 		return lifecycle.ToolRetired{}
 	case "reply": // CALLS or TEXT
 		return s.replied(s.asked[len(s.asked)-1], rest)
@@ -151,6 +183,8 @@ func (s *script) input(verb, rest string) lifecycle.Input {
 			vote.Decision.Arguments = api.Value(words[2])
 		}
 		return vote
+	case "recheck":
+		return lifecycle.Recheck{}
 	case "wake-if-overdue":
 		return lifecycle.WakeIfOverdue{}
 	case "cancel":
@@ -182,9 +216,14 @@ func (s *script) describe(outcome lifecycle.Outcome, statusBefore api.Status) {
 			s.print("send: offer %s/%d", d.Offer.Call, d.Offer.Attempt)
 		case d.Signal != nil:
 			s.print("send: signal %s", d.Signal.Name)
+		case d.Handover != "":
+			s.print("send: handover to %s", d.Handover)
 		default:
 			s.print("send: webhook %s", d.Webhook.Type)
 		}
+	}
+	for _, entry := range outcome.Entries {
+		s.print("total: %s[%s] %s %s for %s", entry.Total.Name, entry.Key, map[bool]string{false: "takes", true: "gives back"}[entry.Removed], entry.Amount, entry.Call)
 	}
 	if status := outcome.Task.Turn.Status; status != statusBefore {
 		s.print("status: %s", status)
@@ -218,6 +257,9 @@ func essentials(data api.EventData) string {
 	case *api.ModelReply:
 		return fmt.Sprintf("round=%d", data.Round)
 	case *api.CallProposed:
+		if judged := data.Judgement; judged != nil && judged.Totals != nil {
+			return fmt.Sprintf("%s %s totals=%s", data.Tool, data.Arguments, jsonx.Must(judged.Totals))
+		}
 		return data.Tool + " " + string(data.Arguments)
 	}
 	var members map[string]json.RawMessage

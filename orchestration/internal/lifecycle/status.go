@@ -19,6 +19,8 @@ type nextAction struct {
 	toAsk []string
 	// busy says that a worker has a call, or may take one at any moment.
 	busy bool
+	// paused says that a pause holds up the task.
+	paused bool
 	// due is the earliest timer.
 	due time.Time
 	// idle says that nothing is open, unread or scheduled.
@@ -35,6 +37,7 @@ func nextActionOf(open state.Open, now time.Time) nextAction {
 	for _, c := range open.Calls {
 		next.due = state.Earlier(next.due, c.Due)
 		next.busy = next.busy || c.State == call.Queued || c.State == call.Running
+		next.paused = next.paused || c.Hold.Kind == api.WaitPause && open.HoldsUpTask(c)
 		if c.Request != "" && !ended && open.HoldsUpTask(c) {
 			next.status = api.Waiting
 		}
@@ -66,7 +69,7 @@ func (c *change) updateStatus(open state.Open) {
 	now := c.env.Now
 	next := nextActionOf(open, now)
 	c.task.Turn.Status = next.status
-	c.countTime()
+	c.countTime(next.status == api.Running && !next.paused)
 	if next.status == api.Running {
 		next.due = state.Earlier(next.due, c.task.Spent.Deadline())
 	}
@@ -83,9 +86,9 @@ func (c *change) updateStatus(open state.Open) {
 	}
 }
 
-// countTime runs the task's clock while its status is running.
-func (c *change) countTime() {
-	spent, running := &c.task.Spent, c.task.Turn.Status == api.Running
+// countTime runs the task's clock, or stops it.
+func (c *change) countTime(running bool) {
+	spent := &c.task.Spent
 	if stopped := spent.RunningSince.IsZero(); running && stopped {
 		spent.RunningSince = c.env.Now
 	} else if !running && !stopped {

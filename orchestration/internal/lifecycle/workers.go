@@ -11,6 +11,7 @@ import (
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/policy"
+	"callyard.dev/callyard/orchestration/internal/admission"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/need"
@@ -30,6 +31,11 @@ func (in Start) apply(c *change) error {
 	subject, err := c.call(in.Call)
 	if err != nil {
 		return err
+	}
+	if subject.Awaits(in.Claim) && !admission.Stands(subject, *c.task, c.env.Definitions) {
+		if err := c.judgeAgain(&subject, true); err != nil {
+			return err
+		}
 	}
 	if subject.Awaits(in.Claim) {
 		later, err := c.holdBack(subject, in.Version)
@@ -131,5 +137,5 @@ func (in Finish) apply(c *change) error {
 type CheckLease struct{ Call string }
 
 func (in CheckLease) apply(c *change) error {
-	return c.stepByID(in.Call, call.Tick{HealthySince: c.env.HealthySince})
+	return c.tickCall(in.Call)
 }

@@ -1,13 +1,19 @@
 package need
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
 	"time"
+
+	"github.com/shopspring/decimal"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/playbook"
+	"callyard.dev/callyard/orchestration/internal/state"
 )
 
 // Call asks for a call that has ended.
@@ -74,6 +80,42 @@ type Use struct {
 	Running int
 	// NextStart is the earliest time that the limit on its rate allows.
 	NextStart time.Time
+}
+
+// Total asks where a total stands for one key. Nobody else changes that until the change is committed.
+type Total struct {
+	answeredBy[Sum]
+	state.Total
+	Key    string
+	Window time.Duration
+}
+
+// Sum is a total for one key.
+type Sum struct {
+	Amount decimal.Decimal
+	// OfOpenCalls has the part of each of the task's open calls.
+	OfOpenCalls map[string]decimal.Decimal
+	// Counting says that the calls on record are still being added.
+	Counting bool
+}
+
+// Line asks who wants a lock: in their order, the task's own calls and the first of any other task. Nobody else joins or leaves until the change is committed.
+type Line struct {
+	answeredBy[[]state.Place]
+	Value string
+}
+
+// LockOrder sorts needs, so that changes which lock the same things do so in the same order.
+func LockOrder(a, b Need) int { return strings.Compare(lockedBy(a), lockedBy(b)) }
+
+func lockedBy(n Need) string {
+	switch n := n.(type) {
+	case Line:
+		return "line " + n.Value
+	case Total:
+		return fmt.Sprintf("total %s %x", n.Name, sha256.Sum256([]byte(n.Key))) // as the record sorts them when it writes
+	}
+	return ""
 }
 
 // Definition asks for a version that is not in force.

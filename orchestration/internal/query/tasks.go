@@ -113,7 +113,13 @@ func (s *Service) waits(ctx context.Context, task state.Task) ([]api.Wait, error
 			}
 		}
 	}
-	return open.Waits(time.Now(), workers), nil
+	waits := open.Waits(time.Now(), workers)
+	for i, c := range open.Calls {
+		if err := s.sayWhoHolds(ctx, c, &waits[i]); err != nil {
+			return nil, err
+		}
+	}
+	return waits, nil
 }
 
 // CanCancel reports whether a task has anything under way that cancelling would stop.

@@ -16,6 +16,7 @@ import (
 var errDryRun = errors.New("a dry run is rolled back")
 
 // Apply puts objects in force. The file's application also removes what the file no longer has.
+// Once it has returned, no call starts under what was in force before.
 func (s *Store) Apply(ctx context.Context, a definition.Application) (applied []api.Definition, err error) {
 	err = s.transact(ctx, func(t *txn) error {
 		if _, err := t.lock("definitions"); err != nil {
@@ -44,7 +45,9 @@ func (s *Store) Apply(ctx context.Context, a definition.Application) (applied []
 		return nil
 	})
 	if errors.Is(err, errDryRun) {
-		err = nil
+		return applied, nil
+	} else if err == nil && slices.ContainsFunc(applied, func(d api.Definition) bool { return !d.Unchanged }) {
+		err = s.AwaitEarlier(ctx)
 	}
 	return applied, err
 }
@@ -93,6 +96,7 @@ func (t *txn) change(next api.Definition, previous int, source string) (_ api.De
 		t.setCurrent(ref)
 	}
 	t.logApplication(next)
+	t.beginPassFor(ref)
 	next.Previous = previous
 	if next.Difference, err = t.difference(ref, previous, next.Version); err != nil {
 		return next, err

@@ -25,7 +25,7 @@ type Tx struct {
 
 // Create runs work for a new task, which is stored by [Tx.Write].
 func (s *Store) Create(ctx context.Context, task state.Task, work func(*Tx) error) error {
-	return s.transact(ctx, func(t *txn) error {
+	return s.transactPastDeadlocks(ctx, func(t *txn) error {
 		task.CreatedAt, task.Salt = t.Now, rand.Text()
 		return work(&Tx{txn: t, Task: task, isNew: true})
 	})
@@ -33,7 +33,7 @@ func (s *Store) Create(ctx context.Context, task state.Task, work func(*Tx) erro
 
 // Update runs work under the task's lock. If work fails, nothing has changed.
 func (s *Store) Update(ctx context.Context, id string, work func(*Tx) error) error {
-	return s.transact(ctx, func(t *txn) error {
+	return s.transactPastDeadlocks(ctx, func(t *txn) error {
 		task, err := one(t.ctx, t.Reader, "task", taskFields, selectTask+" WHERE id = $1"+s.forUpdate, id)
 		if err != nil {
 			return err
@@ -82,6 +82,10 @@ func (tx *Tx) Write(changes state.Changes) error {
 	for _, request := range changes.Requests {
 		tx.saveRequest(request)
 	}
+	for _, place := range changes.Places {
+		tx.savePlace(place)
+	}
+	tx.saveEntries(changes.Entries)
 	for _, d := range changes.Deliveries {
 		tx.Deliveries = append(tx.Deliveries, tx.insertDelivery(d))
 	}

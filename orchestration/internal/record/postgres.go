@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
@@ -55,6 +57,11 @@ func openPostgres(ctx context.Context, address string) (*Store, error) {
 		return tx.Commit()
 	}
 	return store, migrateUnderLock(ctx, db)
+}
+
+func isDeadlock(err error) bool {
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && refusal.Code == "40P01"
 }
 
 func limitIdleTime(limit string) string {

@@ -89,6 +89,10 @@ func suite(t *testing.T, empty func(*testing.T) string) {
 		"tools have a limit":             toolsHaveALimit,
 		"retention":                      retentionSparesWhatIsOpen,
 		"a newer database is refused":    newerDatabaseIsRefused,
+		"totals are exact in a race":     totalsAreExactInARace,
+		"entries leave their window":     entriesLeaveTheirWindow,
+		"totals outlive their tasks":     totalsOutliveTheirTasks,
+		"lines keep their order":         linesKeepTheirOrder,
 	} {
 		t.Run(name, func(t *testing.T) {
 			address := empty(t)

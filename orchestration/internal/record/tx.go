@@ -19,7 +19,9 @@ type txn struct {
 	Now time.Time
 
 	ctx context.Context
-	err error
+	// lockByName is as in [Store].
+	lockByName string
+	err        error
 	// addsVersion keeps the transaction private: readers cache a version, and after a failed commit its number is used again.
 	addsVersion bool
 }
@@ -30,10 +32,22 @@ func (s *Store) transact(ctx context.Context, work func(*txn) error) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
 	return s.atomically(ctx, func(db database) (bool, error) {
-		t := &txn{Reader: Reader{db}, Now: now(), ctx: ctx}
+		t := &txn{Reader: Reader{db}, Now: now(), ctx: ctx, lockByName: s.lockByName}
 		err := work(t)
 		return t.addsVersion, cmp.Or(t.err, err)
 	})
+}
+
+// transactPastDeadlocks is for work that can run again. A change takes the locks of totals and lines
+// in one order, but it may learn late that it needs another, and PostgreSQL then rolls one of two back.
+func (s *Store) transactPastDeadlocks(ctx context.Context, work func(*txn) error) (err error) {
+	const tries = 3
+	for range tries {
+		if err = s.transact(ctx, work); !isDeadlock(err) {
+			break
+		}
+	}
+	return err
 }
 
 func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }

@@ -83,8 +83,8 @@ func (s *Store) Retire(ctx context.Context, tool, by string) (wasInForce bool, e
 
 // TasksWaitingToStart lists, by id and after the given one, some of the tasks with a call to the tool that waits to start.
 func (r Reader) TasksWaitingToStart(ctx context.Context, tool, after string) ([]string, error) {
-	return all(ctx, r, column[string], `SELECT DISTINCT task FROM calls WHERE state <> 'ended' AND task > $1 AND tool = $2
-		AND state IN ('confirmation', 'approval', 'queued', 'backoff') ORDER BY task LIMIT $3`, after, tool, batch)
+	return all(ctx, r, column[string],
+		"SELECT DISTINCT task FROM calls WHERE task > $1 AND tool = $2 AND "+waitsToStart+" ORDER BY task LIMIT $3", after, tool, batch)
 }
 
 // ForgetWorkers removes the workers that were last seen before the given time.

@@ -27,6 +27,8 @@ type Senders struct {
 	Signal  func(context.Context, delivery.Signal) error
 	// Notify is given the delivery's id, which is the same in every try.
 	Notify func(context.Context, string, delivery.Webhook) error
+	// Recheck tells a task that it has been handed a lock.
+	Recheck func(ctx context.Context, task string) error
 }
 
 // Sweep is a background job that every replica repeats.
@@ -40,7 +42,7 @@ type Relay struct {
 	store   *record.Store
 	senders Senders
 	// A queue for each, so that an outage of one holds up no other.
-	offers, signals, webhooks chan delivery.Delivery
+	offers, signals, webhooks, handovers chan delivery.Delivery
 
 	mu      sync.Mutex
 	pending map[string]bool
@@ -52,7 +54,7 @@ func New(store *record.Store, to Senders) *Relay {
 	return &Relay{
 		store: store, senders: to, pending: map[string]bool{},
 		offers: make(chan delivery.Delivery, queueLength), signals: make(chan delivery.Delivery, queueLength),
-		webhooks: make(chan delivery.Delivery, queueLength),
+		webhooks: make(chan delivery.Delivery, queueLength), handovers: make(chan delivery.Delivery, queueLength),
 	}
 }
 
@@ -62,10 +64,13 @@ func (r *Relay) Send(deliveries []delivery.Delivery) {
 	defer r.mu.Unlock()
 	for _, next := range deliveries {
 		queue := r.signals
-		if next.Offer != nil {
+		switch {
+		case next.Offer != nil:
 			queue = r.offers
-		} else if next.Webhook != nil {
+		case next.Webhook != nil:
 			queue = r.webhooks
+		case next.Handover != "":
+			queue = r.handovers
 		}
 		if !r.pending[next.ID] && len(queue) < cap(queue) {
 			r.pending[next.ID] = true
@@ -81,6 +86,7 @@ func (r *Relay) Run(ctx context.Context, sweeps ...Sweep) {
 		loops.Go(func() { r.sendAll(ctx, r.offers) })
 		loops.Go(func() { r.sendAll(ctx, r.signals) })
 		loops.Go(func() { r.sendAll(ctx, r.webhooks) })
+		loops.Go(func() { r.sendAll(ctx, r.handovers) })
 	}
 	for _, sweep := range append(sweeps, Sweep{"outbox", r.sweepOutbox}) {
 		loops.Go(func() { repeat(ctx, sweep) })
@@ -122,6 +128,8 @@ func (r *Relay) send(ctx context.Context, next delivery.Delivery) error {
 		return r.senders.Publish(ctx, *next.Offer)
 	case next.Signal != nil:
 		return r.senders.Signal(ctx, *next.Signal)
+	case next.Handover != "":
+		return r.senders.Recheck(ctx, next.Handover)
 	}
 	return errors.New("the delivery is for a newer replica to send")
 }

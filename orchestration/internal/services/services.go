@@ -60,13 +60,14 @@ func New(ctx context.Context, file config.File, parts Parts) (All, error) {
 	all := All{
 		Services: httpkit.Services{
 			Auth: access.NewAuthenticator(file.Auth, parts.Record), Tasks: tasks, Query: queries, Rejoin: rejoin.New(committer, tasks), Links: parts.Links,
-			Definitions: config.Applier{Record: parts.Record, Catalog: definitions, File: file},
+			Definitions: config.Applier{Record: parts.Record, Catalog: definitions, File: file, AfterChange: tasks.CountTotalsBriefly},
 		},
 		ForWorkflows: ForWorkflows{runner.Runner{Committer: committer, Endpoints: endpoints}, tasks},
 	}
 	if err := all.Definitions.Start(ctx); err != nil {
 		return all, err
 	}
+	tasks.CountTotalsBriefly(ctx)
 	// The first reading of a large catalog takes a while, and no task's lock should be held for that.
 	_, err := queries.InForce(ctx)
 	if err == nil {

@@ -24,6 +24,9 @@ type Changes struct {
 	Canned *[]api.CannedResult
 	// NextStarts has, for a tool with a limit on its rate, the earliest time of its next start.
 	NextStarts map[string]time.Time
+	// Entries change totals, and Places the lines for locks. Both are in the order in which they happened.
+	Entries    []Entry
+	Places     []Place
 	Deliveries []delivery.Delivery
 	// Erase removes the task's content, once the rest is written.
 	Erase bool
@@ -34,4 +37,11 @@ type ChangedCall struct {
 	call.Call
 	// Arguments may be large, so they are written only for a call that is New, or has been Edited.
 	New, Edited bool
+}
+
+// Place is a call's place in the line for a lock. The first in line holds it.
+type Place struct {
+	Value, Task, Call, Tool string
+	// Left takes the call out of the line. Otherwise it joins at the end.
+	Left bool
 }

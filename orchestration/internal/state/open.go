@@ -55,6 +55,8 @@ func (o Open) Waits(now time.Time, workers map[string]int) []api.Wait {
 	return waits
 }
 
+var heldFor = map[api.WaitKind]string{api.WaitPause: "the end of ", api.WaitLock: "the lock ", api.WaitTotal: "the counting of the total "}
+
 func (o Open) waitOf(c call.Call, workers int) api.Wait {
 	wait := api.Wait{Tool: c.Tool, Call: c.ID, Request: c.Request, Until: c.Due}
 	switch c.State {
@@ -66,10 +68,16 @@ func (o Open) waitOf(c call.Call, workers int) api.Wait {
 		wait.Kind, wait.Summary = api.WaitReminder, "a reminder: "+c.Reminder
 	case call.Backoff:
 		wait.Kind, wait.Summary = api.WaitRetry, fmt.Sprintf("attempt %d at %s", c.NextAttempt(), c.Tool)
+	case call.LookingUp:
+		wait.Kind, wait.Summary = api.WaitFacts, "the facts that policy needs to judge "+c.Tool
+	case call.Held:
+		wait.Kind, wait.Summary = c.Hold.Kind, heldFor[c.Hold.Kind]+c.Hold.Name
 	case call.Queued:
 		wait.Kind, wait.Summary = api.WaitWorker, fmt.Sprintf("a worker for %s (%d running)", c.Tool, workers)
 	default:
-		if at := slices.IndexFunc(o.Requests, func(r api.Request) bool { return r.ID == c.Request }); at >= 0 {
+		if c.Verifying() {
+			wait.Kind, wait.Summary = api.WaitVerify, "a look-up of whether "+c.Tool+" has taken effect"
+		} else if at := slices.IndexFunc(o.Requests, func(r api.Request) bool { return r.ID == c.Request }); at >= 0 {
 			wait.Kind, wait.Summary = api.WaitKind(o.Requests[at].Kind), o.Requests[at].Summary
 		}
 	}

@@ -12,6 +12,8 @@ import (
 	"time"
 	_ "time/tzdata" // a static program may run where there is no zone database
 
+	"github.com/shopspring/decimal"
+
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/tracing"
@@ -39,6 +41,8 @@ type Task struct {
 	DryRun    bool `json:"dry_run,omitempty"`
 	// Evaluation is nil for a real task.
 	Evaluation *Evaluation `json:"evaluation,omitempty"`
+	// Counted has what the calls of a dry run or an evaluation would have added to totals.
+	Counted []Entry `json:"counted,omitempty"`
 	// ClientInstructions is the event that adds to the agent's instructions, if there is one.
 	ClientInstructions int64 `json:"instructed,omitempty"`
 	// Round is the highest number of a reply.
@@ -110,9 +114,14 @@ type Evaluation struct {
 	StopAtCalls bool           `json:"stop_at_calls,omitempty"`
 	// Granted, if the submitter may call only some tools, has their patterns.
 	Granted []string `json:"granted,omitempty"`
+	// Totals has the number at which each starts.
+	Totals map[string]decimal.Decimal `json:"totals,omitempty"`
 	// Used has the indexes of the canned results that have been given.
 	Used []int `json:"used,omitempty"`
 }
+
+// IsReal is false for a task that may move no total, and take no lock.
+func (t Task) IsReal() bool { return !t.DryRun && t.Evaluation == nil }
 
 // EvaluationOrZero spares its caller the test for a real task.
 func (t Task) EvaluationOrZero() Evaluation {

@@ -109,6 +109,8 @@ func (t *transition) traceState() {
 	case t.attempt != nil:
 		span.Emit("attempt", t.at, codeOf(t.attempt.Error),
 			t.attributes(tracing.Attempt.Int(t.attempt.Attempt), tracing.Outcome.String(string(t.attempt.Outcome)))...)
+	case state == call.Held:
+		span.Emit("wait "+string(t.before.Hold.Kind), t.at, "", t.attributes()...)
 	case state == call.Queued, state == call.Backoff:
 		span.Emit(string(state), t.at, "", t.attributes(tracing.Attempt.Int(t.before.NextAttempt()))...)
 	}

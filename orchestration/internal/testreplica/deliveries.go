@@ -1,6 +1,7 @@
 package testreplica
 
 import (
+	"errors"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -45,6 +46,8 @@ func (r *Replica) send(deliveries []delivery.Delivery) {
 			r.running.Go(func() { r.runAttempt(*next.Offer) })
 		case next.Signal != nil:
 			r.signal(next.Signal.Task)
+		case next.Handover != "":
+			r.running.Go(func() { _ = r.services.Tasks.Recheck(r.Ctx, next.Handover) })
 		}
 	}
 }
@@ -92,4 +95,11 @@ func (r *Replica) runWorkflow(task string, wakeUp <-chan struct{}) {
 			return
 		}
 	}
+}
+
+// Sweep does now what the relay does each second after a change of the policy, a pause or a total.
+func (r *Replica) Sweep() {
+	r.T.Helper()
+	tasks := r.services.Tasks
+	require.NoError(r.T, errors.Join(tasks.ExpireTotals(r.Ctx), tasks.CountTotals(r.Ctx), tasks.FollowPolicy(r.Ctx), tasks.FollowPauses(r.Ctx)))
 }

@@ -51,16 +51,22 @@ func (s Sender) maskedRequest(ctx context.Context, id string) (*api.Request, err
 	if err != nil {
 		return nil, err
 	}
-	request.Votes = nil
+	// Facts are whole results of other tools, in which nothing is marked as sensitive.
+	shown := request
+	request.Votes, request.Facts, request.Changes = nil, nil, nil
 	subject, err := s.Record.Call(ctx, request.Call)
 	if errors.Is(err, contracts.NotFound) { // the task has been erased, perhaps since the request was read
-		request.Arguments, request.Summary, request.Reason, request.Choices = nil, "", "", nil
+		request.Arguments, request.Summary, request.Reason, request.Choices, request.Totals = nil, "", "", nil, nil
 		return &request, nil
 	}
 	request.Reason = sensitive.Text(request.Reason, request.Arguments, subject.Sensitive)
 	request.Arguments = sensitive.Arguments(request.Arguments, subject.Sensitive)
 	if !builtin.Has(subject.Tool) {
-		request.Summary = subject.Summarize(request.Arguments)
+		for name, result := range shown.Facts {
+			shown.Facts[name] = sensitive.Arguments(result, subject.Sensitive)
+		}
+		shown.Arguments = request.Arguments
+		request.Summary = subject.Summarize(shown)
 	}
 	return &request, err
 }

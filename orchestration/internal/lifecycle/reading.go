@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -50,6 +49,14 @@ func (c *change) call(id string) (call.Call, error) {
 	return ended, err
 }
 
+// ancestors returns the open calls that one is under, the nearest first.
+func (c *change) ancestors(of call.Call) (ancestors []call.Call) {
+	for at, found := c.searchCall(of.Parent); found; at, found = c.searchCall(c.calls[at].Parent) {
+		ancestors = append(ancestors, c.calls[at].Call)
+	}
+	return ancestors
+}
+
 func (c *change) request(id string) (api.Request, error) {
 	if at, found := c.searchRequest(id); found {
 		return c.requests[at].Request, nil
@@ -69,10 +76,11 @@ func (c *change) run(call string) (*playbook.Run, error) {
 	return c.runs[call], nil
 }
 
-// callsSince returns, oldest first, the calls whose state has changed since an event.
+// callsSince returns, oldest first, the calls whose state has changed since an event. It leaves out those that policy has made.
 func (c *change) callsSince(event int64) ([]call.Call, error) {
 	stored, err := need.Get(&c.asker, need.CallsSince{Event: event})
-	return c.withChanged(stored, func(tracked *trackedCall) bool { return tracked.ChangedAt >= event }), err
+	calls := c.withChanged(stored, func(tracked *trackedCall) bool { return tracked.ChangedAt >= event })
+	return slices.DeleteFunc(calls, func(made call.Call) bool { return made.Purpose != "" }), err
 }
 
 func (c *change) identicalCalls(to call.Call, since int64) []call.Call {
@@ -141,8 +149,7 @@ func (c *change) toolOf(subject call.Call) (definition.Tool, error) {
 	if own, found := builtin.Find(subject.Tool); found {
 		return own, nil
 	}
-	kind := cmp.Or(definition.Kind(subject.Kind), definition.KindTool)
-	return c.toolVersion(definition.Ref{Kind: kind, Name: subject.Tool, Version: subject.ToolVersion})
+	return c.toolVersion(definition.RefOf(subject.Kind, subject.Tool, subject.ToolVersion))
 }
 
 // toolNamed returns the tool that a playbook's step, or a canned result, means by a name.
