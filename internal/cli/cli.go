@@ -37,6 +37,7 @@ func Main() {
 		Restore     restoreCommand     `cmd:"" help:"Put an earlier version in force again."`
 		Remove      removeCommand      `cmd:"" help:"Take an applied agent, policy or playbook out of force."`
 		Audit       auditCommand       `cmd:"" help:"Export or verify the audit trail."`
+		Totals      totalsCommand      `cmd:"" help:"Show where the totals of policy stand."`
 		Export      exportCommand      `cmd:"" help:"Print all that is stored of an end user's tasks, as JSON Lines."`
 		Erase       eraseCommand       `cmd:"" help:"Remove the content of a task, or of an end user's tasks."`
 		Permissions permissionsCommand `cmd:"" help:"Print the NATS permissions for a worker of some tools."`

@@ -56,6 +56,7 @@ var allowed = map[string]string{
 
 	"list-audit":   "auditor",
 	"verify-audit": "auditor",
+	"list-totals":  "auditor",
 	"export-user":  "auditor",
 	"erase-user":   "",
 	"erase-task":   "",

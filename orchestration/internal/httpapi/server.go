@@ -42,6 +42,7 @@ func New(config Config) http.Handler {
 	s.requestRoutes()
 	s.catalogRoutes()
 	s.auditRoutes()
+	s.totalRoutes()
 	s.definitionRoutes()
 	s.reminderRoutes()
 	describeInputs(s.api.OpenAPI())
