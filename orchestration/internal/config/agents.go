@@ -19,7 +19,7 @@ func (c checker) agent(at configfile.Path, agent definition.Agent) {
 	checkPositive(source, at.To("max_rounds"), agent.MaxRounds)
 	checkPositive(source, at.To("max_repeats"), agent.MaxRepeats)
 	checkPositive(source, at.To("budget", "tokens"), agent.Budget.Tokens)
-	checkPatterns(source, at.To("tools"), agent.Tools)
+	agent.Tools.Check(source, at.To("tools"))
 	if err := agent.CheckChoices(agent.ToolChoice); err != nil {
 		source.Faultf(at.To("tool_choice"), "%v", err)
 	}

@@ -45,6 +45,6 @@ func checkScopes(source *configfile.File, at configfile.Path, oidc access.OIDC) 
 }
 
 func checkGrant(source *configfile.File, at configfile.Path, grant access.Grant) {
-	checkPatterns(source, at.To("agents"), grant.Agents)
-	checkPatterns(source, at.To("tools"), grant.Tools)
+	grant.Agents.Check(source, at.To("agents"))
+	grant.Tools.Check(source, at.To("tools"))
 }

@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"callyard.dev/callyard/internal/configfile"
-	"callyard.dev/callyard/internal/glob"
-	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/webhook"
 )
@@ -94,14 +92,6 @@ func checkWebhooks(source *configfile.File, endpoints webhook.Endpoints) {
 			if !slices.Contains(webhook.Types, eventType) {
 				source.Faultf(at.To("events", j), "%q is none of %s", eventType, strings.Join(webhook.Types, ", "))
 			}
-		}
-	}
-}
-
-func checkPatterns(source *configfile.File, at configfile.Path, patterns policy.Patterns) {
-	for i, pattern := range patterns {
-		if !glob.Valid(pattern) {
-			source.Faultf(at.To(i), "%q is not a name or a glob such as crm_*", pattern)
 		}
 	}
 }

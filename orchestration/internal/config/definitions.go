@@ -39,7 +39,10 @@ func (d Definitions) check(c checker) {
 		c.agent(at, d.Agents[name])
 	}
 	for i, rule := range d.Policies {
-		checkRule(c.source, configfile.Path{"policies", i}, rule)
+		policy.CheckRule(c.source, configfile.Path{"policies", i}, rule)
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.Totals)) {
+		policy.CheckTotal(c.source, configfile.Path{"totals", name}, name, d.Totals[name])
 	}
 	for i, p := range d.Playbooks {
 		c.playbook(configfile.Path{"playbooks", i}, p, d.Playbooks[:i])
