@@ -2,7 +2,7 @@ package api
 
 // AuditEntry is an event that says who asked for, allowed or did something.
 type AuditEntry struct {
-	Task       string `json:"task" doc:"For a change of an agent, the policies or a playbook, it is the word definitions."`
+	Task       string `json:"task" doc:"For a change of an agent, the policies or a playbook, and for a pause, it is the word definitions."`
 	Agent      string `json:"agent,omitempty"`
 	User       string `json:"user,omitempty"`
 	Submitter  string `json:"submitter,omitempty"`

@@ -29,7 +29,7 @@ func EventTypes() []EventData {
 		&Message{}, &History{}, &ModelRequest{}, &ModelReply{}, &ModelError{}, &Correction{}, &TextDelta{}, &TextWithdrawn{}, &Answer{},
 		&CallProposed{}, &CallPreviewed{}, &CallEdited{}, &CallQueued{}, &AttemptStarted{}, &AttemptEnded{}, &CallResult{}, &CallSettled{},
 		&CallJudged{}, &CallHeld{}, &CallVerified{},
-		&RequestOpened{}, &DecisionMade{}, &RequestClosed{}, &DefinitionChanged{},
+		&RequestOpened{}, &DecisionMade{}, &RequestClosed{}, &DefinitionChanged{}, &PauseStarted{}, &PauseEnded{},
 		&TaskCompleted{}, &TaskFailed{}, &TaskCancelled{}, &TaskErased{},
 	}
 }

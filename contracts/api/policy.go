@@ -57,11 +57,11 @@ type Total struct {
 	Counting  bool   `json:"counting,omitempty" doc:"The calls on record are still being added."`
 }
 
-// NewPause holds the calls that match both lists. A list that is left out matches every call.
+// NewPause holds the calls that match both lists. A list that is left out matches every call, and an empty one is refused.
 type NewPause struct {
-	Tools  []string `json:"tools,omitempty" maxItems:"1000" doc:"Names and globs."`
-	Agents []string `json:"agents,omitempty" maxItems:"1000" doc:"Names and globs. A call with no model has no agent."`
-	Reason string   `json:"reason" maxLength:"1000"`
+	Tools  []string `json:"tools,omitzero" maxItems:"1000" doc:"Names and globs."`
+	Agents []string `json:"agents,omitzero" maxItems:"1000" doc:"Names and globs. A call with no model has no agent."`
+	Reason string   `json:"reason" minLength:"1" maxLength:"1000"`
 }
 
 // Pause is an operator's order that matching calls do not start.

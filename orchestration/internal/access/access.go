@@ -26,6 +26,8 @@ const (
 	Configure       Right = "change agents and policies"
 	ReadCatalog     Right = "list tools and agents"
 	Evaluate        Right = "run evaluations"
+	Pause           Right = "pause or resume calls"
+	Cancel          Right = "cancel tasks"
 )
 
 // Reach is how far a right extends.
@@ -49,16 +51,19 @@ const (
 )
 
 var roles = map[string]map[Right]Reach{
-	Submitter: {Submit: Own, ReadTasks: Own, ReadRequests: Own, Answer: Own, ReadCatalog: All},
+	Submitter: {Submit: Own, Cancel: Own, ReadTasks: Own, ReadRequests: Own, Answer: Own, ReadCatalog: All},
 	Approver:  {ReadRequests: All, Decide: All, ReadCatalog: All},
 	Auditor:   {ReadTasks: All, ReadRequests: All, Audit: All, ReadDefinitions: All, ReadCatalog: All},
 	Editor:    {EditPlaybooks: All, ReadDefinitions: All, ReadCatalog: All},
 	Evaluator: {Evaluate: Own, ReadCatalog: All},
 	Admin: {
 		Submit: All, ReadTasks: All, ReadRequests: All, Decide: All, Answer: All, Audit: All, Erase: All,
-		ReadDefinitions: All, EditPlaybooks: All, Configure: All, ReadCatalog: All, Evaluate: All,
+		ReadDefinitions: All, EditPlaybooks: All, Configure: All, ReadCatalog: All, Evaluate: All, Pause: All, Cancel: All,
 	},
 }
+
+// operatorRights belong to no built-in role: a file or an issuer may already use any name, whose holders would silently gain them.
+var operatorRights = map[Right]Reach{Pause: All, Cancel: All, ReadTasks: All, ReadCatalog: All}
 
 // BuiltInRoles names the roles that give rights.
 func BuiltInRoles() []string { return slices.Sorted(maps.Keys(roles)) }
@@ -74,6 +79,8 @@ type Principal struct {
 	Hints []string `json:"-"`
 	// everyRole is for the one user of an orchestrator without authentication.
 	everyRole bool
+	// operator says that one of the roles is among [Config.Operators].
+	operator bool
 }
 
 // Grant narrows what a principal may submit. Once either list is given, whatever is in neither is refused.
@@ -125,6 +132,9 @@ func (p Principal) OnlySubmitters(right Right) []string {
 
 // Reach returns the widest reach that any of the principal's roles gives a right.
 func (p Principal) Reach(right Right) (reach Reach) {
+	if p.operator {
+		reach = operatorRights[right]
+	}
 	for _, role := range p.Roles {
 		reach = max(reach, roles[role][right])
 	}

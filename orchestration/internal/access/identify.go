@@ -12,6 +12,8 @@ import (
 type Config struct {
 	Keys []Key `json:"keys"`
 	OIDC *OIDC `json:"oidc"`
+	// Operators are the roles whose holders may pause and resume calls, and read and cancel every task.
+	Operators []string `json:"operators"`
 	// Temporal has the roles of whoever signals a workflow.
 	Temporal struct {
 		Roles []string `json:"roles"`
@@ -65,7 +67,7 @@ func (a *Authenticator) Identify(ctx context.Context, credential string) (Princi
 		return Principal{Name: "dev", Roles: []string{Admin}, everyRole: true}, nil
 	}
 	if principal, known := a.Holder(credential); known {
-		return a.WithAliases(ctx, principal)
+		return a.Complete(ctx, principal)
 	}
 	if a.OIDC != nil && strings.Count(credential, ".") == 2 {
 		principal, _, err := a.VerifyToken(ctx, credential, a.OIDC.Audience)

@@ -27,8 +27,9 @@ func (p Principal) MayBe(name string) bool {
 	return slices.Contains(p.names(), name) || slices.Contains(p.Hints, name)
 }
 
-// WithAliases returns the principal with all the names that are known to be theirs.
-func (a *Authenticator) WithAliases(ctx context.Context, p Principal) (_ Principal, err error) {
+// Complete returns the principal with all the names that are known to be theirs, and with an operator's rights if they have such a role.
+func (a *Authenticator) Complete(ctx context.Context, p Principal) (_ Principal, err error) {
+	p.operator = slices.ContainsFunc(a.Operators, p.Has)
 	if a.OIDC != nil {
 		p.Aliases, err = a.names.NamesOf(ctx, p.Name)
 	}
@@ -62,5 +63,5 @@ func (a *Authenticator) linkName(ctx context.Context, p Principal, claims map[st
 	if err := a.names.NoteName(ctx, p.Name, a.OIDC.Issuer+" "+person); err != nil {
 		return Principal{}, err
 	}
-	return a.WithAliases(ctx, p)
+	return a.Complete(ctx, p)
 }

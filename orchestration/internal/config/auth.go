@@ -11,6 +11,7 @@ import (
 )
 
 func checkAuth(source *configfile.File, auth access.Config) {
+	withRights := append(access.BuiltInRoles(), auth.Operators...)
 	for i, key := range auth.Keys {
 		at := configfile.Path{"auth", "keys", i}
 		if key.Name == "" || key.Name == access.Temporal || key.Name != text.Line(key.Name) {
@@ -21,8 +22,8 @@ func checkAuth(source *configfile.File, auth access.Config) {
 		} else if slices.ContainsFunc(auth.Keys[:i], func(earlier access.Key) bool { return earlier.Key == key.Key }) {
 			source.Faultf(at.To("key"), "is the same as an earlier key")
 		}
-		if !slices.ContainsFunc(access.BuiltInRoles(), key.Has) {
-			source.Faultf(at.To("roles"), "needs one of %s", strings.Join(access.BuiltInRoles(), ", "))
+		if !slices.ContainsFunc(withRights, key.Has) {
+			source.Faultf(at.To("roles"), "needs one of %s", strings.Join(withRights, ", "))
 		}
 		checkGrant(source, at, key.Grant)
 	}

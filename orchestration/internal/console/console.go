@@ -57,9 +57,9 @@ func Routes(config Config) map[string]http.Handler {
 		"GET /tasks/{id}/live":                c.needsForTask(access.ReadTasks, c.live),
 		"GET /tasks/{id}/calls/{call}/result": c.needsForTask(access.ReadTasks, c.wholeResult),
 		"POST /tasks/{id}/messages":           c.needsForTask(access.Submit, c.send),
-		"POST /tasks/{id}/cancel":             c.needsForTask(access.Submit, c.cancel),
+		"POST /tasks/{id}/cancel":             c.needsForTask(access.Cancel, c.cancel),
 
-		"POST /tasks/{id}/reminders/{reminder}/cancel": c.needsForTask(access.Submit, c.cancelReminder),
+		"POST /tasks/{id}/reminders/{reminder}/cancel": c.needsForTask(access.Cancel, c.cancelReminder),
 
 		"GET /playbooks":                 c.needs(access.ReadDefinitions, c.playbookList),
 		"GET /playbooks/~new":            c.needs(access.EditPlaybooks, c.newPlaybookPage),

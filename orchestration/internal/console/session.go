@@ -91,7 +91,7 @@ func (c *console) identify(r *http.Request) (viewer, error) {
 	}
 	csrf := keyedHash(token, "csrf", "")
 	if s.Person != nil && s.Binding == c.issuerBinding(token) {
-		person, err := c.Auth.WithAliases(r.Context(), *s.Person)
+		person, err := c.Auth.Complete(r.Context(), *s.Person)
 		if err == nil && len(person.Aliases) == 0 {
 			return viewer{}, errSignedOut // until a token says whose name it is, its votes could count as another person's
 		}
@@ -100,7 +100,7 @@ func (c *console) identify(r *http.Request) (viewer, error) {
 	}
 	for _, key := range c.Auth.Keys {
 		if s.Binding == keyBinding(token, key.Key) {
-			holder, err := c.Auth.WithAliases(r.Context(), key.Principal)
+			holder, err := c.Auth.Complete(r.Context(), key.Principal)
 			return viewer{holder, csrf}, err
 		}
 	}

@@ -106,7 +106,7 @@ func (c *console) openCards(r *pageRequest, t api.Task) ([]card, error) {
 
 // offer says which of its forms a task's page has.
 func (c *console) offer(r *pageRequest, t api.Task) (cancel, send bool, err error) {
-	if t.Erased || !c.may(r, access.Submit, t.ID) {
+	if t.Erased || !c.may(r, access.Cancel, t.ID) {
 		return false, false, nil
 	}
 	inForce, err := c.Query.InForce(r.Context())
@@ -116,7 +116,7 @@ func (c *console) offer(r *pageRequest, t api.Task) (cancel, send bool, err erro
 	// An evaluation may have an agent of its own.
 	hasAgent := t.Evaluation || inForce.Find(definition.KindAgent, t.Agent) != nil
 	cancel, err = c.Query.CanCancel(r.Context(), t.ID)
-	return cancel, hasAgent && r.viewer.MayAsk(t.Agent), err
+	return cancel, hasAgent && r.viewer.MayAsk(t.Agent) && c.may(r, access.Submit, t.ID), err
 }
 
 // questionOf returns the request that a message to the task would answer, if there is one.

@@ -61,7 +61,7 @@ func (s *server) listAudit(ctx context.Context, in *struct {
 	Task   string    `query:"task"`
 	Tool   string    `query:"tool"`
 	Agent  string    `query:"agent"`
-	Person string    `query:"person" doc:"Who sent, decided, edited, cancelled, erased or applied."`
+	Person string    `query:"person" doc:"Who sent, decided, edited, cancelled, erased, applied, paused or resumed."`
 }) (api.List[api.AuditEntry], error) {
 	filter := query.AuditFilter{Since: in.Since, Until: in.Until, Task: in.Task, Tool: in.Tool, Agent: in.Agent, Person: in.Person}
 	return s.Query.Audit(ctx, filter, in.page())

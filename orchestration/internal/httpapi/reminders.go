@@ -13,7 +13,7 @@ import (
 func (s *server) reminderRoutes() {
 	route(s, access.ReadTasks, huma.Operation{OperationID: "list-reminders", Method: http.MethodGet, Path: "/v1/tasks/{id}/reminders",
 		Summary: "List a task's reminders that are still to come", Metadata: orEvaluator}, s.listReminders)
-	route(s, access.Submit, huma.Operation{OperationID: "cancel-reminder", Method: http.MethodDelete, Path: "/v1/tasks/{id}/reminders/{reminder}",
+	route(s, access.Cancel, huma.Operation{OperationID: "cancel-reminder", Method: http.MethodDelete, Path: "/v1/tasks/{id}/reminders/{reminder}",
 		Summary: "Cancel a reminder, and list the others", Metadata: orEvaluator}, s.cancelReminder)
 }
 

@@ -18,6 +18,7 @@ import (
 
 const withKeys = oneAgent + `
 auth:
+  operators: [oncall]
   keys:
     - {name: root, key: root, roles: [admin]}
     - {name: submitter, key: submitter, roles: [submitter]}
@@ -26,24 +27,25 @@ auth:
     - {name: auditor, key: auditor, roles: [auditor]}
     - {name: editor, key: editor, roles: [editor]}
     - {name: evaluator, key: evaluator, roles: [evaluator]}
+    - {name: oncall, key: oncall, roles: [oncall]}
 `
 
-const everyRole = "submitter approver auditor editor evaluator"
+const everyRole = "submitter approver auditor editor evaluator oncall"
 
 // allowed names the roles besides admin that may take each operation.
 var allowed = map[string]string{
 	"create-task":     "submitter evaluator",
 	"create-call":     "submitter",
 	"send-message":    "submitter evaluator",
-	"cancel-task":     "submitter evaluator",
-	"cancel-reminder": "submitter evaluator",
+	"cancel-task":     "submitter evaluator oncall",
+	"cancel-reminder": "submitter evaluator oncall",
 
-	"get-task":       "submitter auditor evaluator",
-	"list-tasks":     "submitter auditor evaluator",
-	"list-events":    "submitter auditor evaluator",
-	"list-reminders": "submitter auditor evaluator",
-	"get-prompt":     "submitter auditor evaluator",
-	"get-result":     "submitter auditor evaluator",
+	"get-task":       "submitter auditor evaluator oncall",
+	"list-tasks":     "submitter auditor evaluator oncall",
+	"list-events":    "submitter auditor evaluator oncall",
+	"list-reminders": "submitter auditor evaluator oncall",
+	"get-prompt":     "submitter auditor evaluator oncall",
+	"get-result":     "submitter auditor evaluator oncall",
 
 	"list-requests":  "submitter approver auditor",
 	"get-request":    "submitter approver auditor evaluator",
@@ -53,6 +55,10 @@ var allowed = map[string]string{
 	"get-tool":    everyRole,
 	"retire-tool": "",
 	"list-agents": everyRole,
+
+	"create-pause": "oncall",
+	"list-pauses":  everyRole,
+	"resume":       "oncall",
 
 	"list-audit":   "auditor",
 	"verify-audit": "auditor",

@@ -45,6 +45,7 @@ func New(config Config) http.Handler {
 	s.totalRoutes()
 	s.definitionRoutes()
 	s.reminderRoutes()
+	s.pauseRoutes()
 	describeInputs(s.api.OpenAPI())
 
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })

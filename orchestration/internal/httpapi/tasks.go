@@ -56,7 +56,7 @@ func (s *server) taskRoutes() {
 		Summary: "Run one call with no model", DefaultStatus: http.StatusCreated}, s.createCall)
 	route(s, access.Submit, huma.Operation{OperationID: "send-message", Method: http.MethodPost, Path: "/v1/tasks/{id}/messages",
 		Summary: "Continue a conversation", Metadata: orEvaluator}, s.sendMessage)
-	route(s, access.Submit, huma.Operation{OperationID: "cancel-task", Method: http.MethodPost, Path: "/v1/tasks/{id}/cancel",
+	route(s, access.Cancel, huma.Operation{OperationID: "cancel-task", Method: http.MethodPost, Path: "/v1/tasks/{id}/cancel",
 		Summary: "Stop work on the latest message", Metadata: orEvaluator}, s.cancelTask)
 	route(s, access.ReadTasks, huma.Operation{OperationID: "get-task", Method: http.MethodGet, Path: "/v1/tasks/{id}",
 		Summary: "Get a task", Metadata: orEvaluator}, s.getTask)

@@ -27,6 +27,7 @@ var (
 	oldestRequest = gauge("callyard_oldest_open_request_age_seconds", "How long the oldest open request has waited, or 0.", "kind")
 	activeTasks   = gauge("callyard_active_tasks", "Tasks that an orchestrator works on.")
 	activeLimit   = gauge("callyard_active_tasks_limit", "The number of active tasks at which new work is refused.")
+	pauses        = gauge("callyard_pauses", "Pauses that hold.")
 	ready         = gauge("callyard_ready", "1 if this replica reaches the database, NATS and Temporal.")
 )
 
@@ -96,6 +97,7 @@ func (g *gauges) ofRecord() (s samples) {
 		s.add(oldestRequest, age(stats.Requests[kind].Oldest.CreatedAt), string(kind))
 	}
 	s.add(activeTasks, float64(stats.Active))
+	s.add(pauses, float64(stats.Pauses))
 	return s
 }
 

@@ -13,17 +13,21 @@ const definitionsAsEvents = `(SELECT CAST('` + api.DefinitionsChain + `' AS TEXT
 
 func chainedFields(c *chained) []any { return []any{&c.seq, &c.hash, &c.doc} }
 
-// auditChange needs the lock on the definitions.
 func (t *txn) auditChange(change api.DefinitionChanged) error {
-	rows, err := all(t.ctx, t.Reader, chainedFields, "SELECT seq, hash, '' FROM definition_events ORDER BY seq DESC LIMIT 1")
-	last := append(rows, chained{})[0]
-	event := encode(api.Event{Seq: last.seq + 1, Type: change.EventType(), Time: t.Now, Data: &change})
 	agent := ""
 	if change.Kind == string(definition.KindAgent) {
 		agent = change.Name
 	}
+	return t.audit(&change, agent, change.By)
+}
+
+// audit adds an event to the chain. It needs the lock on the definitions.
+func (t *txn) audit(data api.EventData, agent, person string) error {
+	rows, err := all(t.ctx, t.Reader, chainedFields, "SELECT seq, hash, '' FROM definition_events ORDER BY seq DESC LIMIT 1")
+	last := append(rows, chained{})[0]
+	event := encode(api.Event{Seq: last.seq + 1, Type: data.EventType(), Time: t.Now, Data: data})
 	t.exec("INSERT INTO definition_events (seq, at, agent, person, hash, doc) VALUES ($1, $2, $3, $4, $5, $6)",
-		last.seq+1, micros(t.Now), agent, change.By, digest(last.hash+event), event)
+		last.seq+1, micros(t.Now), agent, person, digest(last.hash+event), event)
 	return err
 }
 

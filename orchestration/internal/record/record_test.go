@@ -71,6 +71,7 @@ func suite(t *testing.T, empty func(*testing.T) string) {
 	for name, test := range map[string]func(fixture){
 		"the lock orders changes":        lockOrdersChanges,
 		"names are linked":               namesAreLinked,
+		"pauses change the generation":   pausesChangeTheGeneration,
 		"sessions end":                   sessionsEnd,
 		"newest attempts come first":     newestAttemptsComeFirst,
 		"a failure changes nothing":      failureChangesNothing,

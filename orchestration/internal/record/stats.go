@@ -16,6 +16,7 @@ type Stats struct {
 	Tools    []ToolLoad
 	Requests map[api.RequestKind]OpenRequests
 	Active   int
+	Pauses   int
 }
 
 // ToolLoad is a tool's load, and since when its oldest queued call has waited.
@@ -46,11 +47,12 @@ func (r Reader) Stats(ctx context.Context) (Stats, error) {
 		(SELECT count(*) AS waiting, min(id) AS oldest FROM requests WHERE status = $1 AND NOT played GROUP BY kind) AS kinds
 		JOIN requests ON id = oldest`, string(api.Open))
 	active, err := r.CountActive(ctx)
-	stats := Stats{Tools: tools, Requests: map[api.RequestKind]OpenRequests{}, Active: active}
+	pauses, pausesErr := one(ctx, r, "count", column[int], "SELECT count(*) FROM pauses")
+	stats := Stats{Tools: tools, Requests: map[api.RequestKind]OpenRequests{}, Active: active, Pauses: pauses}
 	for _, open := range kinds {
 		stats.Requests[open.Oldest.Kind] = open
 	}
-	return stats, errors.Join(toolsErr, kindsErr, err)
+	return stats, errors.Join(toolsErr, kindsErr, pausesErr, err)
 }
 
 // instant scans a column that [micros] has written.
