@@ -117,9 +117,16 @@ func do[T any](ctx context.Context, c *Client, method, path string, body any, op
 
 // pages yields every item of a list, fetching pages as they are needed. It ends after an error.
 func pages[T any](ctx context.Context, c *Client, path string, options ...Option) iter.Seq2[T, error] {
+	return eachOf(func(cursor string) (api.List[T], error) {
+		return do[api.List[T]](ctx, c, http.MethodGet, path, nil, append([]Option{query("cursor", cursor)}, options...)...)
+	})
+}
+
+// eachOf is pages for any way of fetching one.
+func eachOf[T any](fetch func(cursor string) (api.List[T], error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		for cursor, more := "", true; more; more = cursor != "" {
-			page, err := do[api.List[T]](ctx, c, http.MethodGet, path, nil, append([]Option{query("cursor", cursor)}, options...)...)
+			page, err := fetch(cursor)
 			if err != nil {
 				var none T
 				yield(none, err)

@@ -80,21 +80,3 @@ func (s *showCommand) Run(ctx context.Context, g *globals) error {
 	}
 	return nil
 }
-
-type cancelCommand struct {
-	Task string `arg:"" help:"The task's id."`
-}
-
-func (c *cancelCommand) Run(ctx context.Context, g *globals) error {
-	task, err := g.client().Cancel(ctx, c.Task)
-	if err != nil || g.JSON {
-		return printFetched(task, err)
-	}
-	say(os.Stdout, "%s is %s", task.ID, task.Status)
-	for _, wait := range task.WaitingFor {
-		if wait.Kind == api.WaitKind(api.KindOutcome) {
-			say(os.Stdout, "  ? may have run: %s\n    callyard settle %s succeeded|failed", wait.Summary, wait.Request)
-		}
-	}
-	return nil
-}

@@ -38,6 +38,7 @@ var allowed = map[string]string{
 	"create-call":     "submitter",
 	"send-message":    "submitter evaluator",
 	"cancel-task":     "submitter evaluator oncall",
+	"cancel-tasks":    "submitter evaluator oncall",
 	"cancel-reminder": "submitter evaluator oncall",
 
 	"get-task":       "submitter auditor evaluator oncall",

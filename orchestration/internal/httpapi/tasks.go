@@ -58,6 +58,8 @@ func (s *server) taskRoutes() {
 		Summary: "Continue a conversation", Metadata: orEvaluator}, s.sendMessage)
 	route(s, access.Cancel, huma.Operation{OperationID: "cancel-task", Method: http.MethodPost, Path: "/v1/tasks/{id}/cancel",
 		Summary: "Stop work on the latest message", Metadata: orEvaluator}, s.cancelTask)
+	route(s, access.Cancel, huma.Operation{OperationID: "cancel-tasks", Method: http.MethodPost, Path: "/v1/cancellations",
+		Summary: "Cancel the tasks of an agent, a user or a tool, a page at a time", Metadata: orEvaluator}, s.cancelTasks)
 	route(s, access.ReadTasks, huma.Operation{OperationID: "get-task", Method: http.MethodGet, Path: "/v1/tasks/{id}",
 		Summary: "Get a task", Metadata: orEvaluator}, s.getTask)
 	route(s, access.ReadTasks, huma.Operation{OperationID: "list-tasks", Method: http.MethodGet, Path: "/v1/tasks",
@@ -120,6 +122,10 @@ func (s *server) cancelTask(ctx context.Context, in *struct {
 		return api.Task{}, err
 	}
 	return s.Query.Await(ctx, in.ID, in.wait)
+}
+
+func (s *server) cancelTasks(ctx context.Context, in *struct{ Body api.CancelTasks }) (api.List[api.CancelledTask], error) {
+	return s.Tasks.CancelMany(ctx, callerOf(ctx).Principal, in.Body)
 }
 
 func (s *server) getTask(ctx context.Context, in *taskInput) (api.Task, error) {

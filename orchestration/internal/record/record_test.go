@@ -72,6 +72,7 @@ func suite(t *testing.T, empty func(*testing.T) string) {
 		"the lock orders changes":        lockOrdersChanges,
 		"names are linked":               namesAreLinked,
 		"pauses change the generation":   pausesChangeTheGeneration,
+		"unfinished tasks are paged":     unfinishedTasksArePaged,
 		"sessions end":                   sessionsEnd,
 		"newest attempts come first":     newestAttemptsComeFirst,
 		"a failure changes nothing":      failureChangesNothing,

@@ -43,17 +43,21 @@ type TaskFilter struct {
 	Evaluation          *bool
 }
 
-// Tasks lists tasks, newest first.
-func (r Reader) Tasks(ctx context.Context, by TaskFilter, page Page) (api.List[state.Task], error) {
-	var f filter
+func (by TaskFilter) filter() (f filter) {
 	f.add("status =", by.Status)
 	f.add("agent =", by.Agent)
 	f.add("end_user =", by.User)
 	f.addOneOf("submitter", by.Submitters)
-	f.add("id <", page.Cursor)
 	if by.Evaluation != nil {
 		f.require("evaluation = %s", *by.Evaluation)
 	}
+	return f
+}
+
+// Tasks lists tasks, newest first.
+func (r Reader) Tasks(ctx context.Context, by TaskFilter, page Page) (api.List[state.Task], error) {
+	f := by.filter()
+	f.add("id <", page.Cursor)
 	tasks, err := all(ctx, r, taskFields, selectTask+f.clause("id DESC", page), f.args...)
 	return paged(tasks, page, func(t state.Task) string { return t.ID }), err
 }
