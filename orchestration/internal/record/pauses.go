@@ -51,6 +51,7 @@ func (s *Store) Pause(ctx context.Context, order api.NewPause, by, key string) (
 		pause.ID, pause.CreatedAt = NewID("pause"), t.Now
 		t.exec("INSERT INTO pauses (id, doc) VALUES ($1, $2)", pause.ID, encode(pause))
 		t.nextGeneration()
+		t.beginPass(PassHeld, "")
 		started := api.PauseStarted{Pause: pause.ID, Tools: pause.Tools, Agents: pause.Agents, By: by, Reason: pause.Reason}
 		return t.audit(&started, onlyAgent(pause.Pause), by)
 	})
@@ -74,6 +75,7 @@ func (s *Store) Resume(ctx context.Context, id, by, reason string) (pause api.Pa
 		}
 		t.exec("DELETE FROM pauses WHERE id = $1", id)
 		t.nextGeneration()
+		t.beginPass(PassHeld, "")
 		return t.audit(&api.PauseEnded{Pause: id, Tools: pause.Tools, Agents: pause.Agents, By: by, Reason: reason}, onlyAgent(pause), by)
 	})
 	return pause, err

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"time"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
@@ -16,8 +17,12 @@ import (
 	"callyard.dev/callyard/orchestration/internal/definition"
 )
 
-// maxPatternBytes is more than any name of a tool or an agent needs.
-const maxPatternBytes = 256
+const (
+	// maxPatternBytes is more than any name of a tool or an agent needs.
+	maxPatternBytes = 256
+	// followTime is how long the answer to a pause or a resume waits for the calls to be held or let go. The sweep does the rest.
+	followTime = 2 * time.Second
+)
 
 // Pause keeps matching calls from starting. Once it has returned, that holds on every replica.
 // A name that matches nothing only gets a warning, since the rest of the pause may be urgent.
@@ -37,9 +42,12 @@ func (s *Service) Pause(ctx context.Context, caller Caller, order api.NewPause) 
 		return paused, err
 	}
 	logPause(ctx, "calls are paused", paused.Pause, caller.Name, order.Reason)
-	if err := s.awaitReplicas(ctx, paused.ID+" is stored, but a call that was just starting may still do so"); err != nil {
-		return paused, err
+	if err := s.record.AwaitEarlier(ctx); err != nil {
+		slog.WarnContext(ctx, "a pause is not confirmed", "pause", paused.ID, "error", err)
+		return paused, contracts.Errorf(contracts.Unavailable,
+			"%s is stored, but a call that was just starting may still do so: the database did not confirm it in time", paused.ID)
 	}
+	s.followPausesBriefly(ctx)
 	tools := append(inForce.Names(definition.KindTool, definition.KindPlaybook), toolnames.BuiltIn()...)
 	slices.Sort(tools)
 	paused.Warnings = append(references.Unmatched("tool", order.Tools, tools),
@@ -54,17 +62,15 @@ func (s *Service) Resume(ctx context.Context, id, by, reason string) (api.Pause,
 		return pause, err
 	}
 	logPause(ctx, "calls are resumed", pause, by, reason)
-	return pause, s.awaitReplicas(ctx, pause.ID+" has ended, but a replica may not have seen that yet")
+	s.followPausesBriefly(ctx)
+	return pause, nil
 }
 
-// awaitReplicas outwaits the transactions that may have read the pauses before they changed.
-func (s *Service) awaitReplicas(ctx context.Context, otherwise string) error {
-	err := s.record.AwaitEarlier(ctx)
-	if err == nil {
-		return nil
-	}
-	slog.WarnContext(ctx, "a change of the pauses is not confirmed", "error", err)
-	return contracts.Errorf(contracts.Unavailable, "%s: the database did not confirm it in time", otherwise)
+// followPausesBriefly leaves a failure to the sweep, which tries again and logs it.
+func (s *Service) followPausesBriefly(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, followTime)
+	defer cancel()
+	_ = s.FollowPauses(ctx)
 }
 
 func logPause(ctx context.Context, message string, pause api.Pause, by, reason string) {

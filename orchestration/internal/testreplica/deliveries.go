@@ -26,6 +26,12 @@ func (r *Replica) AddToolWith(name string, effect contracts.Effect, parameters s
 // RegisterTool is [Replica.AddTool] for any definition, or for a new version.
 func (r *Replica) RegisterTool(tool contracts.Tool) { r.register(contracts.Register{Tool: tool}) }
 
+// Answer stands in for a tool's worker. It is asked at each offer, which it leaves lying by returning "".
+type Answer func(attempt int) contracts.Outcome
+
+// AnswerWith says how the attempts at a tool end from now on.
+func (r *Replica) AnswerWith(tool string, answer Answer) { r.answers.Store(tool, answer) }
+
 // StopWorker leaves a tool that was added with no schema without a worker.
 func (r *Replica) StopWorker(name string, effect contracts.Effect) {
 	r.register(contracts.Register{Tool: contracts.Tool{Name: name, Effect: effect}, Leaving: true})
@@ -54,10 +60,16 @@ func (r *Replica) send(deliveries []delivery.Delivery) {
 
 // runAttempt is a test double for NATS and a worker.
 func (r *Replica) runAttempt(offer delivery.Offer) {
+	outcome := contracts.Succeeded
+	if answer, given := r.answers.Load(offer.Tool); given {
+		if outcome = answer.(Answer)(offer.Attempt); outcome == "" {
+			return
+		}
+	}
 	tasks, claim := r.services.Tasks, contracts.Claim{Call: offer.Call, Attempt: offer.Attempt, Token: workerName}
 	started, err := tasks.Start(r.Ctx, offer.Tool, contracts.Start{Claim: claim, Worker: workerName, Version: 1})
 	if started.Action == contracts.Run {
-		_, err = tasks.Finish(r.Ctx, offer.Tool, contracts.Finish{Claim: claim, Outcome: contracts.Succeeded, Result: started.Arguments})
+		_, err = tasks.Finish(r.Ctx, offer.Tool, contracts.Finish{Claim: claim, Outcome: outcome, Result: started.Arguments})
 	}
 	if r.Ctx.Err() == nil {
 		assert.NoError(r.T, err)

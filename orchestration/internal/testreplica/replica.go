@@ -45,6 +45,12 @@ type Replica struct {
 	running  sync.WaitGroup
 	// wakeUps has a channel for each task that has been signalled.
 	wakeUps sync.Map
+	// answers has the [Answer] of each tool that has been given one.
+	answers sync.Map
+
+	file     config.File
+	database string
+	stop     func()
 }
 
 // Start runs the test in parallel, with a replica whose file has the given content and the scripted model as its default.
@@ -55,16 +61,36 @@ func Start(t *testing.T, content string, script scripted.Script) *Replica {
 	t.Cleanup(model.Close)
 	file, err := config.Load(programs.WriteFile(t, "callyard.yaml", "models: {default: {base_url: "+model.URL+", model: scripted}}\n"+content))
 	require.NoError(t, err)
-	store, err := record.Open(t.Context(), "sqlite:"+filepath.Join(t.TempDir(), "callyard.db"))
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = store.Close() })
+	return start(t, file, "sqlite:"+filepath.Join(t.TempDir(), "callyard.db"))
+}
 
+// Restart stops the replica, and returns a new one on the same record. As with Temporal, the tasks' workflows go on.
+func (r *Replica) Restart() *Replica {
+	r.T.Helper()
+	r.stop()
+	next := start(r.T, r.file, r.database)
+	for task := range r.wakeUps.Range {
+		next.signal(task.(string))
+	}
+	return next
+}
+
+func start(t *testing.T, file config.File, database string) *Replica {
+	t.Helper()
+	store, err := record.Open(t.Context(), database)
+	require.NoError(t, err)
 	ctx, cancel := context.WithTimeout(t.Context(), timeout)
-	t.Cleanup(cancel)
 	server := httptest.NewUnstartedServer(nil)
-	r := &Replica{Client: &client.Client{Server: "http://" + server.Listener.Addr().String(), Key: "root"}, T: t, Ctx: ctx}
-	t.Cleanup(r.running.Wait)
-	t.Cleanup(server.Close)
+	r := &Replica{
+		Client: &client.Client{Server: "http://" + server.Listener.Addr().String(), Key: "root"}, T: t, Ctx: ctx, file: file, database: database,
+	}
+	r.stop = sync.OnceFunc(func() {
+		cancel()
+		server.Close()
+		r.running.Wait()
+		_ = store.Close()
+	})
+	t.Cleanup(r.stop)
 
 	started := time.Now()
 	r.services, err = services.New(ctx, file, services.Parts{
