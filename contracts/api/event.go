@@ -30,6 +30,7 @@ func EventTypes() []EventData {
 		&CallProposed{}, &CallPreviewed{}, &CallEdited{}, &CallQueued{}, &AttemptStarted{}, &AttemptEnded{}, &CallResult{}, &CallSettled{},
 		&CallJudged{}, &CallHeld{}, &CallVerified{},
 		&RequestOpened{}, &DecisionMade{}, &RequestClosed{}, &DefinitionChanged{}, &PauseStarted{}, &PauseEnded{},
+		&RequestEscalated{}, &RequestExpiring{},
 		&TaskCompleted{}, &TaskFailed{}, &TaskCancelled{}, &TaskErased{},
 	}
 }

@@ -65,6 +65,9 @@ type Request struct {
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 	ClosedAt  time.Time `json:"closed_at,omitzero"`
 
+	Escalation Escalation `json:"escalation,omitzero"`
+	RemindAt   time.Time  `json:"remind_at,omitzero" doc:"When the reminder goes out. It is absent once it has."`
+
 	Refused map[Choice]string `json:"refused,omitempty" doc:"When one open request is fetched: each decision that the caller could not make now, and why."`
 }
 

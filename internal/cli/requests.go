@@ -18,6 +18,9 @@ type requestsCommand struct {
 func (r *requestsCommand) Run(ctx context.Context, g *globals) error {
 	requests := g.client().Requests(ctx, client.RequestFilter{Status: api.RequestStatus(r.Status), Kind: api.RequestKind(r.Kind), Task: r.Task})
 	return printList(g, requests, 0, "ID\tKIND\tSTATUS\tTASK\tSUMMARY", func(request api.Request) []any {
+		if request.Escalation.Reached {
+			request.Summary = "[escalated to " + request.Escalation.Role + "] " + request.Summary
+		}
 		return []any{request.ID, request.Kind, request.Status, request.Task, request.Summary}
 	})
 }

@@ -87,6 +87,10 @@ func printStep(w io.Writer, event api.Event) {
 		if data.Reason != "" {
 			say(w, "    %s", preview(data.Reason))
 		}
+	case *api.RequestEscalated:
+		say(w, "  ? escalated: the role %s may decide too", text.Line(data.Role))
+	case *api.RequestExpiring:
+		say(w, "  ? the request about %s is about to expire", data.Tool)
 	case *api.DecisionMade:
 		say(w, "  ✓ %s decided: %s", text.Line(data.By), strings.TrimSpace(string(data.Decision)+" "+text.Line(data.Comment)))
 	case *api.TaskCancelled:

@@ -133,6 +133,12 @@ func TestFilesOfAnotherKindAreRefused(t *testing.T) {
 	}
 }
 
+func TestAnEscalationNeedsSomebodyWithItsRole(t *testing.T) {
+	const auth = "\nauth: {keys: [{name: dana, key: k, roles: [approver, finance, manager]}]}"
+	assert.Equal(t, "no_approver", found(t, "policies: [{approval: {role: finance, escalate: {after: 4h, role: manger}}}]"+auth))
+	assert.Empty(t, found(t, "policies: [{approval: {role: finance, escalate: {after: 4h, role: manager}}}]"+auth))
+}
+
 func TestSafeguardsAreHeldAgainstTheTools(t *testing.T) {
 	const tools = "[{name: refund, description: Pay back an order., sensitive: [Amount], parameters: {properties: {amount: {description: Euros.}}}}]"
 	const orchestrator = `

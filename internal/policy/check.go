@@ -27,6 +27,9 @@ func CheckRule(source *configfile.File, at configfile.Path, rule Rule) {
 	if rule.Approval != nil && rule.Approval.Quorum < 0 {
 		source.Faultf(at.To("approval", "quorum"), "must be positive")
 	}
+	if rule.Approval != nil {
+		checkTimers(source, at.To("approval"), *rule.Approval)
+	}
 	if rule.Action == Deny && (rule.Approval != nil || rule.Confirm) {
 		source.Faultf(at, "denies the call, so nobody would be asked; remove approval and confirm")
 	}

@@ -52,6 +52,9 @@ type Approval struct {
 	Expires configfile.Duration `json:"expires,omitempty"`
 	// Background lets the conversation go on meanwhile.
 	Background bool `json:"background,omitempty"`
+
+	Escalate *Escalate           `json:"escalate,omitempty" doc:"After a time, another role may decide too, and is told."`
+	Remind   configfile.Duration `json:"remind,omitempty" doc:"How long before the request expires a reminder goes out."`
 }
 
 // Invocation is a tool, and a template for its arguments.

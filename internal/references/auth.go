@@ -32,6 +32,8 @@ type Grant struct{ Agents, Tools []string }
 type Approval struct {
 	Role   string
 	Quorum int
+	// Escalate has the role that may decide too, after a time.
+	Escalate *Approval
 }
 
 // deciding are the built-in roles that may decide a request.

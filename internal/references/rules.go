@@ -36,6 +36,9 @@ func (c *checker) rule(at configfile.Path, rule Rule, earlier []Rule) {
 	c.agentPatterns(at.To("agents"), "a policy", rule.Agents)
 	if rule.Approval != nil && c.Auth != nil {
 		c.approval(at.To("approval"), *rule.Approval)
+		if escalate := rule.Approval.Escalate; escalate != nil {
+			c.approval(at.To("approval", "escalate"), *escalate)
+		}
 	}
 	if first := slices.IndexFunc(earlier, rule.hiddenBy); first >= 0 {
 		c.report(Mismatch{Rule: "unreachable_rule", At: at, Mend: "The first match wins, so move it before that rule, or remove it."},

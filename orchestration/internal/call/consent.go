@@ -15,6 +15,9 @@ type Consent struct {
 	Approve bool `json:"approve,omitempty"`
 	api.Deciders
 	Expires time.Duration `json:"expires,omitempty"`
+	// Remind is how long before a request expires its reminder goes out.
+	Remind     time.Duration `json:"remind,omitempty"`
+	Escalation Escalation    `json:"escalation,omitzero"`
 	// Background lets the conversation go on while the call waits for its approval.
 	Background bool `json:"background,omitempty"`
 	// Reason is why, if the rule says or if that is not the ordinary policy.
@@ -26,7 +29,8 @@ func (c Consent) Needed() bool { return c.Approve || c.Confirm }
 
 // countsFor reports whether whoever may vote on this demand may also vote on the other.
 func (c Consent) countsFor(other Consent) bool {
-	return (other.Role == "" || other.Role == c.Role) && (c.NotSubmitter || !other.NotSubmitter)
+	sameRoles := other.Role == c.Role && (!c.Escalation.Reached || c.escalatedUnder(other))
+	return (other.Role == "" || sameRoles) && (c.NotSubmitter || !other.NotSubmitter)
 }
 
 // covers reports whether meeting this demand for approval meets the other.
@@ -88,7 +92,7 @@ func (m *machine) demand(v Verdict) (ask Ask) {
 		m.Given.Approved, before.Approve = false, false
 	}
 	if !m.Given.Approved && v.Consent.covers(before) {
-		m.Consent = v.Consent
+		m.Consent = v.Consent.Replacing(before)
 	}
 	m.Consent.Confirm = before.Confirm || v.Consent.Confirm
 	switch {

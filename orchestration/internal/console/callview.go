@@ -68,6 +68,10 @@ func (c *callView) add(event api.Event) {
 		}
 		enter("waiting")
 		note(fmt.Sprintf("Request opened: %s", data.Kind), cmp.Or(data.Reason, data.Summary))
+	case *api.RequestEscalated:
+		note("Request escalated to the role "+data.Role, "")
+	case *api.RequestExpiring:
+		note("Reminder that the request will expire", "")
 	case *api.DecisionMade:
 		c.Votes = append(c.Votes, data)
 		note(verb(data.Decision)+by(data.By), cmp.Or(data.Answer, data.Comment))

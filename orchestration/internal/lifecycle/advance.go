@@ -74,6 +74,9 @@ func (c *change) tick() error {
 			return err
 		}
 	}
+	if err := c.tickRequests(); err != nil {
+		return err
+	}
 	return c.followUp()
 }
 

@@ -47,7 +47,8 @@ func (c *change) edit(by access.Principal, request api.Request, decision api.Dec
 	// Even what policy now allows gets a request, so that the record shows who allowed it.
 	forUser, consent := state.IsForUser(request.Kind), &verdict.Consent
 	consent.Confirm, consent.Approve = consent.Confirm || forUser, consent.Approve || !forUser
-	next := api.Request{Kind: request.Kind, Deciders: decidersOf(request.Kind, *consent), Played: request.Played}
+	*consent = consent.Replacing(subject.Consent)
+	next := withTimers(api.Request{Kind: request.Kind, Deciders: decidersOf(request.Kind, *consent), Played: request.Played}, *consent)
 	subject, err = c.step(subject, call.Edit{
 		Arguments: edited.Call.Arguments, Verdict: verdict, Note: explainEdit(edited, decision.Comment), AfterUntrusted: c.task.Untrusted,
 		Vote: call.PendingVote{
@@ -99,6 +100,7 @@ func (c *change) judgeEdit(subject call.Call, edited admission.Proposal) (call.V
 	}
 	if verdict.Judgement == nil {
 		verdict.Consent.Expires, verdict.Consent.Deciders = subject.Consent.Expires, subject.Consent.Deciders
+		verdict.Consent.Remind, verdict.Consent.Escalation = subject.Consent.Remind, subject.Consent.Escalation
 	}
 	return verdict, err
 }

@@ -95,8 +95,9 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// person has a role of their own name too.
 func person(name string) access.Principal {
-	return access.Principal{Name: name, Roles: []string{access.Submitter, access.Approver, access.Evaluator}}
+	return access.Principal{Name: name, Roles: []string{access.Submitter, access.Approver, access.Evaluator, name}}
 }
 
 func (m *memory) open() state.Open {

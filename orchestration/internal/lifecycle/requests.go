@@ -34,6 +34,7 @@ func (c *change) openRequest(subject *call.Call, ask call.Ask, votes []api.Vote)
 		Deciders: decidersOf(ask.Kind, subject.Consent), Played: evaluation.IsPlayed(c.task, *subject, ask.Kind),
 		Replaces: ask.Replaces, Votes: votes, Facts: subject.FactResults(), Changes: subject.Given.Changes,
 	}
+	request = withTimers(request, subject.Consent)
 	if judged := subject.Judgement; judged != nil {
 		request.Rule, request.PolicyVersion, request.Totals = judged.Rule, judged.PolicyVersion, judged.Totals
 	}
@@ -62,6 +63,9 @@ func (c *change) openRequest(subject *call.Call, ask call.Ask, votes []api.Vote)
 	c.recordAbout(subject, opened)
 	background := subject.Consent.Background && ask.Kind == api.KindApproval
 	c.afterwards(func() error { return c.beginWait(opened, background) })
+	if request.Escalation.Reached {
+		c.announceEscalation(subject, request)
+	}
 }
 
 // beginWait tells people of a request, unless its editor's vote has closed it within this change.

@@ -54,7 +54,8 @@ func TestSimulation(t *testing.T) {
 	players.Wait()
 	t.Logf("%d tasks took %d inputs in %s", *simulatedTasks, inputs.Load(), time.Since(began).Round(time.Millisecond))
 
-	neverHere := []string{"history", "text.delta", "definition.changed", "pause.started", "pause.ended", "call.judged", "call.held", "call.verified"}
+	neverHere := []string{"history", "text.delta", "definition.changed", "pause.started", "pause.ended", "request.escalated", "request.expiring",
+		"call.judged", "call.held", "call.verified"}
 	for _, data := range api.EventTypes() {
 		if _, happened := seen.Load(data.EventType()); !happened && !t.Failed() {
 			assert.Contains(t, neverHere, data.EventType(), "the simulation never led to this event")

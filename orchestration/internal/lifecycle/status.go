@@ -42,6 +42,9 @@ func nextActionOf(open state.Open, now time.Time) nextAction {
 			next.status = api.Waiting
 		}
 	}
+	for i := range open.Requests {
+		next.due = state.Earlier(next.due, nextTimerOf(open.Requests[i]))
+	}
 	if next.status == api.Running {
 		next.due = state.Earlier(next.due, task.Spent.Deadline())
 	}

@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"slices"
+	"time"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
@@ -72,7 +73,12 @@ func MayDecide(by access.Principal, request api.Request, task state.Task) error 
 		return contracts.Errorf(contracts.Forbidden, "a %s is for the task's own user, through its submitter", request.Kind)
 	case forUser:
 		return nil
-	case request.Role != "" && !by.Has(request.Role):
+	case !hasRoleFor(by, request) && request.Escalation.Reached:
+		return contracts.Errorf(contracts.Forbidden, "this request needs the role %q or %q, which %s lacks", request.Role, request.Escalation.Role, by.Name)
+	case !hasRoleFor(by, request) && request.Escalation.Role != "" && by.Has(request.Escalation.Role):
+		return contracts.Errorf(contracts.Forbidden, "this request needs the role %q until it is escalated to %q, at %s",
+			request.Role, request.Escalation.Role, request.Escalation.At.UTC().Format(time.RFC3339))
+	case !hasRoleFor(by, request):
 		return contracts.Errorf(contracts.Forbidden, "this request needs the role %q, which %s lacks", request.Role, by.Name)
 	case request.NotSubmitter && (by.MayBe(task.Submitter) || by.MayBe(task.User)):
 		return contracts.Errorf(contracts.Forbidden, "this request must be decided by someone other than who asked for it")

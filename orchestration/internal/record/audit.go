@@ -15,7 +15,7 @@ import (
 func auditedAt(event api.Event) sql.NullInt64 {
 	switch event.Data.(type) {
 	case *api.Message, *api.CallProposed, *api.CallEdited, *api.CallResult, *api.CallSettled, *api.CallJudged, *api.CallHeld, *api.CallVerified,
-		*api.RequestOpened, *api.DecisionMade, *api.RequestClosed, *api.TaskCancelled, *api.TaskErased:
+		*api.RequestOpened, *api.RequestEscalated, *api.RequestExpiring, *api.DecisionMade, *api.RequestClosed, *api.TaskCancelled, *api.TaskErased:
 		return micros(event.Time)
 	}
 	return sql.NullInt64{}

@@ -10,9 +10,13 @@ import (
 
 // saveRequest stores a request, or its votes and status.
 func (tx *Tx) saveRequest(request api.Request) {
+	role := roleColumn(request.Role)
+	if request.Escalation.Reached {
+		role = "" // the column only narrows the search for someone's requests
+	}
 	tx.exec(`INSERT INTO requests (id, task, kind, status, played, role, doc) VALUES ($1, $2, $3, $4, $5, $6, $7)
-		ON CONFLICT (id) DO UPDATE SET status = excluded.status, doc = excluded.doc`,
-		request.ID, request.Task, string(request.Kind), string(request.Status), request.Played, roleColumn(request.Role), encode(request))
+		ON CONFLICT (id) DO UPDATE SET status = excluded.status, role = excluded.role, doc = excluded.doc`,
+		request.ID, request.Task, string(request.Kind), string(request.Status), request.Played, role, encode(request))
 }
 
 func roleColumn(role string) string {

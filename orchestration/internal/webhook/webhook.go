@@ -18,7 +18,7 @@ import (
 )
 
 // Types are the events that an endpoint can ask for.
-var Types = []string{"request.opened", "task.completed", "task.failed", "task.cancelled"}
+var Types = []string{"request.opened", "request.escalated", "request.expiring", "task.completed", "task.failed", "task.cancelled"}
 
 // Endpoint is an entry of webhooks in the orchestrator's file.
 type Endpoint struct {
@@ -44,10 +44,12 @@ func (e Endpoint) id() string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(
 // Endpoints are all that are configured.
 type Endpoints []Endpoint
 
-// Wanting returns the ids of the endpoints that ask for a type of event.
+// Wanting returns the ids of the endpoints that ask for a type of event. One that announces requests gets all news of them,
+// or a rule could escalate with nobody being told.
 func (all Endpoints) Wanting(eventType string) (ids []string) {
+	ofRequest := strings.HasPrefix(eventType, "request.")
 	for _, e := range all {
-		if len(e.Events) == 0 || slices.Contains(e.Events, eventType) {
+		if len(e.Events) == 0 || slices.Contains(e.Events, eventType) || ofRequest && slices.Contains(e.Events, "request.opened") {
 			ids = append(ids, e.id())
 		}
 	}
