@@ -78,3 +78,10 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The oldest {{ $labels.kind }} has waited {{ $value | humanizeDuration }}."
+
+      - alert: CallyardIsPaused
+        expr: max(callyard_pauses) > 0
+        for: 4h
+        labels: {severity: warning}
+        annotations:
+          summary: "Calls have been paused for four hours. `callyard pauses` says which, and why."
