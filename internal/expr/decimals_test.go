@@ -31,8 +31,8 @@ func TestADecimalInQuotesIsComparedExactly(t *testing.T) {
 		assert.Equal(t, want, got, source)
 	}
 	for source, advice := range map[string]string{
-		`args.code > 5`: "write double(args.code)", `args.odd > 5`: "write double(args.odd)", `args.amount * 2 > 5`: "write double(args.amount)",
-		`args.n * 1.5 > 5`: "write double(args.n)", `args.missing > 5`: "write has(args.missing)",
+		`args.code > 5`: "write double(args.code)", `args.odd > 5`: "write double(args.odd)",
+		`args.code * 2 > 5`: "write double(args.code)", `args.missing > 5`: "write has(args.missing)",
 	} {
 		_, err := holds(source)
 		assert.ErrorContains(t, err, advice, source)

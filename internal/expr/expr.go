@@ -1,9 +1,10 @@
-// Package expr evaluates CEL over JSON, with integers kept exact.
+// Package expr evaluates CEL over JSON, with integers and decimals kept exact.
 package expr
 
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -54,7 +55,7 @@ func (s Scope) Compile(source string) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	program, err := decimalProgram(env, source)
+	program, err := decimalProgram(env, source, tree)
 	return &Expr{source, tree, program}, err
 }
 
@@ -79,17 +80,27 @@ func (s Scope) check(env *cel.Env, source string) (*cel.Ast, error) {
 // Condition is Compile for an expression that must be true or false.
 func (s Scope) Condition(source string) (*Expr, error) {
 	e, err := s.Compile(source)
-	if err == nil && !e.tree.OutputType().IsAssignableType(cel.BoolType) {
+	if err == nil && !e.outputType().IsAssignableType(cel.BoolType) {
 		return nil, fmt.Errorf("%q is not a condition: it gives %s; compare it with something, and put no quotes around it inside the YAML ones",
-			text.Clip(source, maxQuoteBytes), typeWords.Replace(e.tree.OutputType().String()))
+			text.Clip(source, maxQuoteBytes), typeWords.Replace(e.outputType().String()))
 	}
 	return e, err
 }
 
 // MayGiveList is false for an expression that is known to give something else.
 func (e *Expr) MayGiveList() bool {
-	kind := e.tree.OutputType().Kind()
+	kind := e.outputType().Kind()
 	return kind == cel.ListKind || kind == cel.DynKind
+}
+
+// outputType knows that x + 1 is a number, where CEL sees only that it could be of two types.
+func (e *Expr) outputType() *cel.Type {
+	root := e.tree.NativeRep().Expr().AsCall()
+	isWhole := func(operand ast.Expr) bool { return e.tree.NativeRep().GetType(operand.ID()) == cel.IntType }
+	if _, calculates := arithmetic[root.FunctionName()]; calculates && e.tree.OutputType() == cel.DynType && slices.ContainsFunc(root.Args(), isWhole) {
+		return cel.IntType
+	}
+	return e.tree.OutputType()
 }
 
 // Fields names what the expression selects from a variable, as in variable.field, or from a member such as a.b.
@@ -113,12 +124,19 @@ func isNamed(node ast.Expr, path string) bool {
 // Variables are Go values. A json.RawMessage is decoded when it is first used, also inside a map of them.
 type Variables map[string]any
 
+// decoded is a variable that has been used.
+type decoded struct{ source, value any }
+
 func (e *Expr) evaluate(variables Variables) (ref.Val, error) {
 	lazy := map[string]any{Decimals: noDecimals}
 	for name, value := range variables {
 		lazy[name] = func() any {
-			variables[name] = native(value)
-			return variables[name]
+			known, ok := value.(decoded)
+			if !ok {
+				known = decoded{value, native(value, rounded)}
+				variables[name] = known
+			}
+			return known.value
 		}
 	}
 	value, _, err := e.program.Eval(lazy)

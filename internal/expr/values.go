@@ -18,12 +18,14 @@ import (
 const maxValueBytes = contracts.MaxResultBytes
 
 // native decodes JSON for CEL, and leaves any other value as it is.
-func native(value any) any {
+func native(value any, number func(json.Number) any) any {
 	switch value := value.(type) {
+	case digitForDigit:
+		return native(value.value, unrounded)
 	case json.RawMessage:
-		var decoded any
-		_ = jsonx.Unmarshal(value, &decoded) // an absent value is null
-		return types.DefaultTypeAdapter.NativeToValue(withNumbers(decoded))
+		var tree any
+		_ = jsonx.Unmarshal(value, &tree) // an absent value is null
+		return types.DefaultTypeAdapter.NativeToValue(withNumbers(tree, number))
 	case func() []string:
 		set := map[string]bool{}
 		for _, text := range value() {
@@ -32,42 +34,47 @@ func native(value any) any {
 		return types.DefaultTypeAdapter.NativeToValue(set)
 	case map[string]decimal.Decimal:
 		members := map[string]any{}
-		for name, number := range value {
-			members[name] = number.InexactFloat64()
+		for name, total := range value {
+			members[name] = fraction(total.Rat())
 		}
 		return types.DefaultTypeAdapter.NativeToValue(members)
 	case map[string]json.RawMessage:
 		members := map[string]any{}
 		for name, member := range value {
-			members[name] = native(member)
+			members[name] = native(member, number)
 		}
 		return types.DefaultTypeAdapter.NativeToValue(members)
 	}
 	return value
 }
 
-func withNumbers(value any) any {
+func withNumbers(value any, number func(json.Number) any) any {
 	switch value := value.(type) {
 	case map[string]any:
 		for key, member := range value {
-			value[key] = withNumbers(member)
+			value[key] = withNumbers(member, number)
 		}
 	case []any:
 		for i, item := range value {
-			value[i] = withNumbers(item)
+			value[i] = withNumbers(item, number)
 		}
 	case json.Number:
-		if whole, err := value.Int64(); err == nil {
-			return whole
-		} else if large, err := strconv.ParseUint(value.String(), 10, 64); err == nil {
-			return large
-		} else if !strings.ContainsAny(value.String(), ".eE") {
-			return types.NewErr("%s has more than 64 bits, and would be rounded", value)
-		}
-		fraction, _ := value.Float64()
-		return fraction
+		return number(value)
 	}
 	return value
+}
+
+// rounded gives a whole number exactly, and any other as the nearest double.
+func rounded(written json.Number) any {
+	if whole, err := written.Int64(); err == nil {
+		return whole
+	} else if large, err := strconv.ParseUint(written.String(), 10, 64); err == nil {
+		return large
+	} else if !strings.ContainsAny(written.String(), ".eE") {
+		return types.NewErr("%s has more than 64 bits, and would be rounded", written)
+	}
+	double, _ := written.Float64()
+	return double
 }
 
 // plain turns a result into what encoding/json writes. CEL's own conversion would make large integers strings.
@@ -76,7 +83,7 @@ func plain(value ref.Val, room *int) (_ any, err error) {
 	if *room -= 1 + len(text); *room < 0 {
 		return nil, fmt.Errorf("the value is larger than %d bytes", maxValueBytes)
 	}
-	switch value := value.(type) {
+	switch value := nearest(value).(type) {
 	case *types.Err:
 		return nil, value
 	case types.Null:
