@@ -21,7 +21,7 @@ type auditCommand struct {
 type auditList struct {
 	Since  timeFlag `placeholder:"TIME" help:"From this time: 2026-03-01, 2026-03-01T09:00:00Z, or 24h for that long ago."`
 	Until  timeFlag `placeholder:"TIME" help:"Before this time."`
-	Task   string   `help:"Only this task, or with the word definitions only the changes of agents, policies and playbooks, and the pauses."`
+	Task   string   `help:"Only this task, or with the word definitions only the changes of agents, policies, totals and playbooks, and the pauses."`
 	Tool   string   `help:"Only calls to this tool."`
 	Agent  string   `help:"Only this agent's tasks."`
 	Person string   `help:"Only what this person sent, decided, edited, cancelled, erased, applied, paused or resumed."`

@@ -48,6 +48,12 @@ func (f *File) Warnf(path Path, format string, args ...any) {
 	f.note(&f.warnings, nil, path, format, args...)
 }
 
+// Remark returns a text with the file's name and the line of a path. It refuses no file.
+func (f *File) Remark(path Path, format string, args ...any) string {
+	noted := f.locate(path, format, args...)
+	return f.at(noted.line, noted.message).Error()
+}
+
 // Warnings returns those noted so far in the order of their lines, each with the file's name and its line.
 func (f *File) Warnings() (warnings []string) {
 	if f.Strict {

@@ -1,12 +1,15 @@
 package expr
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/operators"
 	"cel.dev/cel-go/common/types"
+
+	"callyard.dev/callyard/internal/jsonx"
 )
 
 // Read is one place where an expression uses a variable, or a member of one.
@@ -36,6 +39,19 @@ func Reads(source string) []Read {
 	var r reader
 	r.visit(ast.NavigateAST(tree.NativeRep()), loopVariables{})
 	return r.reads
+}
+
+// SourcesIn returns the expressions of a template without compiling them. One that holds }} itself is cut short.
+func SourcesIn(template json.RawMessage) (sources []string) {
+	var tree any
+	_ = jsonx.Unmarshal(template, &tree) // an absent one has none
+	_, _ = mapLeaves(nil, tree, func(_ []any, text string) (any, error) {
+		for _, found := range enclosed.FindAllStringSubmatch(text, -1) {
+			sources = append(sources, found[1])
+		}
+		return nil, nil
+	})
+	return sources
 }
 
 type reader struct{ reads []Read }

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 
 	"callyard.dev/callyard/internal/configfile"
@@ -9,12 +10,28 @@ import (
 	"callyard.dev/callyard/internal/glob"
 )
 
+// Check notes what is wrong with the policies and the totals of a file, whatever the tools are.
+func Check(source *configfile.File, rules []Rule, totals map[string]Total) {
+	for i, rule := range rules {
+		CheckRule(source, configfile.Path{"policies", i}, rule)
+	}
+	checkFactCounts(source, rules)
+	if len(totals) > MaxTotals {
+		source.Faultf(configfile.Path{"totals"}, "there are %d, and the limit is %d", len(totals), MaxTotals)
+	}
+	for _, name := range slices.Sorted(maps.Keys(totals)) {
+		CheckTotal(source, configfile.Path{"totals", name}, name, totals[name])
+	}
+}
+
 // CheckRule notes what is wrong with one rule, whatever the tools and the other rules are. A rule with no fault compiles.
 func CheckRule(source *configfile.File, at configfile.Path, rule Rule) {
 	c := checker{source}
-	marks := rule.Effect != "" || rule.Summary != "" || rule.Untrusted || rule.Sensitive != nil || rule.Editable != nil ||
-		rule.Facts != nil || rule.Lock != "" || rule.Verify != nil || rule.Undo != nil
-	if !slices.Contains([]Action{"", Allow, RequireApproval, Deny}, rule.Action) || !rule.Decides() && (!marks || rule.When != "") {
+	safeguards := rule.Facts != nil || rule.Lock != "" || rule.Verify != nil || rule.Undo != nil
+	marks := rule.Effect != "" || rule.Summary != "" || rule.Untrusted || rule.Sensitive != nil || rule.Editable != nil || safeguards
+	if safeguards && !rule.Decides() && rule.When != "" {
+		source.Faultf(at.To("when"), "needs an action; facts, lock, verify and undo hold for every call to the rule's tools, whatever when says")
+	} else if !slices.Contains([]Action{"", Allow, RequireApproval, Deny}, rule.Action) || !rule.Decides() && (!marks || rule.When != "") {
 		source.Faultf(at.To("action"), "is allow, require_approval or deny, not %q", rule.Action)
 	}
 	for key, patterns := range map[string]Patterns{"tools": rule.Tools, "agents": rule.Agents} {
@@ -36,15 +53,8 @@ func CheckRule(source *configfile.File, at configfile.Path, rule Rule) {
 	if rule.Effect != "" && !slices.Contains(Effects, rule.Effect) {
 		source.Faultf(at.To("effect"), "is read, idempotent or write, not %q", rule.Effect)
 	}
+	c.reason(at.To("reason"), rule)
 	c.safeguards(at, rule.Marks)
-}
-
-// CheckTotal is CheckRule for a total.
-func CheckTotal(source *configfile.File, at configfile.Path, _ string, total Total) {
-	c := checker{source}
-	total.Tools.Check(source, at.To("tools"))
-	c.value(at.To("sum"), total.Sum)
-	c.value(at.To("per"), total.Per)
 }
 
 // Check notes each pattern that is neither a name nor a glob.
@@ -58,56 +68,38 @@ func (p Patterns) Check(source *configfile.File, at configfile.Path) {
 
 type checker struct{ source *configfile.File }
 
-func (c checker) safeguards(at configfile.Path, marks Marks) {
-	for _, name := range slices.Sorted(maps.Keys(marks.Facts)) {
-		c.invocation(at.To("facts", name), BeforeCall, marks.Facts[name].Invocation)
-	}
-	c.value(at.To("lock"), marks.Lock)
-	if verify := marks.Verify; verify != nil {
-		c.invocation(at.To("verify"), DuringCall, verify.Invocation)
-		c.condition(at.To("verify", "succeeded"), AfterCall, verify.Succeeded)
-		c.condition(at.To("verify", "failed"), AfterCall, verify.Failed)
-		if verify.Succeeded == "" {
-			c.source.Faultf(at.To("verify", "succeeded"), "is missing; write a condition over result that holds once the call has had its effect")
-		}
-	}
-	if marks.Undo != nil {
-		c.invocation(at.To("undo"), AfterCall, marks.Undo.Invocation)
+func (c checker) reason(at configfile.Path, rule Rule) {
+	switch {
+	case len(rule.Reason) > maxReasonBytes:
+		c.source.Faultf(at, "has %d bytes, and the limit is %d", len(rule.Reason), maxReasonBytes)
+	case rule.Reason != "" && !rule.Decides():
+		c.source.Faultf(at, "would be read by nobody, since the rule decides nothing; move it to the rule that has the action")
+	case placeholder.MatchString(rule.Reason):
+		c.source.Warnf(at, "%s is not filled in here; to show an approver a value, put it in summary", placeholder.FindString(rule.Reason))
 	}
 }
 
-func (c checker) invocation(at configfile.Path, scope expr.Scope, invocation Invocation) {
-	if invocation.Args == nil {
-		return
-	}
-	scope.Within(c.source.Spend).ReviewTemplate(invocation.Args, func(below []any, _ string, _ []*expr.Expr, err error) {
-		if err != nil {
-			c.source.Faultf(at.To("args").To(below...), "%v", err)
-		}
-	})
-}
+var placeholder = regexp.MustCompile(`\{\{.*?\}\}|\{(args|facts|totals)\.[\w.]+\}`)
 
-func (c checker) value(at configfile.Path, written string) {
+// condition reports whether there is one, and it compiles.
+func (c checker) condition(at configfile.Path, scope expr.Scope, written string) bool {
 	if written == "" {
-		return
-	}
-	if _, err := BeforeCall.Within(c.source.Spend).Compile(written); err != nil {
-		c.source.Faultf(at, "%v", err)
-	}
-}
-
-func (c checker) condition(at configfile.Path, scope expr.Scope, written string) {
-	if written == "" {
-		return
+		return false
 	}
 	condition, err := scope.Within(c.source.Spend).Condition(written)
 	if err != nil {
 		c.source.Faultf(at, "%v", err)
-		return
+		return false
 	}
-	for _, variable := range []string{"user", "submitter", "tool", "agent"} {
+	if at[len(at)-1] != "when" {
+		c.members(at, condition)
+		return true
+	}
+	// An earlier release let these pass in when.
+	for _, variable := range textVariables {
 		if members := condition.Fields(variable); len(members) > 0 {
 			c.source.Warnf(at, "%s is text, and has no member %s, so the rule would deny each call; write %[1]s, or put what else is known in context", variable, members[0])
 		}
 	}
+	return true
 }

@@ -42,6 +42,8 @@ func (p Policy) Facts(call Subject) (map[string]LookUp, error) {
 	facts := p.factsOf(call.Tool, call.Agent)
 	if facts == nil {
 		return nil, nil
+	} else if len(facts) > maxFacts {
+		return nil, fmt.Errorf("the rules give it %d facts, and the limit for a tool is %d", len(facts), maxFacts)
 	}
 	lookUps, variables := map[string]LookUp{}, call.variables()
 	for _, name := range slices.Sorted(maps.Keys(facts)) {

@@ -9,26 +9,38 @@ import (
 	"callyard.dev/callyard/internal/schema"
 )
 
-// condition is a rule's when, as the things that it reads.
+const unknownValue = "unknown_value"
+
+// condition is an expression, as the things that it reads.
 type condition []expr.Read
 
-func (c *checker) condition(at configfile.Path, rule Rule, among selection) {
-	reads := condition(expr.Reads(rule.When)).withKeys(among)
+// reader is where an expression stands.
+type reader struct {
+	at    configfile.Path
+	owner string
+	// denies names the tools whose calls are denied if it fails, and otherwise is what to do about one of them.
+	denies    []string
+	otherwise string
+}
+
+func (c *checker) expression(r reader, reads condition, among selection) {
+	at := r.at
+	reads = reads.withKeys(among)
 	for _, read := range reads {
 		switch variable, path := read.Path[0], schema.Path(read.Path[1:]); {
 		case variable == "args" && len(path) > 0:
 			find := func(t tool) presence { return reads.find(t, path) }
-			c.argument(argument{at, "a policy reads " + schema.Path(read.Path).String(), find}, among)
-			c.choices(at, read, among)
-			c.unguarded(at, reads, path, rule, among)
+			c.argument(argument{at, r.owner + " reads " + schema.Path(read.Path).String(), find}, among)
+			c.choices(r, read, among)
+			c.unguarded(r, reads, path, among)
 		case variable == "tool":
 			for _, name := range read.Equals {
-				c.toolName(Mismatch{Rule: UnmatchedPattern, At: at}, "a policy compares tool with", name, nil)
+				c.toolName(Mismatch{Rule: UnmatchedPattern, At: at}, r.owner+" compares tool with", name, nil)
 			}
 		case variable == "agent":
 			// The agent of a call with no model is "".
 			for _, name := range slices.DeleteFunc(read.Equals, func(name string) bool { return name == "" }) {
-				c.agentName(at, "a policy compares agent with", name)
+				c.agentName(at, r.owner+" compares agent with", name)
 			}
 		}
 	}
@@ -85,7 +97,7 @@ func startsWith(path, start []string) bool {
 }
 
 // choices reports a text that an argument is compared with and can never be.
-func (c *checker) choices(at configfile.Path, read expr.Read, among selection) {
+func (c *checker) choices(r reader, read expr.Read, among selection) {
 	var choices []string
 	for _, t := range among.tools {
 		member := t.Member(read.Path[1:])
@@ -100,22 +112,26 @@ func (c *checker) choices(at configfile.Path, read expr.Read, among selection) {
 		}
 		near := closest(written, choices)
 		mend := advice(near, fmt.Sprintf("Its values include %q.", choices[:min(len(choices), 10)]))
-		c.report(Mismatch{Rule: "unknown_value", At: at, Early: among.growing && near == "", Mend: mend},
-			"a policy compares %s with %q, which it can never be", schema.Path(read.Path), written)
+		c.report(Mismatch{Rule: unknownValue, At: r.at, Early: among.growing && near == "", Mend: mend},
+			"%s compares %s with %q, which it can never be", r.owner, schema.Path(read.Path), written)
 	}
 }
 
+// looksFirst reports whether the expression may ask what a call has before it reads that.
+func (reads condition) looksFirst() bool {
+	return slices.ContainsFunc(reads, func(read expr.Read) bool { return read.Tested || read.Path[0] == "tool" })
+}
+
 // unguarded reports a tool that the rule names beside one that has the argument. For that tool the condition fails, which denies the call.
-func (c *checker) unguarded(at configfile.Path, reads condition, path schema.Path, rule Rule, among selection) {
-	guards := func(read expr.Read) bool { return read.Tested || read.Path[0] == "tool" }
+func (c *checker) unguarded(r reader, reads condition, path schema.Path, among selection) {
 	has := func(t tool) bool { return t.Member(path).Known == len(path) }
-	if slices.ContainsFunc(reads, guards) || !slices.ContainsFunc(among.tools, has) {
+	if reads.looksFirst() || !slices.ContainsFunc(among.tools, has) {
 		return
 	}
 	for _, t := range among.tools {
-		if found := reads.find(t, path); slices.Contains(rule.Tools, t.name) && !found.declared && !found.possible && found.lookAlike == "" {
-			c.report(Mismatch{Rule: unknownArgument, At: at, Mend: "That denies its calls. Guard it with has(), or give that tool a rule of its own."},
-				"a policy reads args.%s, which %q does not have", path, t.name)
+		if found := reads.find(t, path); slices.Contains(r.denies, t.name) && !found.declared && !found.possible && found.lookAlike == "" {
+			c.report(Mismatch{Rule: unknownArgument, At: r.at, Mend: "That denies its calls. Guard it with has(), or " + r.otherwise + "."},
+				"%s reads args.%s, which %q does not have", r.owner, path, t.name)
 		}
 	}
 }

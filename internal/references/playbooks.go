@@ -12,7 +12,7 @@ import (
 	"callyard.dev/callyard/internal/toolnames"
 )
 
-// UnknownCall is the rule for a step that names a tool which does not exist.
+// UnknownCall is the rule for a step or a policy that names a tool which does not exist.
 const UnknownCall = "unknown_call"
 
 // Playbook is what a playbook names, and the input that others name.

@@ -1,4 +1,4 @@
-// Package references finds the names in agents, policies, playbooks and keys that match nothing.
+// Package references finds the names in agents, policies, totals, playbooks and keys that match nothing, and the rules that never match.
 // A safeguard with such a name does not hold, and nothing else would say so.
 //
 // It is pure, and both the orchestrator and lint use it. So it has its own view of the orchestrator's file.
@@ -10,6 +10,7 @@ import (
 	"maps"
 	"slices"
 
+	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/configfile"
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/schema"
@@ -20,6 +21,7 @@ type Definitions struct {
 	Agents    map[string]Agent
 	Policies  []Rule
 	Playbooks []Playbook
+	Totals    map[string]Total `json:",omitempty"`
 	// Auth is nil where the keys are not known.
 	Auth *Auth
 }
@@ -41,12 +43,24 @@ func From(file any) Definitions {
 	return content.Definitions
 }
 
+// Identity is what a strict file is known by once it has started. For a file that an earlier release took, it is as it was then.
+func (d Definitions) Identity() Definitions {
+	d.Policies = slices.Clone(d.Policies)
+	for i := range d.Policies {
+		d.Policies[i].Summary, d.Policies[i].Effect = "", ""
+	}
+	return d
+}
+
 // With returns d as it would be after the other was applied.
 func (d Definitions) With(other Definitions) Definitions {
 	agents := map[string]Agent{}
 	maps.Copy(agents, d.Agents)
 	maps.Copy(agents, other.Agents)
-	d.Agents = agents
+	totals := map[string]Total{}
+	maps.Copy(totals, d.Totals)
+	maps.Copy(totals, other.Totals)
+	d.Agents, d.Totals = agents, totals
 	if other.Policies != nil {
 		d.Policies = other.Policies
 	}
@@ -63,6 +77,8 @@ type Known struct {
 	Definitions
 	// Tools give their schemas when they are asked, since most are not needed. One that is invalid gives nil.
 	Tools map[string]func() *schema.Schema
+	// Effect, if set, gives that of one of the Tools.
+	Effect func(tool string) contracts.Effect
 	// SomeTools and SomeAgents say that there are others, so that any pattern may have a match.
 	SomeTools, SomeAgents bool
 }
@@ -75,6 +91,8 @@ type Mismatch struct {
 	Problem, Mend string
 	// Early says that nothing points to a mistake: what is named may merely not be registered or applied yet.
 	Early bool
+	// Advisory says that it refuses no file, not even a strict one, since an earlier release took such files.
+	Advisory bool
 }
 
 // String leaves out the place.
@@ -82,13 +100,17 @@ func (m Mismatch) String() string { return m.Problem + ". " + m.Mend }
 
 // Check returns the mismatches of d, which should be among what is known.
 func (k Known) Check(d Definitions) []Mismatch {
-	c := &checker{Known: k, callable: k.callable(), agentNames: slices.Sorted(maps.Keys(k.Agents)), reported: map[string]bool{}}
+	c := &checker{Known: k, rules: d.Policies, callable: k.callable(), agentNames: slices.Sorted(maps.Keys(k.Agents)), reported: map[string]bool{}}
 	c.toolNames = slices.Sorted(maps.Keys(c.callable))
 	for _, name := range slices.Sorted(maps.Keys(d.Agents)) {
 		c.agent(name, d.Agents[name])
 	}
 	for i, rule := range d.Policies {
 		c.rule(configfile.Path{"policies", i}, rule, d.Policies[:i])
+	}
+	c.neverMatching(d.Policies)
+	for _, name := range slices.Sorted(maps.Keys(d.Totals)) {
+		c.total(name, d.Totals[name])
 	}
 	for _, playbook := range d.Playbooks {
 		c.playbook(playbook)
@@ -104,8 +126,11 @@ type checker struct {
 	// callable has the tools and the playbooks, and toolNames their names.
 	callable              map[string]func() *schema.Schema
 	toolNames, agentNames []string
-	found                 []Mismatch
-	reported              map[string]bool
+	// rules are those that are checked, and steps counts the work of holding them against each other.
+	rules    []Rule
+	steps    int
+	found    []Mismatch
+	reported map[string]bool
 }
 
 func (k Known) callable() map[string]func() *schema.Schema {

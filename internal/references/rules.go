@@ -7,6 +7,7 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/configfile"
+	"callyard.dev/callyard/internal/expr"
 	"callyard.dev/callyard/internal/glob"
 	"callyard.dev/callyard/internal/schema"
 )
@@ -18,6 +19,12 @@ type Rule struct {
 	Confirm             bool
 	Approval            *Approval
 	Sensitive, Editable []string
+
+	// These are left out of a file's [Definitions.Identity] where it does not have them.
+	Effect        contracts.Effect `json:",omitempty"`
+	Summary, Lock string           `json:",omitempty"`
+	Facts         map[string]Call  `json:",omitempty"`
+	Verify, Undo  *Call            `json:",omitempty"`
 }
 
 func (r Rule) decides() bool { return r.Action != "" || r.Approval != nil || r.Confirm }
@@ -41,21 +48,26 @@ func (c *checker) rule(at configfile.Path, rule Rule, earlier []Rule) {
 		}
 	}
 	if first := slices.IndexFunc(earlier, rule.hiddenBy); first >= 0 {
-		c.report(Mismatch{Rule: "unreachable_rule", At: at, Mend: "The first match wins, so move it before that rule, or remove it."},
+		c.report(Mismatch{Rule: unreachableRule, At: at, Mend: "The first match wins, so move it before that rule, or remove it."},
 			"a policy never decides, because policies[%d] matches all its calls first", first)
 	}
-	if rule.When != "" || rule.Sensitive != nil || rule.Editable != nil {
-		c.ruleArguments(at, rule)
+	if rule.When != "" || rule.Sensitive != nil || rule.Editable != nil || rule.Facts != nil || rule.Lock != "" || rule.Verify != nil || rule.Undo != nil {
+		c.ruleArguments(at, rule, earlier)
 	}
+	c.summary(at.To("summary"), rule, earlier)
 }
 
-func (c *checker) ruleArguments(at configfile.Path, rule Rule) {
+const ownRule = "give that tool a rule of its own"
+
+func (c *checker) ruleArguments(at configfile.Path, rule Rule, earlier []Rule) {
 	patterns := rule.Tools
 	if patterns == nil {
 		patterns = []string{"*"}
 	}
-	among := c.selectTools(patterns)
-	c.condition(at.To("when"), rule, among)
+	among, reads := c.selectTools(patterns), expr.Reads(rule.When)
+	c.expression(reader{at.To("when"), "a policy", rule.Tools, ownRule}, reads, among)
+	c.judgedWith(at.To("when"), reads, rule, earlier)
+	c.safeguards(at, rule, among)
 	c.editable(at, "a policy", rule.Editable, among)
 	for i, name := range rule.Sensitive {
 		c.argument(masked(at.To("sensitive", i), "a policy", name, rule.Sensitive), among)

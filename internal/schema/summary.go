@@ -16,6 +16,11 @@ import (
 // Placeholder stands for an argument in a tool's summary.
 var Placeholder = regexp.MustCompile(`\{[^{}]+\}`)
 
+// NamesFactOrTotal reports whether what stands in a placeholder is for policy to fill in, and so cannot be held against a tool.
+func NamesFactOrTotal(written string) bool {
+	return strings.HasPrefix(written, "facts.") || strings.HasPrefix(written, "totals.")
+}
+
 // SummaryMistake is [Tool.SummaryMistake] for a tool's own summary.
 func SummaryMistake(definition contracts.Tool) string {
 	if !Placeholder.MatchString(definition.Summary) {
@@ -45,7 +50,7 @@ func (t Tool) SummaryMistake(summary string) string {
 		switch parent, _, isPath := strings.Cut(written, "."); {
 		case doubled:
 			return fmt.Sprintf("a placeholder has one pair of braces, and {{%s}} has two; %s", written, advice)
-		case t.Schema.Declares(written) || !listed && written == bare:
+		case t.Schema.Declares(written) || !listed && written == bare || NamesFactOrTotal(written):
 		case isPath && t.Schema.Declares(parent):
 			return fmt.Sprintf(`{%s} would show as "(none)", since a placeholder names a whole argument; write {%s}`, written, parent)
 		default:

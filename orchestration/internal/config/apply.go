@@ -22,7 +22,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/record"
 )
 
-// Applier changes agents, policies and playbooks while the orchestrators run.
+// Applier changes agents, policies, totals and playbooks while the orchestrators run.
 type Applier struct {
 	Record  *record.Store
 	Catalog *catalog.Catalog
@@ -133,7 +133,7 @@ func (a Applier) apply(ctx context.Context, by access.Principal, in api.Apply, e
 	case source.Err() != nil:
 		return api.Applied{}, contracts.Errorf(contracts.Invalid, "%v", source.Err())
 	case len(objects) == 0:
-		return api.Applied{}, contracts.Errorf(contracts.Invalid, "the file has no agents, policies or playbooks")
+		return api.Applied{}, contracts.Errorf(contracts.Invalid, "the file has no agents, policies, totals or playbooks")
 	}
 	change := definition.Application{By: by.Name, Source: in.Name, Objects: objects, DryRun: in.DryRun}
 	return a.store(ctx, change, append(source.Warnings(), notes...))
@@ -144,7 +144,7 @@ func (a Applier) checkStartOnly(source *configfile.File, sections startOnly) (no
 	_ = json.Unmarshal(jsonx.Must(sections), &given)
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		if !a.File.AllowApply {
-			source.Faultf(configfile.Path{key}, "is only for the file that the orchestrator starts on; apply takes agents, policies and playbooks")
+			source.Faultf(configfile.Path{key}, "is only for the file that the orchestrator starts on; apply takes agents, policies, totals and playbooks")
 		} else if key != "allow_apply" {
 			notes = append(notes, key+" is not applied; a change to it takes a restart")
 		}

@@ -19,7 +19,7 @@ const defaultActiveTasks = 1000
 type File struct {
 	Models map[string]Model `json:"models"`
 	Definitions
-	AllowApply bool              `json:"allow_apply" doc:"Let apply change the agents, policies and playbooks of this file."`
+	AllowApply bool              `json:"allow_apply" doc:"Let apply change the agents, policies, totals and playbooks of this file."`
 	Auth       access.Config     `json:"auth"`
 	Webhooks   webhook.Endpoints `json:"webhooks"`
 	// PublicURL is where people reach the orchestrator, for links and for signing in.

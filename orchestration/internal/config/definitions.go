@@ -38,12 +38,7 @@ func (d Definitions) check(c checker) {
 		d.Agents[name] = d.Agents[name].WithDefaults()
 		c.agent(at, d.Agents[name])
 	}
-	for i, rule := range d.Policies {
-		policy.CheckRule(c.source, configfile.Path{"policies", i}, rule)
-	}
-	for _, name := range slices.Sorted(maps.Keys(d.Totals)) {
-		policy.CheckTotal(c.source, configfile.Path{"totals", name}, name, d.Totals[name])
-	}
+	policy.Check(c.source, d.Policies, d.Totals)
 	for i, p := range d.Playbooks {
 		c.playbook(configfile.Path{"playbooks", i}, p, d.Playbooks[:i])
 	}

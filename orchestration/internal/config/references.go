@@ -6,20 +6,22 @@ import (
 	"maps"
 	"slices"
 
+	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/configfile"
+	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/internal/references"
 	"callyard.dev/callyard/internal/schema"
 	"callyard.dev/callyard/orchestration/internal/definition"
 )
 
-// documents are agents, the policies and playbooks, as JSON.
+// documents are agents, the policies, totals and playbooks, as JSON.
 type documents map[definition.Ref]json.RawMessage
 
 // inForce returns the definitions in force, both compiled and as they are stored.
 func (a Applier) inForce(ctx context.Context) (definition.Set, documents, error) {
 	set, err := a.Catalog.InForce(ctx, a.Record.Reader)
 	stored := documents{}
-	for _, kind := range []definition.Kind{definition.KindAgent, definition.KindPolicy, definition.KindPlaybook} {
+	for _, kind := range []definition.Kind{definition.KindAgent, definition.KindPolicy, definition.KindTotal, definition.KindPlaybook} {
 		for version := range set.All(kind) {
 			if err == nil {
 				stored[definition.Ref{Kind: kind, Name: version.Name}], err = a.Record.Definition(ctx, version.Ref)
@@ -54,7 +56,10 @@ func (d documents) asFile() map[string]any {
 	for _, name := range slices.Sorted(maps.Keys(playbooks)) {
 		sorted = append(sorted, playbooks[name])
 	}
-	return map[string]any{"agents": d.named(definition.KindAgent), "policies": d.named(definition.KindPolicy)[definition.PolicyName], "playbooks": sorted}
+	return map[string]any{
+		"agents": d.named(definition.KindAgent), "policies": d.named(definition.KindPolicy)[definition.PolicyName],
+		"totals": d.named(definition.KindTotal), "playbooks": sorted,
+	}
 }
 
 // known returns what names can refer to: the registered tools, the documents, and the keys of the orchestrator's file.
@@ -70,6 +75,10 @@ func (a Applier) known(tools definition.Set, stored documents) references.Known 
 			return tool.Schema
 		}
 	}
+	known.Effect = func(name string) contracts.Effect {
+		tool, _ := tools.Tool(name)
+		return tool.Effect
+	}
 	// Before the first worker, every name of a tool would be reported. No call can run yet either.
 	known.SomeTools = len(known.Tools) == 0
 	return known
@@ -83,11 +92,17 @@ func checkReferences(source *configfile.File, file references.Definitions, befor
 	after.Definitions = before.With(file)
 	own := after.Check(file)
 	for _, m := range own {
-		if m.Rule != references.UnknownCall { // which playbookTools refuses in any file
+		switch {
+		case m.Advisory:
+			notes = append(notes, source.Remark(m.At, "%s", m))
+		case m.Rule != references.UnknownCall || m.At[0] == "policies": // playbookTools refuses a step's in any file
 			source.Warnf(m.At, "%s", m)
 		}
 	}
-	if after.SomeTools && (file.Agents != nil || file.Policies != nil) {
+	if len(after.Totals) > max(policy.MaxTotals, len(before.Totals), len(file.Totals)) {
+		source.Faultf(configfile.Path{"totals"}, "with those in force there would be %d, and the limit is %d; remove some first", len(after.Totals), policy.MaxTotals)
+	}
+	if after.SomeTools && (file.Agents != nil || file.Policies != nil || file.Totals != nil) {
 		notes = append(notes, noToolsYet)
 	}
 	return append(notes, caused(before, after, own)...)

@@ -25,7 +25,7 @@ func (a Applier) Start(ctx context.Context) error {
 		logStart(ctx, object)
 	}
 	if a.File.Strict {
-		return a.Record.StartedOn(ctx, references.From(a.File))
+		return a.Record.StartedOn(ctx, references.From(a.File).Identity())
 	}
 	return nil
 }
@@ -37,7 +37,7 @@ func (a Applier) refuseMistakes(ctx context.Context) error {
 		return nil
 	}
 	file := references.From(a.File)
-	if started, err := a.Record.HasStartedOn(ctx, file); started || err != nil {
+	if started, err := a.Record.HasStartedOn(ctx, file.Identity()); started || err != nil {
 		return err
 	}
 	set, stored, err := a.inForce(ctx)
@@ -56,7 +56,7 @@ func (a Applier) refuseMistakes(ctx context.Context) error {
 	known := a.known(set, stored)
 	known.Definitions = known.With(file)
 	for _, m := range known.Check(file) {
-		if !m.Early {
+		if !m.Early && !m.Advisory {
 			a.File.source.Faultf(m.At, "%s", m)
 		}
 	}

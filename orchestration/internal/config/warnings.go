@@ -54,6 +54,9 @@ func inFile(at configfile.Path, inForce, file references.Definitions) bool {
 	case "agents":
 		name, _ := at[1].(string)
 		return reflect.DeepEqual(inForce.Agents[name], file.Agents[name])
+	case "totals":
+		name, _ := at[1].(string)
+		return reflect.DeepEqual(inForce.Totals[name], file.Totals[name])
 	case "policies":
 		return reflect.DeepEqual(inForce.Policies, file.Policies)
 	}
