@@ -26,7 +26,7 @@ linters:
         pure-rules:
           list-mode: strict
           files:
-            - "**/orchestration/internal/{admission,builtin,call,definition,delivery,evaluation,lifecycle,need,playbook,round,state,transcript}/**"
+            - "**/orchestration/internal/{admission,builtin,call,definition,delivery,evaluation,lifecycle,need,playbook,round,state,transcript,undo}/**"
             - "**/internal/policy/**"
             - "**/orchestration/internal/model/*.go"
             - "!$test"
@@ -78,6 +78,7 @@ linters:
             - callyard.dev/callyard/orchestration/internal/round$
             - callyard.dev/callyard/orchestration/internal/state$
             - callyard.dev/callyard/orchestration/internal/transcript$
+            - callyard.dev/callyard/orchestration/internal/undo$
         ways-in:
           files: ["**/orchestration/internal/{console,httpapi,httpkit,mcpapi,openaiapi}/**", "!$test"]
           deny:

@@ -31,7 +31,7 @@ func EventTypes() []EventData {
 		&CallJudged{}, &CallHeld{}, &CallVerified{},
 		&RequestOpened{}, &DecisionMade{}, &RequestClosed{}, &DefinitionChanged{}, &PauseStarted{}, &PauseEnded{},
 		&RequestEscalated{}, &RequestExpiring{},
-		&TaskCompleted{}, &TaskFailed{}, &TaskCancelled{}, &TaskErased{},
+		&TaskCompleted{}, &TaskFailed{}, &TaskCancelled{}, &TaskErased{}, &UndoStarted{},
 	}
 }
 

@@ -23,6 +23,7 @@ type Answer struct {
 type CallProposed struct {
 	Tool        string           `json:"tool"`
 	Step        string           `json:"step,omitempty" doc:"The step of a playbook that makes the call."`
+	Undoes      string           `json:"undoes,omitempty" doc:"The call that this one takes back."`
 	ToolVersion int              `json:"tool_version,omitempty"`
 	Effect      contracts.Effect `json:"effect,omitempty"`
 	Arguments   json.RawMessage  `json:"arguments,omitempty" doc:"The bytes that will run. Absent if the call was refused before it had valid ones."`

@@ -37,6 +37,7 @@ type Task struct {
 	DryRun     bool             `json:"dry_run,omitempty"`
 	Evaluation bool             `json:"evaluation,omitempty"`
 	Erased     bool             `json:"erased,omitempty"`
+	Undoes     string           `json:"undoes,omitempty" doc:"The task that this one undoes. Its output is then an UndoReport."`
 	Previewed  []CallPreviewed  `json:"previewed,omitempty" doc:"What a dry run would have run for the latest message."`
 	Error      *contracts.Error `json:"error,omitempty"`
 	WaitingFor []Wait           `json:"waiting_for"`

@@ -26,6 +26,7 @@ func Main() {
 		Tasks       tasksCommand       `cmd:"" help:"List tasks, newest first."`
 		Show        showCommand        `cmd:"" help:"Show a task and its steps."`
 		Cancel      cancelCommand      `cmd:"" help:"Stop work on a task's latest message, or on many tasks."`
+		Undo        undoCommand        `cmd:"" help:"Take back what a task has done."`
 		Pause       pauseCommand       `cmd:"" help:"Keep the calls of some tools or agents from starting."`
 		Pauses      pausesCommand      `cmd:"" help:"List the pauses that hold."`
 		Resume      resumeCommand      `cmd:"" help:"End a pause, so that its calls go on."`

@@ -42,6 +42,7 @@ func (f followFlags) follow(ctx context.Context, g *globals, steps io.Writer, ta
 		return err
 	case g.JSON:
 		err = printJSON(task)
+	case task.Undoes != "": // the command prints the report
 	case task.Agent == "" && task.Status == api.Completed:
 		say(os.Stdout, "%s", api.Text(task.Output))
 	}

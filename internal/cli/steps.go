@@ -93,6 +93,10 @@ func printStep(w io.Writer, event api.Event) {
 		say(w, "  ? the request about %s is about to expire", data.Tool)
 	case *api.DecisionMade:
 		say(w, "  ✓ %s decided: %s", text.Line(data.By), strings.TrimSpace(string(data.Decision)+" "+text.Line(data.Comment)))
+	case *api.UndoStarted:
+		if data.Task != "" {
+			say(w, "  ↶ %s undoes %s, for %s", data.UndoTask, data.Task, text.Line(data.Submitter))
+		}
 	case *api.TaskCancelled:
 		say(w, "  ✗ cancelled by %s", text.Line(data.By))
 	}

@@ -1,6 +1,14 @@
 package policy
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"slices"
+)
+
+// HasUndo reports whether a rule says how to take back a call to the tool.
+func (p Policy) HasUndo(tool, agent string) bool {
+	return slices.ContainsFunc(p.rules, func(rule compiledRule) bool { return rule.Undo != nil && rule.names(tool, agent) })
+}
 
 // Undo returns the call that takes one back, with its arguments filled in. It is nil if no rule for the tool has one.
 func (p Policy) Undo(call Subject, result json.RawMessage) (*Undo, error) {

@@ -63,6 +63,8 @@ type Call struct {
 	Step  string        `json:"step,omitempty"`
 	Slot  int           `json:"slot,omitempty"`
 	Delay time.Duration `json:"delay,omitempty"`
+	// Undoes is the call that this one takes back.
+	Undoes string `json:"undoes,omitempty"`
 	// Purpose is set if policy has made the call, for its parent: it is ForVerify, or ForFact and the fact's name.
 	Purpose string `json:"purpose,omitempty"`
 	// Fingerprint is set if a model made the call. It is equal for calls that the model wrote alike.

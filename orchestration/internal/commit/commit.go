@@ -59,6 +59,13 @@ type Tx struct {
 	*record.Tx
 	committer *Committer
 	outcome   lifecycle.Outcome
+	beside    *Tx
+}
+
+// Beside returns the same transaction for one new task, to which the caller must apply an input.
+func (tx *Tx) Beside(task state.Task) *Tx {
+	tx.beside = &Tx{Tx: tx.Tx.Beside(task), committer: tx.committer}
+	return tx.beside
 }
 
 func (tx *Tx) running(work func(*Tx) error) func(*record.Tx) error {
@@ -109,6 +116,9 @@ func (tx *Tx) decide(open state.Open, input lifecycle.Input) (lifecycle.Outcome,
 }
 
 func (tx *Tx) afterCommit(err error) error {
+	if tx.beside != nil {
+		err = tx.beside.afterCommit(err)
+	}
 	if err != nil || tx.outcome.Task.ID == "" {
 		return err
 	}

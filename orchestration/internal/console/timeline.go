@@ -137,6 +137,8 @@ func (t *timeline) add(event api.Event) {
 		t.append(event, entry{Kind: "fault", By: "The task failed", Text: data.Error.Message})
 	case *api.TaskCancelled:
 		t.append(event, entry{Kind: "note", By: "Cancelled" + by(data.By)})
+	case *api.UndoStarted:
+		t.append(event, entry{Kind: "note", By: "Undo started" + by(data.Submitter), Text: prefixed(data.UndoTask+" undoes ", data.Task)})
 	case *api.TaskErased:
 		t.append(event, entry{Kind: "note", By: "Erased" + by(data.By)})
 	}

@@ -40,6 +40,7 @@ var allowed = map[string]string{
 	"cancel-task":     "submitter evaluator oncall",
 	"cancel-tasks":    "submitter evaluator oncall",
 	"cancel-reminder": "submitter evaluator oncall",
+	"undo-task":       "submitter",
 
 	"get-task":       "submitter auditor evaluator oncall",
 	"list-tasks":     "submitter auditor evaluator oncall",
@@ -130,8 +131,12 @@ func TestATaskDoesNotExistForAnotherSubmitterOrAnEvaluator(t *testing.T) {
 			continue
 		}
 		route = fill.Replace(route)
-		for _, key := range []string{"rival", "evaluator"} {
-			response, body := r.Do(route, `{"input":"hi"}`, "Authorization", "Bearer "+key)
+		keys, sent := []string{"rival", "evaluator"}, `{"input":"hi"}`
+		if operation == "undo-task" {
+			keys, sent = []string{"rival"}, ""
+		}
+		for _, key := range keys {
+			response, body := r.Do(route, sent, "Authorization", "Bearer "+key)
 			assert.Equal(t, http.StatusNotFound, response.StatusCode, "%s: %s", key, route)
 			assert.Contains(t, body, "there is no task", "%s: %s", key, route)
 		}

@@ -46,6 +46,7 @@ func New(config Config) http.Handler {
 	s.definitionRoutes()
 	s.reminderRoutes()
 	s.pauseRoutes()
+	s.undoRoutes()
 	describeInputs(s.api.OpenAPI())
 
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })

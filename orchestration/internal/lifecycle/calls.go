@@ -115,8 +115,8 @@ func (c *change) report(subject *call.Call, report call.Report) {
 	conversation := c.task.ConversationUnder(subject.Parent)
 	switch {
 	case subject.Step != "":
-		playbookCall, slot := subject.Parent, subject.Slot
-		c.afterwards(func() error { return c.finishStep(playbookCall, slot, report) })
+		step := *subject
+		c.afterwards(func() error { return c.finishStep(step, report) })
 	case subject.Fingerprint == "":
 		c.endDirectCall(subject, result)
 	case conversation == nil:

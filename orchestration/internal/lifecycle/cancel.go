@@ -81,7 +81,7 @@ func (in Erase) apply(c *change) error {
 func withoutContent(t state.Task) state.Task {
 	kept := state.Task{
 		ID: t.ID, Agent: t.Agent, CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt, LastEvent: t.LastEvent, Head: t.Head,
-		Usage: t.Usage, Erased: true, Turn: state.Turn{Status: t.Turn.Status}, Workflow: t.Workflow,
+		Usage: t.Usage, Erased: true, Turn: state.Turn{Status: t.Turn.Status}, Workflow: t.Workflow, Undoes: t.Undoes,
 	}
 	if t.Submitter != t.User {
 		kept.Submitter = t.Submitter

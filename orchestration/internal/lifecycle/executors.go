@@ -13,6 +13,7 @@ import (
 // executors are asked in this order, and the first that takes a queued call executes it.
 var executors = []executor{
 	playbookExecutor{},
+	undoExecutor{},
 	builtInExecutor{},
 	cannedExecutor{},
 	workerExecutor{},

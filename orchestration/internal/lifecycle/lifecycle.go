@@ -4,7 +4,7 @@
 //
 // It does no I/O and reads no clock. The inputs are:
 //
-//	from a caller     Submit, Message, ChatMessage, Call, Vote, Cancel, CancelReminder, Erase, ToolRetired
+//	from a caller     Submit, Message, ChatMessage, Call, Vote, Cancel, CancelReminder, Erase, ToolRetired, Undo, NoteUndo
 //	from a worker     Start, Finish
 //	from the model    Replied, NoReply, Interrupted
 //	from elsewhere    Recheck

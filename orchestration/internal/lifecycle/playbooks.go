@@ -43,7 +43,8 @@ func (c *change) runnerOf(subject call.Call) (playbook.Runner, error) {
 	}
 	tool, err := c.toolOf(subject)
 	return playbook.Runner{Run: run, Program: tool.Program, Task: playbook.Task{
-		Context: c.task.Context, User: c.task.User, Bound: definition.Bindings(subject.Bound).Names(), Approved: subject.Consent.Approve,
+		Context: c.task.Context, User: c.task.User, DryRun: c.task.DryRun,
+		Bound: definition.Bindings(subject.Bound).Names(), Approved: subject.Consent.Approve,
 		Allows: func(input json.RawMessage) bool { return c.allowsCorrection(subject, input) },
 	}}, err
 }
@@ -86,14 +87,18 @@ func (c *change) resumePlaybook(id string) error {
 }
 
 // finishStep gives a run the result of one of its calls.
-func (c *change) finishStep(id string, slot int, report call.Report) error {
-	return c.withRunner(id, func(subject call.Call, runner playbook.Runner) error {
-		runner.Finish(slot, report.Result, report.Error)
+func (c *change) finishStep(step call.Call, report call.Report) error {
+	return c.withRunner(step.Parent, func(subject call.Call, runner playbook.Runner) error {
+		byRule, err := c.undoByRule(step, report)
+		if err != nil {
+			return err
+		}
+		runner.Finish(playbook.Ended{Slot: step.Slot, Call: step.ID, Result: report.Result, Error: report.Error, UndoByRule: byRule})
 		if c.playbookWork < maxPlaybookWork {
 			return c.movePlaybook(subject, runner)
 		}
-		c.saveRun(id, runner.Run)
-		_, err := c.step(subject, call.Yield{})
+		c.saveRun(subject.ID, runner.Run)
+		_, err = c.step(subject, call.Yield{})
 		return err
 	})
 }
@@ -128,9 +133,13 @@ func (c *change) takeStep(parent call.Call, action playbook.Action) (err error) 
 	}
 	id := c.env.NewID("call")
 	p := admission.Proposal{Call: call.Call{ID: id, Tool: action.Tool, ToolVersion: tool.Version, State: call.Proposed}, Refusal: refusal}
-	if refusal == nil {
-		p = admission.Proposer{Task: *c.task, Bind: parent.Bound}.Propose(id, tool, action.Arguments)
+	if action.Bound == nil {
+		action.Bound = parent.Bound
 	}
+	if refusal == nil {
+		p = admission.Proposer{Task: *c.task, Bind: action.Bound}.Propose(id, tool, action.Arguments)
+	}
+	p.Call.Undoes, p.Call.Sensitive = action.Undoes, action.Sensitive
 	p.Call.Parent, p.Call.Step, p.Call.Slot, p.Call.Delay, p.Call.Trace = parent.ID, action.Label, action.Slot, action.Delay, parent.Trace
 	p.Call.Editable, p.Expires, p.Answers = action.Editable, action.Expires, c.task.Turn.UserMessage
 	return c.admit(p)
@@ -147,7 +156,7 @@ func (c *change) agentsExpiry(tool string) (time.Duration, error) {
 
 // progressOf says what a playbook leaves behind when it is cancelled. No call starts after a cancel, so nothing is undone.
 func (c *change) progressOf(subject call.Call, open []call.Call) (string, error) {
-	if !isPlaybook(subject) || subject.State != call.Steps {
+	if !isPlaybook(subject) && !isUndo(subject) || subject.State != call.Steps {
 		return "", nil
 	}
 	run, err := c.run(subject.ID)

@@ -14,6 +14,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/playbook"
 	"callyard.dev/callyard/orchestration/internal/state"
 	"callyard.dev/callyard/orchestration/internal/transcript"
+	"callyard.dev/callyard/orchestration/internal/undo"
 )
 
 // What a rule reads comes from the working copy if that has it, and else from the record, as a need.
@@ -146,6 +147,9 @@ func (c *change) toolVersion(ref definition.Ref) (definition.Tool, error) {
 
 // toolOf returns the version that a call was admitted for.
 func (c *change) toolOf(subject call.Call) (definition.Tool, error) {
+	if isUndo(subject) {
+		return undo.Tool, nil
+	}
 	if own, found := builtin.Find(subject.Tool); found {
 		return own, nil
 	}

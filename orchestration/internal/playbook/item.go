@@ -120,7 +120,8 @@ func inWords(arguments json.RawMessage) json.RawMessage {
 	return jsonx.Must(map[string]any{"question": api.Text(given.Question), "choices": choices})
 }
 
-func (r Runner) finishItem(slot int, result json.RawMessage, failure *contracts.Error) {
+func (r Runner) finishItem(ended Ended) {
+	slot, result, failure := ended.Slot, ended.Result, ended.Error
 	it := &r.Items[slot]
 	it.Busy = false
 	switch {
@@ -136,17 +137,15 @@ func (r Runner) finishItem(slot int, result json.RawMessage, failure *contracts.
 	case failure != nil:
 		r.recover(slot, failure)
 	default:
-		r.succeed(slot, result)
+		r.succeed(ended)
 	}
 }
 
-func (r Runner) succeed(slot int, result json.RawMessage) {
-	it := &r.Items[slot]
-	it.Phase, it.Result, it.Error = finished, result, nil
-	done := r.doneStepOf(slot)
-	if r.Done, r.Bytes = append(r.Done, done), r.Bytes+len(result); done.Undo != nil {
-		r.Bytes += len(done.Undo.Args)
-	}
+func (r Runner) succeed(ended Ended) {
+	it := &r.Items[ended.Slot]
+	it.Phase, it.Result, it.Error = finished, ended.Result, nil
+	done := r.doneStepOf(ended)
+	r.Done, r.Bytes = append(r.Done, done), r.Bytes+len(ended.Result)+done.undoBytes()
 	if r.Bytes > maxRunBytes {
 		it.Result = nil
 		r.Failure = cmp.Or(r.Failure, fmt.Sprintf("with step %s its results have passed the limit of %d MiB.", done.Label, maxRunBytes>>20))

@@ -29,7 +29,8 @@ type Step struct {
 	Model *Model `json:"model,omitempty"`
 
 	OnError OnError     `json:"on_error,omitzero"`
-	Undo    *Invocation `json:"undo,omitempty" doc:"The call that takes this step back if a later one fails."`
+	Undo    *Invocation `json:"undo,omitempty" doc:"The call that takes this step back if a later one fails, or its task is undone. The default is the undo of the tool's rule."`
+	Keep    bool        `json:"keep,omitempty" doc:"The step stays in effect if a later one fails. Undoing its task still takes it back."`
 }
 
 // Invocation is a tool and its arguments.

@@ -26,6 +26,8 @@ type Run struct {
 	Bytes int `json:"bytes,omitempty"`
 	// Failure is set once the run is to be undone.
 	Failure string `json:"failure,omitempty"`
+	// Undoes is set in the run of an undo task, and names the task that it undoes.
+	Undoes string `json:"undoes,omitempty"`
 }
 
 // Start returns a run that has done nothing yet.
@@ -43,6 +45,7 @@ func (r Run) Clone() Run {
 type Task struct {
 	Context json.RawMessage
 	User    string
+	DryRun  bool
 	// Bound inputs are the backend's word, so the user cannot correct them.
 	Bound []string
 	// Approved says that a person has approved the inputs, so nobody can.
@@ -63,6 +66,19 @@ type Action struct {
 	Fault *contracts.Error
 	// Delay is a wait before the call, and Expires bounds its wait for an answer.
 	Delay, Expires time.Duration
+	// Undoes is the call that this one takes back.
+	Undoes string
+	Inherited
+}
+
+// Ended is the end of an action's call.
+type Ended struct {
+	Slot   int
+	Call   string
+	Result json.RawMessage
+	Error  *contracts.Error
+	// UndoByRule is set if policy says how to take the call back.
+	UndoByRule func() (*Invocation, error)
 }
 
 // End is how a run has ended. Note tells of the steps whose failure it went past.
@@ -99,9 +115,9 @@ func (r Runner) variables() expr.Variables {
 func (r Runner) Next() ([]Action, *End) {
 	for {
 		switch {
-		case r.Failure != "" && r.busy() > 0:
+		case r.isUndoing() && r.busy() > 0:
 			return nil, nil
-		case r.Failure != "":
+		case r.isUndoing():
 			return r.undoNext()
 		case r.At == len(r.Program.steps):
 			if end := r.end(); end != nil {
@@ -182,10 +198,10 @@ func (r Runner) end() *End {
 }
 
 // Finish gives the run the result of an action.
-func (r Runner) Finish(slot int, result json.RawMessage, failure *contracts.Error) {
-	if slot < 0 {
-		r.Done[^slot].undone(failure)
+func (r Runner) Finish(ended Ended) {
+	if ended.Slot < 0 {
+		r.finishUndo(ended)
 	} else {
-		r.finishItem(slot, result, failure)
+		r.finishItem(ended)
 	}
 }

@@ -45,9 +45,9 @@ func play(t *testing.T, steps string, random *rand.Rand, execute func(Action) (s
 
 		at := random.IntN(len(open))
 		if result, code := execute(open[at]); code != "" {
-			runner.Finish(open[at].Slot, nil, contracts.Errorf(code, "no"))
+			runner.Finish(Ended{Slot: open[at].Slot, Error: contracts.Errorf(code, "no")})
 		} else {
-			runner.Finish(open[at].Slot, jsonx.Must(result), nil)
+			runner.Finish(Ended{Slot: open[at].Slot, Result: jsonx.Must(result)})
 		}
 		open = slices.Delete(open, at, at+1)
 	}

@@ -85,10 +85,10 @@ func (s *Service) view(ctx context.Context, task state.Task) (view api.Task, err
 		ID: task.ID, Agent: task.Agent, User: task.User, Submitter: task.Submitter, Context: task.Context, TimeZone: task.TimeZone,
 		Status: task.Turn.Status, Output: task.Turn.Output, Calls: task.Turn.Calls, Error: task.Turn.Error, DryRun: task.DryRun, Erased: task.Erased,
 		Usage: task.Usage, LastEvent: task.LastEvent, CreatedAt: task.CreatedAt, UpdatedAt: task.UpdatedAt, Evaluation: task.Evaluation != nil,
+		Undoes: task.Undoes,
 	}
 	if task.DryRun {
-		turn := record.EventRange{Task: task.ID, From: task.Turn.FirstToAnswer, Through: task.LastEvent}
-		previews, err := s.record.EventsOf(ctx, turn, &api.CallPreviewed{})
+		previews, err := s.previews(ctx, task)
 		if err != nil {
 			return view, err
 		}
@@ -98,6 +98,14 @@ func (s *Service) view(ctx context.Context, task state.Task) (view api.Task, err
 	}
 	view.WaitingFor, err = s.waits(ctx, task)
 	return view, err
+}
+
+func (s *Service) previews(ctx context.Context, task state.Task) ([]api.Event, error) {
+	if task.Undoes != "" {
+		return s.record.EventsUnderAny(ctx, task.ID, &api.CallPreviewed{})
+	}
+	turn := record.EventRange{Task: task.ID, From: task.Turn.FirstToAnswer, Through: task.LastEvent}
+	return s.record.EventsOf(ctx, turn, &api.CallPreviewed{})
 }
 
 func (s *Service) waits(ctx context.Context, task state.Task) ([]api.Wait, error) {

@@ -15,7 +15,8 @@ import (
 func auditedAt(event api.Event) sql.NullInt64 {
 	switch event.Data.(type) {
 	case *api.Message, *api.CallProposed, *api.CallEdited, *api.CallResult, *api.CallSettled, *api.CallJudged, *api.CallHeld, *api.CallVerified,
-		*api.RequestOpened, *api.RequestEscalated, *api.RequestExpiring, *api.DecisionMade, *api.RequestClosed, *api.TaskCancelled, *api.TaskErased:
+		*api.RequestOpened, *api.RequestEscalated, *api.RequestExpiring, *api.DecisionMade, *api.RequestClosed,
+		*api.TaskCancelled, *api.TaskErased, *api.UndoStarted:
 		return micros(event.Time)
 	}
 	return sql.NullInt64{}
@@ -33,6 +34,8 @@ func personOf(event api.Event) string {
 		return data.By
 	case *api.TaskErased:
 		return data.By
+	case *api.UndoStarted:
+		return data.Submitter
 	}
 	return ""
 }

@@ -25,10 +25,7 @@ type Tx struct {
 
 // Create runs work for a new task, which is stored by [Tx.Write].
 func (s *Store) Create(ctx context.Context, task state.Task, work func(*Tx) error) error {
-	return s.transactPastDeadlocks(ctx, func(t *txn) error {
-		task.CreatedAt, task.Salt = t.Now, rand.Text()
-		return work(&Tx{txn: t, Task: task, isNew: true})
-	})
+	return s.transactPastDeadlocks(ctx, func(t *txn) error { return work(newTaskTx(t, task)) })
 }
 
 // Update runs work under the task's lock. If work fails, nothing has changed.
@@ -41,6 +38,14 @@ func (s *Store) Update(ctx context.Context, id string, work func(*Tx) error) err
 		t.Now = now() // the lock may have been a while coming
 		return work(&Tx{txn: t, Task: task, storedTask: encode(task), checkpoints: s.checkpoint != nil})
 	})
+}
+
+// Beside returns the same transaction for a new task, which is stored by its own [Tx.Write].
+func (tx *Tx) Beside(task state.Task) *Tx { return newTaskTx(tx.txn, task) }
+
+func newTaskTx(t *txn, task state.Task) *Tx {
+	task.CreatedAt, task.Salt = t.Now, rand.Text()
+	return &Tx{txn: t, Task: task, isNew: true}
 }
 
 // LoadOpen returns the task with all that it has under way.
@@ -78,6 +83,7 @@ func (tx *Tx) Write(changes state.Changes) error {
 	}
 	for _, changed := range changes.Calls {
 		tx.SaveCall(changed)
+		tx.saveUndoCall(task, changed.Call)
 	}
 	for _, request := range changes.Requests {
 		tx.saveRequest(request)

@@ -51,6 +51,11 @@ func (r Reader) Events(ctx context.Context, task string, after int64, limit int)
 		"SELECT doc FROM events WHERE task = $1 AND seq > $2 ORDER BY seq LIMIT $3", task, after, limit)
 }
 
+// EventsUnderAny returns all of a task's events of one type, whatever their parents.
+func (r Reader) EventsUnderAny(ctx context.Context, task string, of api.EventData) ([]api.Event, error) {
+	return all(ctx, r, docColumn[api.Event], "SELECT doc FROM events WHERE task = $1 AND type = $2 ORDER BY seq", task, of.EventType())
+}
+
 // EventRange selects the events under one parent, from one seq through another.
 type EventRange struct {
 	Task, Parent  string

@@ -39,6 +39,8 @@ type Task struct {
 	// Untrusted says that the task has read the result of an untrusted tool.
 	Untrusted bool `json:"untrusted,omitempty"`
 	DryRun    bool `json:"dry_run,omitempty"`
+	// Undoes is the task that this one undoes.
+	Undoes string `json:"undoes,omitempty"`
 	// Evaluation is nil for a real task.
 	Evaluation *Evaluation `json:"evaluation,omitempty"`
 	// Counted has what the calls of a dry run or an evaluation would have added to totals.

@@ -15,6 +15,9 @@ func (s *Service) Erase(ctx context.Context, id, by string) (pending bool, err e
 	if _, err := s.committer.Apply(ctx, id, lifecycle.Erase{By: by}); err != nil {
 		return false, err
 	}
+	if err := s.eraseUndos(ctx, id, by); err != nil {
+		return false, err
+	}
 	return s.overwrite(ctx)
 }
 
@@ -28,7 +31,7 @@ func (s *Service) EraseUser(ctx context.Context, user, by string) (erased api.Er
 		page, err := s.record.Tasks(ctx, record.TaskFilter{User: user}, record.Page{Limit: 100})
 		for _, task := range page.Items {
 			_, failed := s.committer.Apply(ctx, task.ID, lifecycle.Erase{By: by})
-			err = errors.Join(err, failed)
+			err = errors.Join(err, failed, s.eraseUndos(ctx, task.ID, by))
 		}
 		if err != nil {
 			return erased, err
