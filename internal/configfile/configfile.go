@@ -35,6 +35,8 @@ type File struct {
 	comments  map[*token.Token]string
 	fallbacks []fallback
 	workBytes int
+	// partial says that the file may have sections which its reader does not know.
+	partial bool
 }
 
 // Load decodes the file into v, whose fields have json tags. ${NAME} and
@@ -66,6 +68,24 @@ func Decode(name, source string, v any, expand Expander) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	return f.decode(v, expand)
+}
+
+// LoadSections is Load for the top-level keys that v has. Other sections are not read, so their variables need not be set.
+func LoadSections(name string, v any) (*File, error) {
+	source, err := Read(name)
+	if err != nil {
+		return nil, err
+	}
+	f, err := parse(name, source)
+	if err != nil {
+		return nil, err
+	}
+	f.partial = true
+	return f.decode(v, From(os.LookupEnv))
+}
+
+func (f *File) decode(v any, expand Expander) (*File, error) {
 	ast.Walk(linker{f, map[string]ast.Node{}}, f.root)
 	c := newConverter(f, expand)
 	c.value(f.root, reflect.TypeOf(v))
@@ -73,7 +93,7 @@ func Decode(name, source string, v any, expand Expander) (*File, error) {
 		return nil, err
 	}
 	if err := jsonx.Unmarshal(c.out, v); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %w", f.name, err)
 	}
 	return f, nil
 }

@@ -65,6 +65,11 @@ func (c *converter) value(written ast.Node, t reflect.Type) {
 	case *ast.SequenceNode:
 		c.array(node, t)
 	default:
+		if key, field, has := Shorthand(t); has {
+			c.out = append(c.out, `{"`+key+`":`...)
+			defer func() { c.out = append(c.out, '}') }()
+			t = field.Type
+		}
 		text, err := c.scalar(node, t)
 		if c.out = append(c.out, text...); err != nil {
 			c.fault(node, "%v", err)

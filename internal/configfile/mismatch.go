@@ -59,6 +59,9 @@ func (c *converter) unknownKey(entry *ast.MappingValueNode, fields map[string]re
 	if len(c.path) > 0 {
 		place = " in " + c.path.String()
 	}
+	if c.partial && len(c.path) == 0 && text.Closest(key, known) == "" {
+		return
+	}
 	advice := "the keys here are " + strings.Join(known, ", ")
 	inside := slices.IndexFunc(known, func(other string) bool { return fieldsOf(fields[other])[key] != nil })
 	outside := slices.ContainsFunc(c.types, func(parent reflect.Type) bool { return fieldsOf(parent)[key] != nil })

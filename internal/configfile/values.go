@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
@@ -46,6 +47,20 @@ func asDuration(written string) string {
 
 // MarshalText implements encoding.TextMarshaler.
 func (d Duration) MarshalText() ([]byte, error) { return []byte(time.Duration(d).String()), nil }
+
+// Shorthand returns the field of a struct that has the tag shorthand. Its value may be written in place of the whole.
+func Shorthand(t reflect.Type) (key string, field reflect.StructField, has bool) {
+	if t.Kind() != reflect.Struct {
+		return "", field, false
+	}
+	for field := range t.Fields() {
+		if field.Tag.Get("shorthand") != "" {
+			key, _, _ = strings.Cut(field.Tag.Get("json"), ",")
+			return key, field, true
+		}
+	}
+	return "", field, false
+}
 
 var variable = regexp.MustCompile(`\$?\$\{[A-Za-z_][A-Za-z0-9_]*(:-[^}]*)?\}`)
 

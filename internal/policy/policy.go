@@ -22,8 +22,9 @@ type Subject struct {
 	// Agent is empty for a call with no model.
 	Agent              string
 	Arguments, Context json.RawMessage
-	// Schema, if set, says which of the arguments' texts are decimals.
+	// Schema, if set, says which of the arguments' texts are decimals. Without it, Decimals lists them.
 	Schema          *schema.Schema
+	Decimals        []string
 	User, Submitter string
 	// Untrusted says that the task had read the result of an untrusted tool when the call was proposed.
 	Untrusted bool
@@ -104,6 +105,8 @@ func (s Subject) variables() expr.Variables {
 	}
 	if s.Schema != nil {
 		variables[expr.Decimals] = func() []string { return s.Schema.TextWhereNumbersFit(s.Arguments) }
+	} else if s.Decimals != nil {
+		variables[expr.Decimals] = func() []string { return s.Decimals }
 	}
 	return variables
 }

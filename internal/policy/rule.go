@@ -87,8 +87,10 @@ type Undo struct {
 func (r Rule) Decides() bool { return r.Action != "" || r.Approval != nil || r.Confirm }
 
 func (r Rule) names(tool, agent string) bool {
-	return (len(r.Tools) == 0 || r.Tools.Match(tool)) && (len(r.Agents) == 0 || agent != "" && r.Agents.Match(agent))
+	return r.namesTool(tool) && (len(r.Agents) == 0 || agent != "" && r.Agents.Match(agent))
 }
+
+func (r Rule) namesTool(tool string) bool { return len(r.Tools) == 0 || r.Tools.Match(tool) }
 
 // Patterns are names, or globs such as crm_*.
 type Patterns []string

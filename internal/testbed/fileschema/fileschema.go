@@ -71,6 +71,9 @@ func (d definitions) of(t reflect.Type) object {
 	case reflect.Map:
 		return object{"type": "object", "additionalProperties": d.of(t.Elem())}
 	case reflect.Struct:
+		if key, _, has := configfile.Shorthand(t); has {
+			return object{"anyOf": []any{d.members(t)["properties"].(object)[key], d.reference(t)}}
+		}
 		return d.reference(t)
 	case reflect.String:
 		return object{"type": []string{"string", "number", "boolean"}}
