@@ -18,12 +18,27 @@ type AuditFilter struct {
 // Audit yields who asked for, allowed and did what, oldest first.
 func (c *Client) Audit(ctx context.Context, by AuditFilter) iter.Seq2[api.AuditEntry, error] {
 	options := []Option{query("task", by.Task), query("tool", by.Tool), query("agent", by.Agent), query("person", by.Person)}
-	for name, at := range map[string]time.Time{"since": by.Since, "until": by.Until} {
+	return pages[api.AuditEntry](ctx, c, route("audit"), append(options, period(by.Since, by.Until)...)...)
+}
+
+// CallFilter selects calls by when they were proposed, or one by its id. An empty field selects all.
+type CallFilter struct {
+	Since, Until time.Time
+	Call         string
+}
+
+// RecordedCalls yields calls as policy saw them, with what became of each, oldest first.
+func (c *Client) RecordedCalls(ctx context.Context, by CallFilter) iter.Seq2[api.RecordedCall, error] {
+	return pages[api.RecordedCall](ctx, c, route("audit", "calls"), append(period(by.Since, by.Until), query("call", by.Call))...)
+}
+
+func period(since, until time.Time) (options []Option) {
+	for name, at := range map[string]time.Time{"since": since, "until": until} {
 		if !at.IsZero() {
 			options = append(options, query(name, at.Format(time.RFC3339Nano)))
 		}
 	}
-	return pages[api.AuditEntry](ctx, c, route("audit"), options...)
+	return options
 }
 
 // Verify yields the state of one task's chain of events or, with no task named, of every task's.

@@ -40,6 +40,7 @@ func Main() {
 		Versions    versionsCommand    `cmd:"" help:"List who applied which version."`
 		Restore     restoreCommand     `cmd:"" help:"Put an earlier version in force again."`
 		Remove      removeCommand      `cmd:"" help:"Take an applied agent, policy, total or playbook out of force."`
+		Policy      policyCommand      `cmd:"" help:"Test, explain or replay the rules."`
 		Audit       auditCommand       `cmd:"" help:"Export or verify the audit trail."`
 		Totals      totalsCommand      `cmd:"" help:"Show where the totals of policy stand."`
 		Export      exportCommand      `cmd:"" help:"Print all that is stored of an end user's tasks, as JSON Lines."`

@@ -1,6 +1,9 @@
 package lint
 
 import (
+	"cmp"
+
+	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/references"
 	"callyard.dev/callyard/internal/schema"
 )
@@ -14,9 +17,11 @@ type definitions struct {
 // checkReferences holds the names in each file against all the files.
 func (c Catalog) checkReferences() (findings []Finding) {
 	known := references.Known{Tools: map[string]func() *schema.Schema{}, SomeTools: c.Partial}
+	effects := map[string]contracts.Effect{}
 	for _, tool := range c.Tools {
-		known.Tools[tool.Name] = references.SchemaOf(tool.Tool)
+		known.Tools[tool.Name], effects[tool.Name] = references.SchemaOf(tool.Tool), cmp.Or(tool.Effect, contracts.Write)
 	}
+	known.Effect = func(tool string) contracts.Effect { return effects[tool] }
 	for _, d := range c.definitions {
 		known.Definitions = known.With(d.Definitions)
 	}

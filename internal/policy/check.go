@@ -13,19 +13,19 @@ import (
 // Check notes what is wrong with the policies and the totals of a file, whatever the tools are.
 func Check(source *configfile.File, rules []Rule, totals map[string]Total) {
 	for i, rule := range rules {
-		CheckRule(source, configfile.Path{"policies", i}, rule)
+		checkRule(source, configfile.Path{"policies", i}, rule)
 	}
 	checkFactCounts(source, rules)
 	if len(totals) > MaxTotals {
 		source.Faultf(configfile.Path{"totals"}, "there are %d, and the limit is %d", len(totals), MaxTotals)
 	}
 	for _, name := range slices.Sorted(maps.Keys(totals)) {
-		CheckTotal(source, configfile.Path{"totals", name}, name, totals[name])
+		checkTotal(source, configfile.Path{"totals", name}, name, totals[name])
 	}
 }
 
-// CheckRule notes what is wrong with one rule, whatever the tools and the other rules are. A rule with no fault compiles.
-func CheckRule(source *configfile.File, at configfile.Path, rule Rule) {
+// checkRule notes what is wrong with one rule, whatever the tools and the other rules are. A rule with no fault compiles.
+func checkRule(source *configfile.File, at configfile.Path, rule Rule) {
 	c := checker{source}
 	safeguards := rule.Facts != nil || rule.Lock != "" || rule.Verify != nil || rule.Undo != nil
 	marks := rule.Effect != "" || rule.Summary != "" || rule.Untrusted || rule.Sensitive != nil || rule.Editable != nil || safeguards

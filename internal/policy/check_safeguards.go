@@ -12,8 +12,8 @@ import (
 	"callyard.dev/callyard/internal/expr"
 )
 
-// CheckTotal is [CheckRule] for a total.
-func CheckTotal(source *configfile.File, at configfile.Path, name string, total Total) {
+// checkTotal is checkRule for a total.
+func checkTotal(source *configfile.File, at configfile.Path, name string, total Total) {
 	c := checker{source}
 	c.name(at, "totals", name)
 	if len(total.Tools) == 0 {

@@ -116,7 +116,8 @@ func (s Set) judge(call policy.Subject, known Known) Judged {
 }
 
 // Shares returns the call's place in each total that counts it, or that a rule for it reads.
-// It leaves out those in which the call has no key or amount, and the error is about the first of them.
+// It leaves out those in which the call has no key or amount. The error is about the first of them that counts it:
+// for one that is only read, it is the rule that fails, if it is reached.
 func (s Set) Shares(call policy.Subject) (shares []Share, first error) {
 	for _, total := range s.Totals {
 		counts := total.Tools.Match(call.Tool)
@@ -128,8 +129,10 @@ func (s Set) Shares(call policy.Subject) (shares []Share, first error) {
 		if share.Key, err = total.Key(call); err == nil && counts {
 			share.Amount, err = total.Amount(call)
 		}
-		if first = cmp.Or(first, err); err == nil {
+		if err == nil {
 			shares = append(shares, share)
+		} else if counts {
+			first = cmp.Or(first, err)
 		}
 	}
 	return shares, first

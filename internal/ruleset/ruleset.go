@@ -35,12 +35,7 @@ func Load(name string) (w Written, warnings []string, err error) {
 // Check notes the faults in the file that w was read from.
 func (w Written) Check(source *configfile.File) {
 	source.Strict = w.Strict
-	for i, rule := range w.Policies {
-		policy.CheckRule(source, configfile.Path{"policies", i}, rule)
-	}
-	for _, name := range slices.Sorted(maps.Keys(w.Totals)) {
-		policy.CheckTotal(source, configfile.Path{"totals", name}, name, w.Totals[name])
-	}
+	policy.Check(source, w.Policies, w.Totals)
 }
 
 // IsEmpty reports whether the file has neither section.

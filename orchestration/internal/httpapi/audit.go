@@ -28,6 +28,17 @@ func (s *server) auditRoutes() {
 		}) (api.List[api.Chain], error) {
 			return s.Query.Verify(ctx, in.Task, in.page())
 		})
+	route(s, access.Audit, huma.Operation{OperationID: "list-recorded-calls", Method: http.MethodGet, Path: "/v1/audit/calls",
+		Summary:     "List calls as policy saw them, with what became of each, oldest first",
+		Description: "A page may hold fewer than its limit, or none, and still have a next."},
+		func(ctx context.Context, in *struct {
+			Paging
+			Since time.Time `query:"since"`
+			Until time.Time `query:"until"`
+			Call  string    `query:"call" doc:"Only this call. It may be that of a dry run or an evaluation."`
+		}) (api.List[api.RecordedCall], error) {
+			return s.Query.RecordedCalls(ctx, query.CallFilter{Since: in.Since, Until: in.Until, Call: in.Call}, in.page())
+		})
 	route(s, access.Audit, huma.Operation{OperationID: "export-user", Method: http.MethodGet, Path: "/v1/users/{user}/export",
 		Summary: "Export all that is stored of an end user's tasks"},
 		func(ctx context.Context, in *struct {

@@ -25,4 +25,5 @@ type (
 	TaskFilter    = record.TaskFilter
 	RequestFilter = record.RequestFilter
 	AuditFilter   = record.AuditFilter
+	CallFilter    = record.CallFilter
 )

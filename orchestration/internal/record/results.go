@@ -17,16 +17,23 @@ func (r Reader) Result(ctx context.Context, task, call string) (api.Value, error
 	if len(large) == 1 {
 		return large[0], nil
 	}
-	events, err := all(ctx, r, docColumn[api.Event], "SELECT doc FROM events WHERE task = $1 AND once = $2", task, resultKey(call))
+	result, err := r.resultEvent(ctx, task, call)
 	if err != nil {
 		return nil, err
 	}
-	if len(events) == 1 {
-		if result := events[0].Data.(*api.CallResult); result.Error == nil {
-			return result.Result, nil
-		}
+	if result != nil && result.Error == nil {
+		return result.Result, nil
 	}
 	return nil, contracts.Errorf(contracts.NotFound, "this task has no call with that id and a result")
+}
+
+// resultEvent is nil for a call that has none yet.
+func (r Reader) resultEvent(ctx context.Context, task, call string) (*api.CallResult, error) {
+	events, err := all(ctx, r, docColumn[api.Event], "SELECT doc FROM events WHERE task = $1 AND once = $2", task, resultKey(call))
+	if len(events) == 0 {
+		return nil, err
+	}
+	return events[0].Data.(*api.CallResult), nil
 }
 
 func resultKey(call string) string { return "result/" + call }
