@@ -10,12 +10,21 @@ import (
 )
 
 type requestsCommand struct {
+	ID     string `arg:"" optional:"" help:"Show this request in full, with the facts and totals that it was judged with."`
 	Status string `help:"open (the default), approved, rejected, answered, closed, edited, expired, settled, withdrawn or all."`
 	Kind   string `help:"approval, confirmation, question, handoff or outcome."`
 	Task   string `help:"Only this task's requests."`
 }
 
 func (r *requestsCommand) Run(ctx context.Context, g *globals) error {
+	if r.ID != "" {
+		request, err := g.client().Request(ctx, r.ID)
+		if err != nil || g.JSON {
+			return printFetched(request, err)
+		}
+		printRequest(os.Stdout, request)
+		return nil
+	}
 	requests := g.client().Requests(ctx, client.RequestFilter{Status: api.RequestStatus(r.Status), Kind: api.RequestKind(r.Kind), Task: r.Task})
 	return printList(g, requests, 0, "ID\tKIND\tSTATUS\tTASK\tSUMMARY", func(request api.Request) []any {
 		if request.Escalation.Reached {

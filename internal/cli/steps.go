@@ -3,10 +3,13 @@ package cli
 import (
 	"cmp"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/internal/text"
 )
 
@@ -65,10 +68,19 @@ func printStep(w io.Writer, event api.Event) {
 			say(w, "  ! %s; trying again", text.Line(data.Error.Message))
 		}
 	case *api.CallProposed:
-		if data.Step != "" {
-			data.Tool = "[" + data.Step + "] " + data.Tool
+		if label := cmp.Or(data.Step, data.Purpose); label != "" {
+			data.Tool = "[" + label + "] " + data.Tool
 		}
 		say(w, "  → %s %s", data.Tool, data.Arguments)
+		if data.Judgement != nil {
+			printTotals(w, data.Tool, *data.Judgement)
+		}
+	case *api.CallJudged:
+		printTotals(w, data.Tool, data.Judgement)
+	case *api.CallHeld:
+		say(w, "  … %s waits for %s", data.Tool, text.Line(holdOf(data)))
+	case *api.CallVerified:
+		say(w, "  ✓ a look-up has settled %s as %s", data.Tool, data.Outcome)
 	case *api.CallEdited:
 		say(w, "  ✎ %s changed the arguments to %s", text.Line(data.By), data.Arguments)
 	case *api.AttemptEnded:
@@ -99,6 +111,27 @@ func printStep(w io.Writer, event api.Event) {
 		}
 	case *api.TaskCancelled:
 		say(w, "  ✗ cancelled by %s", text.Line(data.By))
+	}
+}
+
+// printTotals shows them when they may be why a call is stopped.
+func printTotals(w io.Writer, tool string, judged api.Judgement) {
+	if judged.Action == string(policy.Allow) {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(judged.Totals)) {
+		say(w, "    with this %s, the total %s is %s", tool, text.Line(name), judged.Totals[name])
+	}
+}
+
+func holdOf(held *api.CallHeld) string {
+	switch held.Kind {
+	case api.WaitPause:
+		return "the end of " + held.Pause
+	case api.WaitLock:
+		return strings.TrimSpace("the lock "+held.Lock) + ", which " + held.Holder + " holds"
+	default:
+		return "the total " + held.Total + " to be counted"
 	}
 }
 

@@ -51,10 +51,19 @@ func (c *callView) add(event api.Event) {
 	enter := func(kind string) { c.enter(kind, event.Time) }
 	switch data := event.Data.(type) {
 	case *api.CallProposed:
-		c.Tool, c.Step, c.Effect, c.Arguments = data.Tool, data.Step, data.Effect, data.Arguments
+		c.Tool, c.Step, c.Effect, c.Arguments = data.Tool, cmp.Or(data.Step, data.Purpose), data.Effect, data.Arguments
 		if enter("queued"); event.Seq == 0 {
 			note("It began among the earlier events. Its bar starts here", "")
 		}
+		if data.Judgement != nil && data.Judgement.Rule != "" {
+			note(describeJudgement(*data.Judgement))
+		}
+	case *api.CallJudged:
+		note(describeJudgement(data.Judgement))
+	case *api.CallHeld:
+		note(describeHold(data), "")
+	case *api.CallVerified:
+		note("A look-up has settled it as "+data.Outcome, "")
 	case *api.CallPreviewed:
 		c.previewed = true
 		note("Not run, since this is a dry run", "")
@@ -124,6 +133,14 @@ func stateOf(wait api.Wait) string {
 		return "queued"
 	case api.WaitResult, api.WaitSteps:
 		return "running"
+	case api.WaitFacts:
+		return "looking_up"
+	case api.WaitVerify:
+		return "verifying"
+	case api.WaitPause:
+		return "paused"
+	case api.WaitLock, api.WaitTotal:
+		return "held"
 	case api.WaitRetry:
 		return "retrying"
 	case api.WaitReminder:
