@@ -46,6 +46,8 @@ type caseDraft struct {
 	results  []api.CannedResult
 	// hasHistory says that the task's client has sent earlier messages, or instructions of its own.
 	hasHistory bool
+	// totals are the first that a call was judged with.
+	totals map[string]api.Value
 
 	// arguments has those with which each call ran, and edits those that a person has yet to approve.
 	arguments, edits map[string]json.RawMessage
@@ -62,7 +64,13 @@ func (d *caseDraft) note(event api.Event, whole func(call string) (api.Value, er
 	case *api.History:
 		d.hasHistory = true
 	case *api.CallProposed:
-		d.arguments[event.Call] = data.Arguments
+		if d.arguments[event.Call] = data.Arguments; data.Judgement != nil && d.totals == nil {
+			d.totals = data.Judgement.Totals
+		}
+	case *api.CallJudged:
+		if d.totals == nil {
+			d.totals = data.Totals
+		}
 	case *api.CallEdited:
 		d.arguments[event.Call], d.edits[event.Call] = data.Arguments, data.Arguments
 	case *api.DecisionMade:
@@ -115,6 +123,9 @@ func (d *caseDraft) write(v *taskView) string {
 	value("    user", v.task.User)
 	value("    context", v.task.Context)
 	value("    time_zone", v.task.TimeZone)
+	if len(d.totals) > 0 {
+		fmt.Fprintf(&out, "    # totals: {...}; each starts at 0 unless set here. With its first call, the task saw %s\n", jsonx.Must(d.totals))
+	}
 	writeList(&out, "    ", "messages", d.messages)
 	writeList(&out, "    ", "people", d.people)
 	writeList(&out, "    ", "results", d.results)

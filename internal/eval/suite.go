@@ -5,8 +5,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/shopspring/decimal"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
@@ -45,17 +48,18 @@ type Case struct {
 
 // setting is what a suite and each of its cases can set.
 type setting struct {
-	Agent        string             `json:"agent"`
-	Instructions string             `json:"instructions"`
-	MaxRounds    int                `json:"max_rounds"`
-	Tools        []api.InlineTool   `json:"tools"`
-	User         string             `json:"user"`
-	Context      json.RawMessage    `json:"context"`
-	TimeZone     string             `json:"time_zone"`
-	Results      []api.CannedResult `json:"results"`
-	Run          []string           `json:"run"`
-	People       []person           `json:"people"`
-	StopAtCalls  *bool              `json:"stop_at_calls"`
+	Agent        string               `json:"agent"`
+	Instructions string               `json:"instructions"`
+	MaxRounds    int                  `json:"max_rounds"`
+	Tools        []api.InlineTool     `json:"tools"`
+	User         string               `json:"user"`
+	Context      json.RawMessage      `json:"context"`
+	TimeZone     string               `json:"time_zone"`
+	Results      []api.CannedResult   `json:"results"`
+	Run          []string             `json:"run"`
+	Totals       map[string]api.Value `json:"totals" doc:"The number at which each total starts. The default is 0."`
+	People       []person             `json:"people"`
+	StopAtCalls  *bool                `json:"stop_at_calls"`
 }
 
 // Load reads a suite, or a file of the Berkeley Function Calling Leaderboard.
@@ -131,6 +135,11 @@ func (s setting) check(file *configfile.File, at configfile.Path) {
 			file.Faultf(at.To("people", i), "%v", err)
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(s.Totals)) {
+		if amount, err := decimal.NewFromString(string(s.Totals[name])); err != nil || amount.IsNegative() {
+			file.Faultf(at.To("totals", name), "give a number that is not negative")
+		}
+	}
 	checkGlobs(file, at.To("run"), s.Run...)
 }
 
@@ -148,6 +157,10 @@ func (c *Case) inherit(from setting) {
 	c.User, c.TimeZone = cmp.Or(c.User, from.User), cmp.Or(c.TimeZone, from.TimeZone)
 	c.MaxRounds, c.StopAtCalls = cmp.Or(c.MaxRounds, from.MaxRounds), cmp.Or(c.StopAtCalls, from.StopAtCalls)
 	c.Context, c.Run, c.suitePeople = orElse(c.Context, from.Context), orElse(c.Run, from.Run), from.People
+	own := c.Totals
+	c.Totals = map[string]api.Value{}
+	maps.Copy(c.Totals, from.Totals)
+	maps.Copy(c.Totals, own)
 	c.Results = overlay(c.Results, from.Results, func(r api.CannedResult) string { return r.Tool })
 	c.Tools = overlay(c.Tools, from.Tools, func(t api.InlineTool) string { return t.Name })
 }
@@ -175,7 +188,7 @@ func (c *Case) newTask(model string) api.NewTask {
 		Agent: cmp.Or(c.Agent, inlineAgent), NewMessage: api.NewMessage{Input: c.Messages[0]},
 		Origin: api.Origin{User: c.User, Context: c.Context, TimeZone: c.TimeZone},
 		Evaluation: &api.Evaluation{
-			Results: c.Results, Run: c.Run, Model: model, Instructions: c.Instructions, MaxRounds: c.MaxRounds,
+			Results: c.Results, Run: c.Run, Totals: c.Totals, Model: model, Instructions: c.Instructions, MaxRounds: c.MaxRounds,
 			Tools: c.Tools, InlineAgent: c.Agent == "", StopAtCalls: c.stopsAtCalls(),
 		},
 	}

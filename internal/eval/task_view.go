@@ -77,6 +77,9 @@ func newTaskView(task api.Task, events []api.Event) *taskView {
 		case *api.Correction:
 			v.corrections++
 		case *api.CallProposed:
+			if data.Purpose != "" {
+				continue // policy's look-up is none of the model's doing
+			}
 			c := &madeCall{
 				id: event.Call, tool: data.Tool, arguments: data.Arguments, round: v.rounds,
 				invalid: data.Arguments == nil, playbook: event.Parent == "" && playbooks[data.Tool] > 0, step: data.Step != "",
