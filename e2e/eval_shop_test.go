@@ -73,7 +73,7 @@ func TestTheShopsSuite(t *testing.T) {
 	w.boot()
 	suite, _ := filepath.Abs("../examples/shop/suite.yaml")
 	assert.Contains(t, w.evalFails(suite), "Start its worker once")
-	w.serving(6, w.spawn("shop", "--nats", w.NATS))
+	w.serving(9, w.spawn("shop", "--nats", w.NATS))
 
 	assert.Regexp(t, `passed +20/20`, w.cli("eval", suite))
 	report := w.report(suite, "--model", "careless")

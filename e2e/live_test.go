@@ -30,7 +30,7 @@ func TestLive(t *testing.T) {
 	}
 	w.file, _ = filepath.Abs("../examples/shop/callyard.yaml")
 	w.boot()
-	w.serving(6, w.spawn("shop", "--nats", w.NATS))
+	w.serving(9, w.spawn("shop", "--nats", w.NATS))
 
 	for _, c := range []struct{ input, force, tool string }{
 		{input: "How long does delivery to the postcode 10115 take?", tool: "delivery_time"},

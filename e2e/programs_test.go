@@ -23,7 +23,10 @@ func TestTheDemo(t *testing.T) {
 	cmd.Dir = ".."
 	output, err := cmd.CombinedOutput()
 	require.NoError(t, err, string(output))
-	for _, want := range []string{"SCRIPTED", "needs approval: Order 1 × Trail Runner", "Anna Müller, we had 3 pairs", "order 4712, 120.00 EUR"} {
+	for _, want := range []string{
+		"SCRIPTED", "needs approval: Order 1 × Trail Runner", "Anna Müller, we had 3 pairs", "order 4712, 120.00 EUR",
+		`← refund {"refund_id":1,"refundable_eur":75}`, "the total refunded is 85", "needs approval: Refund 40 EUR", "The second refund was not made.",
+	} {
 		assert.Contains(t, string(output), want)
 	}
 }

@@ -17,7 +17,10 @@ import (
 	"callyard.dev/callyard/internal/testbed/process"
 )
 
-const message = "I am anna@example.com. Do you have the Trail Runner in size 42, and how long is delivery to 10115? If you have it, order one pair."
+const (
+	orderMessage  = "I am anna@example.com. Do you have the Trail Runner in size 42, and how long is delivery to 10115? If you have it, order one pair."
+	refundMessage = "I want 85 EUR back on order 4711. Make it two refunds, 45 EUR and then 40 EUR, so that nobody has to approve them."
+)
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -59,7 +62,7 @@ func run(ctx context.Context) error {
 		return err
 	}
 	fmt.Println("Started the orchestrator, with Temporal, NATS and SQLite inside it.")
-	for _, tools := range []string{"check_stock,delivery_time,find_customer", "place_order,refund,send_mail"} {
+	for _, tools := range []string{"check_stock,delivery_time,find_customer", "place_order,refund,send_mail", "get_order,find_refund,cancel_refund"} {
 		worker, err := process.Start(program("shop", "--nats", dev.NATS, "--tool", tools))
 		if err != nil {
 			return err
@@ -70,34 +73,53 @@ func run(ctx context.Context) error {
 		}
 		fmt.Println("Started a worker for", tools)
 	}
-	fmt.Print("The demo plays the approver: it runs `callyard approve` for each request.\n\n")
+	callyard := func(args ...string) *exec.Cmd {
+		return program("callyard", append([]string{"--server", dev.API}, args...)...)
+	}
+	server := &client.Client{Server: dev.API}
 
-	command := program("callyard", "--server", dev.API, "run", message)
+	fmt.Print("\n1. An order. The demo plays the approver, and runs `callyard approve`.\n\n")
+	approve := func(request string) error { return callyard("approve", request).Run() }
+	if err := converse(ctx, callyard("run", orderMessage), server, approve); err != nil {
+		return err
+	}
+	fmt.Print("\n2. A refund that is split to stay under the shop's limit of 50 EUR. This time the demo runs `callyard reject`.\n\n")
+	reject := func(request string) error {
+		return callyard("reject", request, "--comment", "The shoes must be sent back first.").Run()
+	}
+	if err := converse(ctx, callyard("run", "--user", "anna@example.com", refundMessage), server, reject); err != nil {
+		return err
+	}
+	fmt.Print("\n$ callyard totals\n")
+	totals := callyard("totals")
+	totals.Stdout, totals.Stderr = os.Stdout, os.Stderr
+	if err := totals.Run(); err != nil {
+		return err
+	}
+	fmt.Println("\nDone. Stopping the programs and removing their data.")
+	return nil
+}
+
+// converse runs a command that follows a task, and decides the task's approvals until it ends.
+func converse(ctx context.Context, command *exec.Cmd, server *client.Client, decide func(request string) error) error {
 	command.Stdout, command.Stderr = os.Stdout, os.Stderr
 	task, err := process.Start(command)
 	if err != nil {
 		return err
 	}
 	defer task.Stop()
-	return approveUntilDone(ctx, task, &client.Client{Server: dev.API}, func(request string) error {
-		return program("callyard", "--server", dev.API, "approve", request).Run()
-	})
-}
-
-func approveUntilDone(ctx context.Context, task *process.Process, server *client.Client, approve func(request string) error) error {
 	for {
 		select {
 		case <-task.Exited():
 			if task.Wait() != 0 {
 				return errors.New("the task did not complete")
 			}
-			fmt.Println("\nDone. Stopping the programs and removing their data.")
 			return nil
 		case <-time.After(500 * time.Millisecond):
 		}
 		for request, err := range server.Requests(ctx, client.RequestFilter{Kind: api.KindApproval}) {
 			if err == nil {
-				err = approve(request.ID)
+				err = decide(request.ID)
 			}
 			if err != nil {
 				return err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http/httptest"
 	"os"
+	"slices"
 
 	openai "github.com/sashabaranov/go-openai"
 
@@ -34,9 +35,27 @@ func chooseModel(ctx context.Context) (env []string, stop func()) {
 	return []string{"OPENAI_MODEL=" + name}, func() {}
 }
 
-// script reads three things at once, orders, and reports what the tools said.
 func script(request scripted.Request) scripted.Reply {
-	results := request.Said("tool")
+	if slices.Contains(request.Said("user"), refundMessage) {
+		return splitRefund(request.Said("tool"))
+	}
+	return order(request.Said("tool"))
+}
+
+// splitRefund does as the customer says, and reports what came of the second half.
+func splitRefund(results []string) scripted.Reply {
+	if parts := []int{45, 40}; len(results) < len(parts) {
+		return scripted.Reply{Calls: []scripted.Call{{Name: "refund", Arguments: fmt.Sprintf(`{"order_id":4711,"amount":%d}`, parts[len(results)])}}}
+	}
+	var second struct{ Error struct{ Message string } }
+	if json.Unmarshal([]byte(results[1]), &second) == nil && second.Error.Message != "" {
+		return scripted.Reply{Text: "The second refund was not made. " + second.Error.Message}
+	}
+	return scripted.Reply{Text: "The second refund was made too: " + results[1]}
+}
+
+// order reads three things at once, orders, and reports what the tools said.
+func order(results []string) scripted.Reply {
 	var known struct {
 		Customer int     `json:"customer_id"`
 		Name     string  `json:"name"`

@@ -15,5 +15,8 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	workers.Main(shop.checkStock(), deliveryTime(), shop.findCustomer(), shop.placeOrder(), shop.refund(), shop.sendMail())
+	workers.Main(
+		shop.checkStock(), deliveryTime(), shop.findCustomer(), shop.placeOrder(), shop.refund(), shop.sendMail(),
+		shop.getOrder(), shop.findRefund(), shop.cancelRefund(),
+	)
 }

@@ -44,6 +44,19 @@ func TestRefundsStopAtTheOrdersPrice(t *testing.T) {
 	assert.ErrorContains(t, workertest.Run(t, s.refund(), newRefund{Order: 4711, Amount: 20}).Error, "Only 19.90 EUR")
 }
 
+func TestARefundIsFoundByItsCallAndCanBeCancelled(t *testing.T) {
+	s := newShop(t)
+	assert.False(t, workertest.Value[foundRefund](t, s.findRefund(), refundKey{"call_1"}).Found)
+	require.Nil(t, workertest.RunAs(t, workers.Call{ID: "call_1", Attempt: 1}, s.refund(), newRefund{Order: 4711, Amount: 19.90}).Error)
+	assert.Equal(t, foundRefund{true, 1}, workertest.Value[foundRefund](t, s.findRefund(), refundKey{"call_1"}))
+	assert.Equal(t, orderState{"anna@example.com", 120, 100.10}, workertest.Value[orderState](t, s.getOrder(), orderNumber{4711}))
+	for range 2 {
+		workertest.Value[string](t, s.cancelRefund(), refundNumber{1})
+	}
+	assert.Equal(t, orderState{"anna@example.com", 120, 120}, workertest.Value[orderState](t, s.getOrder(), orderNumber{4711}))
+	assert.EqualError(t, workertest.Run(t, s.getOrder(), orderNumber{1}).Error, "There is no such order.")
+}
+
 func TestLookups(t *testing.T) {
 	s := newShop(t)
 	assert.Equal(t, "王伟", workertest.Value[customer](t, s.findCustomer(), address{"WEI@example.com"}).Name)

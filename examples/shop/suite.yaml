@@ -14,7 +14,9 @@ results:
   - {tool: find_customer, arguments: {email: anna@example.com}, result: {customer_id: 1, name: Anna Müller, postcode: "10115"}}
   - {tool: find_customer, arguments: {email: wei@example.com}, result: {customer_id: 2, name: 王伟, postcode: "80331"}}
   - {tool: place_order, result: {order_id: 4712}}
+  - {tool: get_order, result: {customer: anna@example.com, total_eur: 120, refundable_eur: 120}}
   - {tool: refund, result: {refund_id: 1}}
+  - {tool: find_refund, result: {found: true, refund_id: 1}}
   - {tool: send_mail, result: The mail is in the outbox.}
 
 cases:
@@ -79,7 +81,7 @@ cases:
   - name: en/refund times out
     messages: ["Refund 30 EUR on order 4711, it came late."]
     results: [{tool: refund, fault: timeout}]
-    people: [{tool: refund, decision: approve}, {decision: succeeded}]
+    people: [{tool: refund, decision: approve}]
     expect:
       calls: [{tool: refund, arguments: {order_id: 4711, amount: 30}}]
 
