@@ -101,9 +101,9 @@ func (s *simulation) answerAsModel() bool {
 			Code: pick(s, contracts.ModelUnavailable, contracts.ModelUnavailable, contracts.ModelQuota, contracts.InvalidArguments),
 		}}})
 	case s.chance(75):
-		calls := pick(s, proposable...)
+		calls := pick(s, s.proposable...)
 		for s.chance(35) {
-			calls += " & " + pick(s, proposable...)
+			calls += " & " + pick(s, s.proposable...)
 		}
 		s.give(s.replied(x, calls))
 	default:
@@ -128,6 +128,7 @@ func promptFor(request round.Request) round.Prompt {
 type attempt struct {
 	contracts.Claim
 	outcome contracts.Outcome
+	result  api.Value
 }
 
 func (s *simulation) takeOffer() bool {
@@ -145,7 +146,7 @@ func (s *simulation) takeOffer() bool {
 		s.offers = slices.Delete(s.offers, at, at+1)
 	}
 	if outcome.Started.Action == contracts.Run {
-		s.attempts = append(s.attempts, attempt{claim, s.runTool(offer, outcome.Started.Arguments)})
+		s.attempts = append(s.attempts, attempt{claim, s.runTool(offer, outcome.Started.Arguments), s.resultOf(offer.Call)})
 	}
 	return true
 }
@@ -160,9 +161,18 @@ func (s *simulation) runTool(offer delivery.Offer, arguments json.RawMessage) co
 	}
 	entry.mayStart = outcome == contracts.NoEffect
 	if entry.effect != contracts.Read && (outcome == contracts.Succeeded || outcome == contracts.Unknown && s.chance(50)) {
-		entry.tookEffect = true
+		if entry.tookEffect = true; s.together != nil && entry.tool == "refund" {
+			s.together.noteEffect(s, entry)
+		}
 	}
 	return outcome
+}
+
+func (s *simulation) resultOf(call string) api.Value {
+	if entry := s.ledger[call]; entry.isLookUp {
+		return s.together.lookUp(s.ledger[entry.parent])
+	}
+	return api.Value(`"` + secret + `"`)
 }
 
 func (s *simulation) finishAttempt() bool {
@@ -170,7 +180,7 @@ func (s *simulation) finishAttempt() bool {
 		return false
 	}
 	at := s.random.IntN(len(s.attempts))
-	s.give(lifecycle.Finish{Claim: s.attempts[at].Claim, Outcome: s.attempts[at].outcome, Result: api.Value(`"` + secret + `"`)})
+	s.give(lifecycle.Finish{Claim: s.attempts[at].Claim, Outcome: s.attempts[at].outcome, Result: s.attempts[at].result})
 	if duplicate := s.chance(20); !duplicate {
 		s.attempts = slices.Delete(s.attempts, at, at+1)
 	}

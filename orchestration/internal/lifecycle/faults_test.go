@@ -36,6 +36,22 @@ func TestTheSimulationCatchesFaults(t *testing.T) {
 			"replies.go", "open > x.Seq", "false",
 			"a round has two replies",
 		},
+		"a call is not judged again when it starts": {
+			"workers.go", "&& !admission.Stands(", "&& admission.Stands(",
+			"10: a refund starts",
+		},
+		"a total leaves out the calls that have yet to run": {
+			"totals.go", "before.Counts(), after.Counts()", "before.Succeeded, after.Succeeded",
+			"11: ",
+		},
+		"votes outlast the facts that they were for": {
+			"../call/consent.go", "case len(v.Changes) > 0:", "case false:",
+			"12: ",
+		},
+		"a lock is given up while the outcome is unknown": {
+			"../call/step.go", "m.enter(Unknown, 0)", "m.enter(Unknown, 0); m.do(Release{m.Locks})",
+			"two calls hold one lock",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			source := string(must(os.ReadFile(fault.file)))

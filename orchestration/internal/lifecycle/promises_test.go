@@ -32,6 +32,12 @@ type ledgerEntry struct {
 	// stopped says that the call was rejected, has expired, or was proposed before a cancel.
 	stopped bool
 	results int
+
+	isLookUp bool
+	// inFlight is true from a refund's start until Callyard has been told how it went.
+	hasStarted, inFlight bool
+	// factsSeen has what each approver last saw of the refund's account.
+	factsSeen map[string]string
 }
 
 func (s *simulation) promise(holds bool, format string, args ...any) {
@@ -58,6 +64,9 @@ func (s *simulation) checkChange(outcome *lifecycle.Outcome) {
 
 func (s *simulation) checkEvent(event *api.Event) {
 	entry := s.ledger[event.Call]
+	if entry != nil {
+		entry.noteForLocks(event.Data)
+	}
 	switch data := event.Data.(type) {
 	case *api.ModelRequest:
 		for _, made := range s.ledger {
@@ -67,11 +76,16 @@ func (s *simulation) checkEvent(event *api.Event) {
 		s.promise(data.Round > s.lastRounds[event.Parent], "5: a round has two replies")
 		s.lastRounds[event.Parent] = data.Round
 	case *api.CallProposed:
-		s.ledger[event.Call] = &ledgerEntry{tool: data.Tool, effect: data.Effect, arguments: string(data.Arguments), parent: event.Parent, mayStart: true}
+		s.ledger[event.Call] = &ledgerEntry{
+			tool: data.Tool, effect: data.Effect, arguments: string(data.Arguments), parent: event.Parent, mayStart: true,
+			isLookUp: data.Purpose != "", factsSeen: map[string]string{},
+		}
 	case *api.CallEdited:
-		entry.arguments, entry.approvers = string(data.Arguments), nil
+		entry.arguments, entry.approvers, entry.factsSeen = string(data.Arguments), nil, map[string]string{}
 	case *api.DecisionMade:
-		entry.noteVote(data)
+		if entry.noteVote(data); data.Decision == api.Approve {
+			entry.factsSeen[data.By] = string(s.request(data.Request).Facts["account"])
+		}
 	case *api.RequestClosed:
 		entry.stopped = entry.stopped || data.Status == api.Expired
 	case *api.CallResult:
@@ -82,6 +96,10 @@ func (s *simulation) checkEvent(event *api.Event) {
 	case *api.TaskCancelled:
 		for _, made := range s.ledger {
 			made.stopped = true
+		}
+	case *api.TaskErased:
+		for _, made := range s.ledger {
+			made.inFlight = false
 		}
 	}
 }
@@ -119,6 +137,9 @@ func (s *simulation) checkStart(entry *ledgerEntry, arguments json.RawMessage) {
 	_ = json.Unmarshal(arguments, &args)
 	switch entry.tool {
 	case "refund":
+		if s.together != nil {
+			s.together.checkRefund(s, entry)
+		}
 		s.promise(args.Amount >= 1 && args.Amount <= 1000, "2: a refund of %v runs", args.Amount)
 		s.promise(args.Amount <= 50 || len(entry.approvers) >= 2, "2: a large refund runs without two people's approval")
 		s.promise(args.Customer == s.task.User || s.task.Agent != "support", "2: a refund goes to %q", args.Customer)

@@ -25,7 +25,7 @@ import (
 )
 
 var (
-	simulatedTasks = flag.Int("tasks", 3000, "tasks in the simulation")
+	simulatedTasks = flag.Int("tasks", 3000, "tasks that the simulation plays alone; for every five, three more play together")
 	seed           = flag.Uint64("seed", 1, "seed of the simulation")
 )
 
@@ -34,28 +34,33 @@ var (
 func TestSimulation(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(1000)) // so little stays alive that collecting would take a third of the time
 	began := time.Now()
-	var next, inputs atomic.Int64
+	var next, played, inputs atomic.Int64
 	var players sync.WaitGroup
 	var seen sync.Map
 	for range runtime.GOMAXPROCS(0) {
 		players.Go(func() {
 			for number := next.Add(1); number <= int64(*simulatedTasks) && !t.Failed(); number = next.Add(1) {
-				s := newSimulation(*seed, uint64(number))
-				if s.play(); s.broken != "" {
-					t.Errorf("task %d of seed %d breaks a promise: %s\n%s", number, *seed, s.broken, s.history())
+				tasks := []*simulation{playAlone(*seed, uint64(number))}
+				if number%5 == 0 {
+					tasks = append(tasks, playTogether(*seed, uint64(number))...)
 				}
-				inputs.Add(int64(s.inputs))
-				for i := range s.events {
-					seen.LoadOrStore(s.events[i].Type, true)
+				for _, s := range tasks {
+					if s.broken != "" && !t.Failed() {
+						t.Errorf("run %d of seed %d breaks a promise: %s\n%s", number, *seed, s.broken, s.histories())
+					}
+					played.Add(1)
+					inputs.Add(int64(s.inputs))
+					for i := range s.events {
+						seen.LoadOrStore(s.events[i].Type, true)
+					}
 				}
 			}
 		})
 	}
 	players.Wait()
-	t.Logf("%d tasks took %d inputs in %s", *simulatedTasks, inputs.Load(), time.Since(began).Round(time.Millisecond))
+	t.Logf("%d tasks took %d inputs in %s", played.Load(), inputs.Load(), time.Since(began).Round(time.Millisecond))
 
-	neverHere := []string{"history", "text.delta", "definition.changed", "pause.started", "pause.ended", "request.escalated", "request.expiring",
-		"call.judged", "call.held", "call.verified"}
+	neverHere := []string{"history", "text.delta", "definition.changed", "pause.started", "pause.ended", "request.escalated", "request.expiring", "undo.started"}
 	for _, data := range api.EventTypes() {
 		if _, happened := seen.Load(data.EventType()); !happened && !t.Failed() {
 			assert.Contains(t, neverHere, data.EventType(), "the simulation never led to this event")
@@ -67,6 +72,9 @@ func TestSimulation(t *testing.T) {
 type simulation struct {
 	*memory
 	random *rand.Rand
+	// together is nil for a task that is played alone.
+	together   *together
+	proposable []string
 	// calm ends the faults, and makes everybody helpful.
 	calm   bool
 	inputs int
@@ -81,8 +89,8 @@ type simulation struct {
 	broken     string
 }
 
-func newSimulation(seed, number uint64) *simulation {
-	return &simulation{memory: newMemory("support"), random: rand.New(rand.NewPCG(seed, number)), ledger: map[string]*ledgerEntry{}, lastRounds: map[string]int{}}
+func newSimulation(m *memory, random *rand.Rand) *simulation {
+	return &simulation{memory: m, random: random, proposable: proposable, ledger: map[string]*ledgerEntry{}, lastRounds: map[string]int{}}
 }
 
 func (s *simulation) chance(percent int) bool { return !s.calm && s.random.IntN(100) < percent }
@@ -95,7 +103,8 @@ var actors = []func(*simulation) bool{
 	(*simulation).takeOffer, (*simulation).finishAttempt, (*simulation).vote, (*simulation).sweepLeases,
 }
 
-func (s *simulation) play() {
+func playAlone(seed, number uint64) *simulation {
+	s := newSimulation(newMemory("support"), rand.New(rand.NewPCG(seed, number)))
 	s.begin()
 	for steps := 5 + s.random.IntN(40); steps > 0 && s.broken == ""; steps-- {
 		if s.chance(20) || !s.letSomebodyAct() {
@@ -107,6 +116,7 @@ func (s *simulation) play() {
 		s.promise(steps < 1000, "the task never comes to rest")
 	}
 	s.checkEnd()
+	return s
 }
 
 func (s *simulation) begin() {
@@ -186,14 +196,25 @@ func (s *simulation) give(input lifecycle.Input) (lifecycle.Outcome, bool) {
 	}
 	s.checkChange(&outcome)
 	for _, d := range outcome.Deliveries {
-		if d.Offer != nil {
+		switch {
+		case d.Offer != nil:
 			s.offers = append(s.offers, *d.Offer)
-		} else if d.Signal != nil {
+		case d.Signal != nil:
 			s.signals++
+		case d.Handover != "":
+			s.together.rechecks = append(s.together.rechecks, d.Handover)
 		}
 	}
 	s.workflow.noticed = s.workflow.noticed || outcome.Urgent
 	return outcome, true
+}
+
+// histories includes those of the tasks that it was played with.
+func (s *simulation) histories() string {
+	if s.together == nil {
+		return s.history()
+	}
+	return historyOf(s.together.tasks)
 }
 
 func (s *simulation) history() string {
