@@ -17,8 +17,9 @@ import (
 
 // ledger is the outside world's own account of the calls, which Callyard cannot touch.
 type ledger struct {
-	mu      sync.Mutex
-	entries map[string]*entry
+	mu       sync.Mutex
+	entries  map[string]*entry
+	accounts map[int]*account
 }
 
 type entry struct {
@@ -50,6 +51,7 @@ func (l *ledger) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	e, done := l.of(r.Header.Get("Idempotency-Key"))
 	e.tool, e.arguments = strings.TrimPrefix(r.URL.Path, "/"), string(arguments)
 	e.arrivals++
+	effectsBefore := e.effects
 	e.ranUnapproved = e.ranUnapproved || e.tool == "refund" && !e.approved
 	switch {
 	case e.sealed:
@@ -61,8 +63,13 @@ func (l *ledger) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			status = http.StatusBadGateway
 		}
 	}
+	endPayment := func() {}
+	if e.tool == "pay" && !e.sealed {
+		endPayment = l.beginPayment(e, e.effects > effectsBefore)
+	}
 	done()
 	<-time.After(time.Duration(luck%400) * time.Millisecond)
+	endPayment()
 	w.WriteHeader(status)
 	_, _ = w.Write(arguments)
 }
@@ -100,8 +107,19 @@ func (c *chaos) check(tasks []string) (violations []string) {
 		var said []string
 		byCall := map[string][]api.EventData{}
 		for _, event := range all(c.world, c.Events(c.ctx, id)) {
+			if event.Parent != "" {
+				continue // one of policy's look-ups
+			}
 			byCall[event.Call] = append(byCall[event.Call], event.Data)
 			switch data := event.Data.(type) {
+			case *api.AttemptStarted:
+				if data.Tool == "pay" && c.wasPausedAt(event.Time) {
+					violated("%s %s has started during a pause", id, event.Call)
+				}
+			case *api.CallHeld:
+				counts["waits for a "+string(data.Kind)]++
+			case *api.CallVerified:
+				counts["outcomes looked up"]++
 			case *api.Message:
 				said = append(said, data.Text)
 			case *api.RequestOpened:
@@ -134,6 +152,7 @@ func (c *chaos) check(tasks []string) (violations []string) {
 			violated("%s ran, and is not in the record", call)
 		}
 	}
+	c.checkAccounts(violated)
 	c.t.Logf("%d tasks, %d calls, %v", len(tasks), len(recorded), counts)
 	return violations
 }
@@ -142,10 +161,13 @@ func (l *ledger) checkCall(call string, history []api.EventData) (violations []s
 	proposed := history[0].(*api.CallProposed)
 	var results, starts, orders int
 	var final *api.CallResult
+	verified := false
 	for _, data := range history {
 		switch data := data.(type) {
 		case *api.AttemptStarted:
 			starts++
+		case *api.CallVerified:
+			verified = true
 		case *api.DecisionMade:
 			if data.Decision == api.SettleRetry {
 				orders++
@@ -168,7 +190,7 @@ func (l *ledger) checkCall(call string, history []api.EventData) (violations []s
 		"it ran more often than the record says":        e.arrivals > starts,
 		"other arguments ran than were admitted":        e.arrivals > 0 && e.arguments != string(proposed.Arguments),
 		"it succeeded, and the ledger has no effect":    succeeded && e.effects == 0,
-		"its result is another call's":                  succeeded && string(final.Result) != e.arguments,
+		"its result is another call's":                  succeeded && !verified && string(final.Result) != e.arguments,
 		"it had its effect, and the record says not":    !succeeded && e.effects > 0 && proposed.Effect != contracts.Read,
 	} {
 		if happened {

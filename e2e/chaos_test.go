@@ -63,24 +63,28 @@ type chaos struct {
 	orchestrators []*member
 	clients       []*client.Client
 	workers       []*member
+	paused        []pausedTime
 }
 
 func newChaos(t *testing.T, orchestrator string) *chaos {
 	limit := testTimeout + time.Duration(*chaosRounds)*3*time.Minute
-	c := &chaos{cluster: newCluster(newSerialWorld(t, limit, allowedButRefund, scripted.AsTold), 3), random: rand.New(rand.NewPCG(*chaosSeed, 0))}
-	c.ledger = &ledger{entries: map[string]*entry{}}
+	c := &chaos{cluster: newCluster(newSerialWorld(t, limit, chaosRules, scripted.AsTold), 3), random: rand.New(rand.NewPCG(*chaosSeed, 0))}
+	c.ledger = &ledger{entries: map[string]*entry{}, accounts: map[int]*account{}}
 	for range 2 {
 		c.Server = "http://" + programs.FreeAddress(t)
 		c.orchestrators = append(c.orchestrators, c.replica(orchestrator, c.Server))
 		c.clients = append(c.clients, &client.Client{Server: c.Server, Key: c.Key, HTTP: &http.Client{Timeout: 5 * time.Second}})
 	}
-	tools := []string{"look, effect: read", "reserve, effect: idempotent", "mail", "refund"}
+	tools := []string{"look, effect: read", "reserve, effect: idempotent", "mail", "refund", "pay"}
 	for _, tool := range tools {
 		name, _, _ := strings.Cut(tool, ",")
 		c.backend.Handle("/"+name, c.ledger)
 	}
+	tools = append(tools, "get_account, effect: read", "find_payment, effect: read")
+	c.backend.HandleFunc("/get_account", c.ledger.getAccount)
+	c.backend.HandleFunc("/find_payment", c.ledger.findPayment)
 	for range 3 {
-		worker := c.member("(?s)(msg=serving.*?){4}", "worker", "--config", c.toolFile(tools...), "--nats", c.natsByProxy())
+		worker := c.member("(?s)(msg=serving.*?){7}", "worker", "--config", c.toolFile(tools...), "--nats", c.natsByProxy())
 		worker.await()
 		c.workers = append(c.workers, worker)
 	}
@@ -96,6 +100,7 @@ func (c *chaos) run(tasks int, faults []fault) []string {
 	defer users.Wait()
 	defer cancel()
 	staff.Go(func() { c.decideAll(ctx) })
+	staff.Go(func() { c.pausePayments(ctx) })
 
 	ids := make([]string, tasks)
 	began := time.Now()
@@ -111,6 +116,8 @@ func (c *chaos) run(tasks int, faults []fault) []string {
 	users.Wait()
 	require.NoError(c.t, c.ctx.Err(), "some tasks are stuck")
 	c.eventually(func() bool { return len(all(c.world, c.Requests(c.ctx, client.RequestFilter{}))) == 0 })
+	cancel()
+	staff.Wait()
 	for _, worker := range c.workers {
 		assert.Zero(c.t, worker.Stop())
 	}
@@ -137,7 +144,7 @@ func retryUntilAnswered[T any](ctx context.Context, c *chaos, request func(*clie
 // messagesOf is what user n says. Every call's arguments are unique.
 func messagesOf(n int) []string {
 	call := func(tool string, step int) string { return fmt.Sprintf(`%s {"step":%d,"user":%d}`, tool, step, n) }
-	messages := []string{call("look", 1) + " & " + call("reserve", 2) + "\n" + call("mail", 3) + " & " + call("refund", 4) + "\n" + call("look", 5)}
+	messages := []string{call("look", 1) + " & " + call("reserve", 2) + " & " + paymentOf(n) + "\n" + call("mail", 3) + " & " + call("refund", 4) + "\n" + call("look", 5)}
 	if n%4 == 0 {
 		messages = append(messages, call("mail", 6))
 	}
