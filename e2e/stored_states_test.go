@@ -21,12 +21,13 @@ type storedState struct {
 }
 
 // The states that are about to fall due come last, so that the orchestrator stops before they do.
-var storedStates = slices.Concat(statesWithPeople, statesOfPlaybooks, statesOfClients, statesOfCalls, statesFallingDue)
+var storedStates = slices.Concat(statesWithPeople, statesOfPlaybooks, statesOfClients, statesOfMoney, statesOfCalls, statesFallingDue)
 
 // releaseFile is stored with a release, which is then opened with its own copy.
 const releaseFile = `models: {default: {base_url: MODEL, model: scripted}}
 agents:
   a: {tools: ['*', ask_user, handoff, set_reminder], bind: {customer_id: context.id}}
+totals: {paid_out: {tools: [payout], sum: args.amount, per: user}}
 policies:
   - {tools: [page], untrusted: true}
   - {tools: [mail], when: untrusted, action: deny}
@@ -39,6 +40,11 @@ policies:
   - {tools: [book], when: args.room == 13, action: deny}
   - {tools: [book], when: args.room > 100, action: require_approval}
   - {tools: [unbook], when: args.room == 12, action: require_approval}
+  - {tools: [payout], facts: {balance: {call: balance, args: {of: "{{ user }}"}, watch: [of]}}}
+  - {tools: [payout], when: totals.paid_out > 50, approval: {escalate: {after: 1s, role: finance}}}
+  - {tools: [transfer], lock: user}
+  - {tools: [deposit], verify: {call: find_deposit, args: {found: true}, succeeded: result.found}}
+  - {tools: [lend], undo: {call: unbook, args: {room: "{{ args.room }}"}}}
   - {action: allow}
 auth:
   keys:
@@ -51,6 +57,7 @@ auth:
 var releaseTools = []string{
 	"refund, parameters: {type: object, properties: {amount: {type: number}, customer_id: {type: integer}}}",
 	"close", "pay", "later", "urgent", "book", "unbook", "mail", "wire, timeout: 8760h",
+	"payout", "transfer, timeout: 8760h", "ship", "deposit", "lend", "balance, effect: read",
 	"page, effect: read", "report, effect: read", "flaky, effect: read, retry: {backoff: 1m}",
 }
 

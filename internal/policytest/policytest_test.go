@@ -64,7 +64,7 @@ func TestCasesThatPass(t *testing.T) {
 func TestAFailureSaysWhatDiffersAndWhy(t *testing.T) {
 	for written, want := range map[string]string{
 		`{user: bob, expect: allow}`:                                         "expected allow, got deny",
-		`{user: bob, name: whose, expect: allow}`:                            `facts.order.customer is "ann"`,
+		`{user: bob, name: whose, expect: allow}`:                            `facts.order.customer = "ann"`,
 		`{expect: {action: allow, rule: 2}}`:                                 "expected the rule policies[2], got policies[3]",
 		`{expect: {action: allow, lock: order-7}}`:                           `expected the lock "order-7", got ["7"]`,
 		`{user: bob, expect: {action: deny, reason: no}}`:                    `expected a reason with "no"`,

@@ -21,7 +21,7 @@ func SubjectOf(c api.RecordedCall) policy.Subject {
 // RecordedFacts finds a result by the look-up that has given it, so that a draft may rename a fact but not redefine it.
 func RecordedFacts(c api.RecordedCall) func(name string, wanted policy.LookUp) json.RawMessage {
 	return func(name string, wanted policy.LookUp) json.RawMessage {
-		if fact := c.Facts[name]; fact.Arguments == nil && (fact.Tool == "" || fact.Tool == wanted.Tool) {
+		if fact, found := c.Facts[name]; found && fact.Arguments == nil && (fact.Tool == "" || fact.Tool == wanted.Tool) {
 			return fact.Result
 		}
 		for _, fact := range c.Facts {

@@ -36,6 +36,9 @@ policies:
 	edited := call("200", false)
 	_, err := r.Decide(r.Ctx, r.OpenRequest(edited).ID, api.Decision{Decision: api.Approve, Arguments: []byte(`{"amount":150}`)})
 	require.NoError(t, err)
+	// The edit has brought a fact that its author has not seen.
+	_, err = r.Decide(r.Ctx, r.OpenRequest(edited).ID, api.Decision{Decision: api.Approve})
+	require.NoError(t, err)
 	r.Output(edited)
 
 	calls := testreplica.All(r, r.RecordedCalls(r.Ctx, client.CallFilter{}))
