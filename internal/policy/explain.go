@@ -16,7 +16,7 @@ type Status string
 const (
 	OtherTool      Status = "other_tool"
 	OtherAgent     Status = "other_agent"
-	OnlyMarks      Status = "only_marks"
+	OnlyDescribes  Status = "only_describes"
 	ConditionFalse Status = "condition_false"
 	ConditionFault Status = "could_not_be_evaluated"
 	Matched        Status = "matched"
@@ -51,7 +51,7 @@ func (p Policy) Explain(call Subject, verdict Verdict) []ExplainedRule {
 		case !rule.names(call.Tool, call.Agent):
 			e.Status = OtherAgent
 		case !rule.Decides():
-			e.Status = OnlyMarks
+			e.Status = OnlyDescribes
 		case !reached:
 			e.Status = NotReached
 		case e.Name != verdict.Rule:

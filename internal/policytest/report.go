@@ -93,7 +93,7 @@ func (c CallResult) explainFailures(file string) (lines []string) {
 	}
 	lines = append(lines, fmt.Sprintf("%s %s: %s", ruleset.Short(c.Tool), ruleset.Short(c.Args), c.Verdict))
 	for _, rule := range c.Rules {
-		if rule.Status != policy.OtherTool && rule.Status != policy.OnlyMarks {
+		if rule.Status != policy.OtherTool && rule.Status != policy.OnlyDescribes {
 			lines = append(lines, ruleset.RuleLines(rule)...)
 		}
 	}

@@ -38,7 +38,7 @@ func (j Judged) Reported() Verdict {
 type Explanation struct {
 	Verdict Verdict                    `json:"verdict"`
 	Rules   []policy.ExplainedRule     `json:"rules"`
-	Marks   Marks                      `json:"marks"`
+	Marks   Marks                      `json:"described"`
 	Facts   map[string]json.RawMessage `json:"facts,omitempty"`
 	// Totals include the call.
 	Totals map[string]json.Number `json:"totals,omitempty"`

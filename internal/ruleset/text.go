@@ -13,7 +13,9 @@ import (
 const maxValueBytes = 200
 
 // Short makes a value fit into a line of a report.
-func Short[T ~string | ~[]byte](value T) string { return text.Line(text.Clip(string(value), maxValueBytes)) }
+func Short[T ~string | ~[]byte](value T) string {
+	return text.Line(text.Clip(string(value), maxValueBytes))
+}
 
 // Terms is the action, with who is asked.
 func (v Verdict) Terms() string {
@@ -71,8 +73,8 @@ func why(r policy.ExplainedRule) string {
 		return "other tool: it is for " + strings.Join(r.Rule.Tools, ", ")
 	case policy.OtherAgent:
 		return "other agent: it is for " + strings.Join(r.Rule.Agents, ", ")
-	case policy.OnlyMarks:
-		return "only marks: it decides nothing"
+	case policy.OnlyDescribes:
+		return "describes the tool, and decides nothing"
 	case policy.ConditionFalse:
 		return "condition false: " + when
 	case policy.ConditionFault:
