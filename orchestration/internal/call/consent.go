@@ -95,6 +95,11 @@ func (m *machine) demand(v Verdict) (ask Ask) {
 		m.Consent = v.Consent.Replacing(before)
 	}
 	m.Consent.Confirm = before.Confirm || v.Consent.Confirm
+	// An editor's vote may wait for a confirmation, and lapses as one that has been counted would.
+	if m.Edit != nil && (len(v.Changes) > 0 || !before.countsFor(m.Consent)) {
+		m.Edit = new(*m.Edit)
+		m.Edit.Counts = false
+	}
 	switch {
 	case m.Consent.Confirm && !m.Given.Confirmed:
 		ask.Kind, ask.KeepVotes = api.KindConfirmation, false

@@ -46,24 +46,26 @@ func (cannedExecutor) takes(c *change, subject call.Call) (bool, error) {
 	}
 	if subject.Purpose != "" {
 		return false, nil
-	} else if guarded, err := c.isGuarded(subject); guarded || err != nil {
-		return true, err
 	}
-	// Any consent was only played, also that to a playbook which the call is part of.
-	for err == nil && !subject.Consent.Needed() && subject.Parent != "" {
-		subject, err = c.call(subject.Parent)
+	// Consent and safeguards were only played, also those of a playbook which the call is part of.
+	above, err := c.callsAbove(subject)
+	for _, played := range append(above, subject) {
+		guarded := false
+		if err == nil && subject.Effect != contracts.Read {
+			guarded, err = c.isGuarded(played)
+		}
+		if guarded || played.Consent.Needed() || err != nil {
+			return true, err
+		}
 	}
-	return subject.Consent.Needed(), err
+	return false, nil
 }
 
-// isGuarded reports whether a real call would pass a total or a lock unseen, since an evaluation touches neither.
+// isGuarded reports whether a call rests on a total or a lock, which an evaluation does not touch, or on a fact, which it may have made up.
 func (c *change) isGuarded(subject call.Call) (bool, error) {
-	if subject.Effect == contracts.Read {
-		return false, nil
-	}
 	rules, judged, err := c.policyFor(subject)
 	locks, _ := rules.Locks(judged) // admission has refused a call whose lock has no name
-	return len(locks) > 0 || admission.ReadsOrMovesTotal(subject, *c.task, c.env.Definitions), err
+	return len(locks) > 0 || len(subject.Facts) > 0 || admission.ReadsOrMovesTotal(subject, *c.task, c.env.Definitions), err
 }
 
 func (cannedExecutor) execute(c *change, subject call.Call) ([]call.Input, error) {
