@@ -43,8 +43,10 @@ func awaitLocks(j *judgement) (last bool) {
 	switch {
 	case err != nil:
 		return j.deny(err)
-	case !j.task.IsReal() || j.Call.Unsettled() && len(j.Call.Locks) > 0:
+	case !j.task.IsReal():
 		return false
+	case j.Call.Unsettled() && len(j.Call.Locks) > 0:
+		values = j.Call.Locks // whatever the rules say now, it must not give these up
 	}
 	j.Call.Locks, j.verdict.Hold = j.known.JoinLines(j.Call, values)
 	j.verdict.Locks = j.Call.Locks

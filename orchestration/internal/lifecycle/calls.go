@@ -56,6 +56,9 @@ func (c *change) step(before call.Call, input call.Input) (call.Call, error) {
 		}
 	}
 	c.saveCall(after)
+	if after.State == call.Ended && after.Cancelled && after.Parent != "" {
+		c.afterwards(func() error { return c.releaseAbove(after) })
+	}
 	return after, nil
 }
 
@@ -81,7 +84,7 @@ func (c *change) carryOut(subject *call.Call, effect call.Effect) error {
 	case call.DropLookUps:
 		c.dropLookUps(subject.ID)
 	case call.Release:
-		c.leaveLines(*subject, effect.Locks)
+		return c.release(subject, effect.Locks)
 	case call.Ask:
 		return c.ask(subject, effect)
 	case call.Close:

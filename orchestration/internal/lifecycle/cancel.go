@@ -63,7 +63,13 @@ func (in Erase) apply(c *change) error {
 	}
 	// Nobody could settle an outcome without its arguments, so its locks would never be free.
 	for _, subject := range c.openCalls() {
-		c.leaveLines(subject, subject.Locks)
+		above, err := c.callsAbove(subject)
+		if err != nil {
+			return err
+		}
+		for _, holder := range append(above, subject) {
+			c.leaveLines(holder, holder.Locks)
+		}
 		if subject.Request == "" {
 			continue
 		}

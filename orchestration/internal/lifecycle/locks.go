@@ -43,6 +43,46 @@ func (v view) JoinLines(subject call.Call, values []string) (joined []string, wa
 	return joined, wait
 }
 
+// release lets a cancelled playbook keep its locks while one of its steps is open, since that step's outcome may be unknown.
+func (c *change) release(subject *call.Call, values []string) error {
+	for _, open := range c.openCalls() {
+		if !subject.Cancelled || open.Purpose != "" {
+			continue
+		}
+		above, err := c.callsAbove(open)
+		if err != nil || slices.ContainsFunc(above, func(parent call.Call) bool { return parent.ID == subject.ID }) {
+			subject.Locks = values
+			return err
+		}
+	}
+	c.leaveLines(*subject, values)
+	return nil
+}
+
+// releaseAbove frees the locks that were kept for a step which has now ended.
+func (c *change) releaseAbove(step call.Call) error {
+	above, err := c.callsAbove(step)
+	for _, playbook := range above {
+		if kept := playbook.Locks; err == nil && playbook.State == call.Ended && len(kept) > 0 {
+			playbook.Locks = nil
+			err = c.release(&playbook, kept)
+			c.saveCall(playbook)
+		}
+	}
+	return err
+}
+
+// callsAbove is [change.ancestors] with those that have ended too.
+func (c *change) callsAbove(of call.Call) (above []call.Call, err error) {
+	for of.Parent != "" {
+		if of, err = c.call(of.Parent); err != nil {
+			return nil, err
+		}
+		above = append(above, of)
+	}
+	return above, nil
+}
+
 // leaveLines hands each lock that the call has held to the next in line.
 func (c *change) leaveLines(subject call.Call, values []string) {
 	for _, value := range values {

@@ -29,8 +29,10 @@ func (c *change) recheck(id string) error {
 	if err := c.stopIfDenied(&subject); err != nil {
 		return err
 	}
+	// A paused call must not keep its lock for a look-up that is paused too.
+	blocksOthers := subject.State == call.LookingUp && len(subject.Locks) > 0 && c.pauseOf(subject) != nil
 	// Any other wait goes on, and the call is judged in full at its end.
-	if subject.State == call.Queued || subject.State == call.Held {
+	if subject.State == call.Queued || subject.State == call.Held || blocksOthers {
 		return c.judgeAgain(&subject, false)
 	}
 	return nil
