@@ -46,19 +46,19 @@ func awaitEvent[T api.EventData](r *testreplica.Replica, task string, wanted fun
 	}
 }
 
-// awaitHeld requires that a task's call to a tool comes to wait for a pause, visibly and with no deadline.
-func awaitHeld(r *testreplica.Replica, task, tool string, by api.Paused) {
+// awaitHeld requires that a task's refund comes to wait for a pause, visibly and with no deadline.
+func awaitHeld(r *testreplica.Replica, task string, by api.Paused) {
 	r.T.Helper()
 	awaitEvent(r, task, func(held *api.CallHeld) bool { return held.Pause == by.ID })
 	waits := r.Must(r.Task(r.Ctx, task)).WaitingFor
-	at := slices.IndexFunc(waits, func(wait api.Wait) bool { return wait.Tool == tool })
+	at := slices.IndexFunc(waits, func(wait api.Wait) bool { return wait.Tool == "refund" })
 	require.GreaterOrEqual(r.T, at, 0, waits)
-	assert.Equal(r.T, api.Wait{Kind: api.WaitPause, Pause: by.ID, Tool: tool, Call: waits[at].Call, Summary: "the end of a pause: " + by.Reason}, waits[at])
+	assert.Equal(r.T, api.Wait{Kind: api.WaitPause, Pause: by.ID, Tool: "refund", Call: waits[at].Call, Summary: "the end of a pause: " + by.Reason}, waits[at])
 }
 
-func attemptsAt(r *testreplica.Replica, task, tool string) (attempts []int) {
+func attemptsOf(r *testreplica.Replica, task string) (attempts []int) {
 	for _, event := range testreplica.All(r, r.Events(r.Ctx, task)) {
-		if started, ok := event.Data.(*api.AttemptStarted); ok && started.Tool == tool {
+		if started, ok := event.Data.(*api.AttemptStarted); ok && started.Tool == "refund" {
 			attempts = append(attempts, started.Attempt)
 		}
 	}
@@ -89,20 +89,20 @@ func TestEveryKindOfCallWaitsOutAPauseAndARestart(t *testing.T) {
 	require.NoError(t, err)
 	tasks := []string{queued, approved, r.Ask("refund {}"), r.Ask("pay_back {}"), callTool(r, "refund")}
 	for _, task := range tasks {
-		awaitHeld(r, task, "refund", paused)
+		awaitHeld(r, task, paused)
 	}
 	r.Output(callTool(r, "look"))
 
 	r = r.Restart()
 	tasks = append(tasks, callTool(r, "refund"))
 	for _, task := range tasks {
-		awaitHeld(r, task, "refund", paused)
-		assert.Empty(t, attemptsAt(r, task, "refund"))
+		awaitHeld(r, task, paused)
+		assert.Empty(t, attemptsOf(r, task))
 	}
 	resume(r, paused)
 	for _, task := range tasks {
 		r.Output(task)
-		assert.Equal(t, []int{1}, attemptsAt(r, task, "refund"))
+		assert.Equal(t, []int{1}, attemptsOf(r, task))
 	}
 }
 
@@ -124,14 +124,14 @@ func TestARetryWaitsOutAPauseAndLosesNoAttempt(t *testing.T) {
 	awaitEvent[*api.AttemptEnded](r, task, nil)
 	paused := pause(r, refunds)
 	close(secondOffer)
-	awaitHeld(r, task, "refund", paused)
+	awaitHeld(r, task, paused)
 
 	r = r.Restart()
-	awaitHeld(r, task, "refund", paused)
-	assert.Equal(t, []int{1}, attemptsAt(r, task, "refund"))
+	awaitHeld(r, task, paused)
+	assert.Equal(t, []int{1}, attemptsOf(r, task))
 	resume(r, paused)
 	r.Output(task)
-	assert.Equal(t, []int{1, 2}, attemptsAt(r, task, "refund"))
+	assert.Equal(t, []int{1, 2}, attemptsOf(r, task))
 }
 
 func TestAPausedCallGetsItsWholeQueueTimeoutAtResume(t *testing.T) {
@@ -140,7 +140,7 @@ func TestAPausedCallGetsItsWholeQueueTimeoutAtResume(t *testing.T) {
 	task := callTool(r, "refund")
 	paused := pause(r, refunds)
 	r.Sweep()
-	awaitHeld(r, task, "refund", paused)
+	awaitHeld(r, task, paused)
 	resumedAt := time.Now().Truncate(time.Microsecond)
 	resume(r, paused)
 	wait := r.Must(r.Task(r.Ctx, task)).WaitingFor[0]
@@ -152,15 +152,26 @@ func TestACallWaitsForEveryPauseThatMatchesIt(t *testing.T) {
 	r := startPausable(t)
 	ofAgent := pause(r, api.NewPause{Agents: []string{"a"}, Reason: "It has gone astray"})
 	held := r.Ask("refund {}")
-	awaitHeld(r, held, "refund", ofAgent)
+	awaitHeld(r, held, ofAgent)
 	r.Output(callTool(r, "refund"))
 	r.Output(r.Must(r.Submit(r.Ctx, api.NewTask{Agent: "b", NewMessage: api.NewMessage{Input: "refund {}"}})).ID)
 
 	ofTool := pause(r, refunds)
 	resume(r, ofAgent)
-	awaitHeld(r, held, "refund", ofTool)
+	awaitHeld(r, held, ofTool)
 	r.Must(r.Cancel(r.Ctx, held))
 	resume(r, ofTool)
 	r.Await(held, api.Cancelled)
-	assert.Empty(t, attemptsAt(r, held, "refund"))
+	assert.Empty(t, attemptsOf(r, held))
+}
+
+func TestADamagedTaskKeepsNoOtherPaused(t *testing.T) {
+	r := startPausable(t)
+	paused := pause(r, refunds)
+	damaged, sound := callTool(r, "refund"), callTool(r, "refund")
+	r.Damage(damaged)
+	_, err := r.Resume(r.Ctx, paused.ID, "")
+	require.NoError(t, err)
+	assert.Error(t, r.TrySweep())
+	r.Output(sound)
 }

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -10,7 +11,7 @@ import (
 )
 
 // A change of the policy, a pause or a total may bear on more tasks than one transaction could visit. It leaves a
-// pass, which the sweeps here take up. No promise rests on them: a call is judged when it starts, whatever they have done.
+// pass, which the sweeps here take up. No safeguard rests on them: a call is judged when it starts, whatever they have done.
 
 // Recheck judges a task's waiting calls again.
 func (s *Service) Recheck(ctx context.Context, id string) error {
@@ -52,21 +53,25 @@ func (s *Service) runPasses(ctx context.Context, kind record.PassKind, run func(
 	return failures
 }
 
-func (s *Service) recheckTasks(ctx context.Context, pass *record.Pass) error {
-	for {
-		tasks, err := s.record.TasksToVisit(ctx, *pass)
+// recheckTasks goes on past a task that fails, which must not keep the later ones waiting. The next sweep begins with that task.
+func (s *Service) recheckTasks(ctx context.Context, pass *record.Pass) (failure error) {
+	for ahead := *pass; ctx.Err() == nil; {
+		tasks, err := s.record.TasksToVisit(ctx, ahead)
 		if len(tasks) == 0 {
-			return err
+			return cmp.Or(failure, err)
 		}
 		done := pass.Done
 		for _, id := range tasks {
-			if err = errors.Join(s.Recheck(ctx, id), ctx.Err()); err != nil {
+			if failure = cmp.Or(failure, s.Recheck(ctx, id), ctx.Err()); failure == nil {
+				done = id
+			}
+			if ahead.Done = id; ctx.Err() != nil {
 				break
 			}
-			done = id
 		}
-		if err := errors.Join(err, s.record.MovePass(ctx, pass, done)); err != nil {
-			return err
+		if err := s.record.MovePass(ctx, pass, done); err != nil {
+			return errors.Join(failure, err)
 		}
 	}
+	return ctx.Err()
 }

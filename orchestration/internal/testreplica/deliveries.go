@@ -90,7 +90,7 @@ func (r *Replica) signal(task string) {
 func (r *Replica) runWorkflow(task string, wakeUp <-chan struct{}) {
 	for {
 		park, err := r.services.ForWorkflows.Advance(r.Ctx, task)
-		if r.Ctx.Err() != nil || !assert.NoError(r.T, err) {
+		if _, damaged := r.damaged.Load(task); damaged || r.Ctx.Err() != nil || !assert.NoError(r.T, err) {
 			return
 		}
 		if park.Again {
@@ -112,6 +112,11 @@ func (r *Replica) runWorkflow(task string, wakeUp <-chan struct{}) {
 // Sweep does now what the relay does each second after a change of the policy, a pause or a total.
 func (r *Replica) Sweep() {
 	r.T.Helper()
+	require.NoError(r.T, r.TrySweep())
+}
+
+// TrySweep is [Replica.Sweep] for a test that expects a failure.
+func (r *Replica) TrySweep() error {
 	tasks := r.services.Tasks
-	require.NoError(r.T, errors.Join(tasks.ExpireTotals(r.Ctx), tasks.CountTotals(r.Ctx), tasks.FollowPolicy(r.Ctx), tasks.FollowPauses(r.Ctx)))
+	return errors.Join(tasks.ExpireTotals(r.Ctx), tasks.CountTotals(r.Ctx), tasks.FollowPolicy(r.Ctx), tasks.FollowPauses(r.Ctx))
 }

@@ -6,11 +6,13 @@ package testreplica
 
 import (
 	"context"
+	"database/sql"
 	"maps"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -47,6 +49,8 @@ type Replica struct {
 	wakeUps sync.Map
 	// answers has the [Answer] of each tool that has been given one.
 	answers sync.Map
+	// damaged has the tasks whose workflows are expected to fail.
+	damaged sync.Map
 
 	file     config.File
 	database string
@@ -113,4 +117,15 @@ func (r *Replica) routes(sessions console.Sessions) http.Handler {
 	return httpapi.New(httpapi.Config{
 		Services: shared, Routes: routes, Metrics: http.NotFoundHandler(), Ready: func(context.Context) error { return nil },
 	})
+}
+
+// Damage makes a task's stored calls unreadable, so that every change of that task fails.
+func (r *Replica) Damage(task string) {
+	r.T.Helper()
+	r.damaged.Store(task, true)
+	database, err := sql.Open("sqlite", strings.TrimPrefix(r.database, "sqlite:")+"?_pragma=busy_timeout(60000)")
+	require.NoError(r.T, err)
+	defer database.Close()
+	_, err = database.ExecContext(r.Ctx, "UPDATE calls SET doc = '{' WHERE task = $1", task)
+	require.NoError(r.T, err)
 }
