@@ -147,3 +147,10 @@ func TestWhatIsNoAmountIsRefusedWithoutBeingQuoted(t *testing.T) {
 		assert.ErrorContains(t, err, want, source)
 	}
 }
+
+func TestAWholeNumberIsWrittenOneWay(t *testing.T) {
+	expectValues(t, map[string]string{
+		"string(12345678.0)": `"12345678"`, "string(args.a * 123456780.0)": `"12345678"`, "string(12345678)": `"12345678"`,
+		"string(args.price)": `"19.99"`, "string(1e300)": `"1e+300"`, "string(args.code)": `"7"`,
+	})
+}

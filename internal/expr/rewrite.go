@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -17,6 +18,7 @@ import (
 const (
 	decimalPrefix = "@decimal"
 	toNearest     = "@nearest"
+	toWhole       = "@whole"
 )
 
 // decimalOptions declare those functions.
@@ -25,6 +27,7 @@ func decimalOptions() []cel.EnvOption {
 	options := []cel.EnvOption{
 		cel.Variable(Decimals, cel.DynType),
 		cel.Function(toNearest, cel.Overload(toNearest, []*cel.Type{same}, same, cel.UnaryBinding(nearest))),
+		cel.Function(toWhole, cel.Overload(toWhole, []*cel.Type{cel.DynType}, cel.DynType, cel.UnaryBinding(whole))),
 	}
 	for operator := range comparisons {
 		options = append(options, decimalFunction(operator, cel.BoolType, decimals.compare))
@@ -69,6 +72,8 @@ func (r *rewriter) visit(node ast.Expr) {
 	switch {
 	case compares, calculates && r.mayBeFraction(node) && !slices.ContainsFunc(call.Args(), r.isNoNumber):
 		node.SetKindCase(r.NewCall(node.ID(), decimalPrefix+call.FunctionName(), call.Args()[0], call.Args()[1], r.NewIdent(r.nextID(), Decimals)))
+	case call.FunctionName() == "string" && len(call.Args()) == 1 && r.mayBeFraction(call.Args()[0]):
+		node.SetKindCase(r.NewCall(node.ID(), "string", r.NewCall(r.nextID(), toWhole, call.Args()[0])))
 	case call.IsMemberFunction() && call.Target().AsIdent() == "math":
 		node.SetKindCase(r.NewMemberCall(node.ID(), call.FunctionName(), call.Target(), r.rounded(call.Args())...))
 	case strings.HasPrefix(call.FunctionName(), "math."): // as the macros greatest and least have it
@@ -76,6 +81,14 @@ func (r *rewriter) visit(node ast.Expr) {
 	case node.Kind() == ast.ListKind:
 		node.SetKindCase(r.NewList(node.ID(), r.rounded(node.AsList().Elements()), node.AsList().OptionalIndices()))
 	}
+}
+
+// whole makes string() write 12345678.0 as it does 12345678, and not with an exponent, or one order could have two locks.
+func whole(value ref.Val) ref.Val {
+	if number, ok := value.(types.Double); ok && math.Abs(float64(number)) < 1<<63 && number == types.Double(int64(number)) {
+		return types.Int(number)
+	}
+	return value
 }
 
 // rounded keeps a [longNumber] from the functions of math and of lists.
@@ -108,7 +121,7 @@ type decimalCost struct{}
 
 func (decimalCost) CallCost(function, _ string, args []ref.Val, result ref.Val) *uint64 {
 	operator, replaced := strings.CutPrefix(function, decimalPrefix)
-	if function == toNearest {
+	if function == toNearest || function == toWhole {
 		return new(uint64(0))
 	} else if !replaced {
 		return nil
