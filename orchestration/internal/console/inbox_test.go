@@ -139,3 +139,20 @@ func TestACardOffersOnlyTheEditsThatARuleAllows(t *testing.T) {
 		})
 	}
 }
+
+func TestACardShowsWhatItsCallWasJudgedWith(t *testing.T) {
+	rules := `totals: {refunded: {tools: [refund], sum: args.amount}}
+policies:
+  - {tools: [refund], facts: {order: {call: look, args: {note: <i>paid</i>}}}, undo: {call: look}}
+`
+	r := testreplica.Start(t, strings.Replace(shop, "policies:\n", rules, 1), scripted.AsTold)
+	r.AddTool("refund", contracts.Write)
+	r.AddTool("look", contracts.Read)
+	task := r.Ask(largeRefund)
+	card := signedIn(r, "cfo").get("/requests/" + r.OpenRequest(task).ID).source
+	assert.Regexp(t, `(?s)Looked up: order.*&lt;i&gt;paid.*<dt>refunded</dt><dd class="literal">120<.*policies\[2\]`, card)
+
+	r.Must(r.Cancel(r.Ctx, task))
+	undo := r.Must(r.Undo(r.Ctx, task, api.NewUndo{})).ID
+	assert.Contains(t, signedIn(r, "audrey").get("/tasks/"+undo).html, "Undo of "+task)
+}
