@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -34,8 +35,7 @@ func TestTheCommandsForMoney(t *testing.T) {
 
 	paid := as("anna", "refund {\"amount\":45.1}\nmail {}")
 	w.output(paid)
-	w.output(as("wei", `refund {"amount":1}`))
-	assert.Contains(t, w.asked()[len(w.asked())-1].Messages[2].Content, "Not this customer's order.")
+	assert.Contains(t, w.output(as("wei", `refund {"amount":1}`)), "Not this customer's order.")
 	second := as("anna", `refund {"amount":40.2}`)
 	request := w.request(second)
 	assert.Regexp(t, `(?s)Over 50 in a month.*order is \{"owner":"anna"\}.*refunded is 85.3 .*policies\[2\], in version 1`, w.cli("requests", request.ID))
@@ -69,10 +69,12 @@ func TestTheCommandsForMoney(t *testing.T) {
 
 func TestPolicyCasesNeedNoServer(t *testing.T) {
 	w := newWorld(t, "", nil)
-	code, output := w.finish("callyard", "policy", "test", "../examples/shop/policy-test.yaml")
+	shopCases, err := filepath.Abs("../examples/shop/policy-test.yaml")
+	require.NoError(t, err)
+	code, output := w.finish("callyard", "policy", "test", shopCases)
 	assert.Zero(t, code, output)
 
-	cases, err := os.ReadFile("../examples/shop/policy-test.yaml")
+	cases, err := os.ReadFile(shopCases)
 	require.NoError(t, err)
 	rules, err := os.ReadFile("../examples/shop/callyard.yaml")
 	require.NoError(t, err)

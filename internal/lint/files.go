@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/configfile"
 	"callyard.dev/callyard/internal/references"
 	"callyard.dev/callyard/internal/schema"
@@ -90,13 +91,14 @@ func (c *Catalog) addTools(entry json.RawMessage, place Place) error {
 	var beside struct {
 		Description string
 		Sensitive   []string
+		Effect      contracts.Effect
 	}
 	if err := json.Unmarshal(entry, &beside); err != nil {
 		return err
 	}
 	for _, tool := range tools {
 		tool.Description = cmp.Or(beside.Description, tool.Description)
-		tool.Sensitive = beside.Sensitive
+		tool.Sensitive, tool.Effect = beside.Sensitive, cmp.Or(beside.Effect, tool.Effect)
 		c.Tools = append(c.Tools, Tool{tool, place})
 	}
 	return nil

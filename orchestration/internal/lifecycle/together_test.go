@@ -96,6 +96,9 @@ func (g *together) comeToRest() {
 	for steps := 0; !g.isBroken() && (g.recheck() || g.anyTask((*simulation).letSomebodyAct) || g.anyTask((*simulation).skipToNextDeadline)); steps++ {
 		g.tasks[0].promise(steps < 5000, "the tasks never come to rest")
 	}
+	if g.isBroken() {
+		return // what is left unfinished would hide the cause
+	}
 	for _, s := range g.tasks {
 		s.checkEnd()
 	}
