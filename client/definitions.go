@@ -14,7 +14,7 @@ func withoutWarnings(applied api.Applied, err error) ([]api.Definition, error) {
 	return applied.Items, err
 }
 
-// ApplyFile stores a file's agents, policies, totals and playbooks as new versions: all of them, or none.
+// ApplyFile stores a file's agents, policies, totals, playbooks and triggers as new versions: all of them, or none.
 func (c *Client) ApplyFile(ctx context.Context, file api.Apply) (api.Applied, error) {
 	return do[api.Applied](ctx, c, http.MethodPost, route("definitions"), file)
 }
@@ -24,12 +24,12 @@ func (c *Client) Apply(ctx context.Context, file api.Apply) ([]api.Definition, e
 	return withoutWarnings(c.ApplyFile(ctx, file))
 }
 
-// Definitions yields the agents, policies, totals and playbooks in force.
+// Definitions yields the agents, policies, totals, playbooks and triggers in force.
 func (c *Client) Definitions(ctx context.Context) iter.Seq2[api.Definition, error] {
 	return pages[api.Definition](ctx, c, route("definitions"))
 }
 
-// Versions yields who applied which version of an agent, policy, total or playbook, newest first.
+// Versions yields who applied which version of an agent, policy, total, playbook or trigger, newest first.
 func (c *Client) Versions(ctx context.Context, kind, name string) iter.Seq2[api.Definition, error] {
 	return pages[api.Definition](ctx, c, route("definitions", kind, name))
 }

@@ -116,13 +116,22 @@ type Started struct {
 	Sensitive []string `json:"sensitive,omitempty"`
 	Timeout   Millis   `json:"timeout_ms,omitempty"`
 	Lease     Millis   `json:"lease_ms,omitempty"`
+	// Callback is the URL that ends the call, if its tool may finish later. It is a secret.
+	Callback string `json:"callback,omitempty"`
 
 	Delay Millis `json:"delay_ms,omitempty"`
 	// Busy says that the tool is at a limit, so other offers would fare no better during the delay.
 	Busy bool `json:"busy,omitempty"`
 }
 
-// Renewed answers a [Claim] sent on [VerbRenew].
+// Renew extends a lease.
+type Renew struct {
+	Claim
+	// Progress, if set, is the handler's latest word of how far it has come.
+	Progress string `json:"progress,omitempty"`
+}
+
+// Renewed answers [Renew].
 type Renewed struct {
 	// Stop asks the handler to end. The worker renews until it has.
 	Stop bool `json:"stop"`
@@ -147,6 +156,8 @@ const (
 	NoEffect Outcome = "no_effect"
 	// Unknown means that the effect may have happened.
 	Unknown Outcome = "unknown"
+	// Accepted means that the call's outcome comes later. A worker reports it as Succeeded with [Finish.Accepted].
+	Accepted Outcome = "accepted"
 )
 
 // Finish reports the end of an attempt. It is sent until it is confirmed.
@@ -159,6 +170,8 @@ type Finish struct {
 	Result       json.RawMessage `json:"result,omitempty"`
 	Chunks       int             `json:"chunks,omitempty"`
 	DroppedBytes int             `json:"dropped_bytes,omitempty"`
+	// Accepted says of a success that the work was only taken on. The result is then the first response.
+	Accepted bool `json:"accepted,omitempty"`
 
 	// Error is for the model. Detail is for operators, and never reaches the model.
 	Error      *Error `json:"error,omitempty"`

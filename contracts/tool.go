@@ -45,6 +45,11 @@ type Tool struct {
 	Backoff        Millis   `json:"backoff_ms,omitempty" doc:"The wait before the second attempt. It doubles each time."`
 	MaxConcurrent  int      `json:"max_concurrent,omitempty" doc:"Calls at once, across all workers."`
 	CallsPerSecond float64  `json:"calls_per_second,omitempty" doc:"Starts a second, across all workers."`
+
+	Callback *Callback `json:"callback,omitempty"`
+	// MayAccept lets lint point out a missing Callback.
+	MayAccept bool   `json:"may_accept,omitempty" doc:"Its service declares that it may answer 202."`
+	Shorten   string `json:"shorten,omitempty" doc:"CEL over result and args: what a model reads in place of the result."`
 }
 
 const (

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Apply stores the agents, policies, totals and playbooks of a file as new versions.
+// Apply stores the agents, policies, totals, playbooks and triggers of a file as new versions.
 type Apply struct {
 	Name      string            `json:"name,omitempty" maxLength:"1024" doc:"The file's name, for the messages about it."`
 	Content   string            `json:"content" minLength:"1" doc:"YAML or JSON."`
@@ -14,9 +14,9 @@ type Apply struct {
 	DryRun    bool              `json:"dry_run,omitempty" doc:"Check, and store nothing."`
 }
 
-// Definition is one version of an agent, the policies, a total or a playbook, as someone put it in force.
+// Definition is one version of an agent, the policies, a total, a playbook or a trigger, as someone put it in force.
 type Definition struct {
-	Kind    string    `json:"kind" enum:"agent,policy,playbook,total"`
+	Kind    string    `json:"kind" enum:"agent,policy,playbook,total,trigger"`
 	Name    string    `json:"name"`
 	Version int       `json:"version" doc:"0 is a removal."`
 	Owner   string    `json:"owner" enum:"file,apply"`
@@ -62,9 +62,9 @@ func (w Warning) String() string {
 // DefinitionsChain stands for a task's id in the audit trail of definitions, which belongs to no task.
 const DefinitionsChain = "definitions"
 
-// DefinitionChanged says that an agent, the policies, a total or a playbook was put in force or removed. Only the audit trail has it.
+// DefinitionChanged says that an agent, the policies, a total, a playbook or a trigger was put in force or removed. Only the audit trail has it.
 type DefinitionChanged struct {
-	Kind       string `json:"kind" enum:"agent,policy,playbook,total,tool" doc:"A tool is here only when it is retired."`
+	Kind       string `json:"kind" enum:"agent,policy,playbook,total,trigger,tool" doc:"A tool is here only when it is retired."`
 	Name       string `json:"name"`
 	Version    int    `json:"version" doc:"0 is a removal."`
 	Previous   int    `json:"previous,omitempty" doc:"The version that was in force."`

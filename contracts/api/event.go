@@ -28,10 +28,10 @@ func EventTypes() []EventData {
 	return []EventData{
 		&Message{}, &History{}, &ModelRequest{}, &ModelReply{}, &ModelError{}, &Correction{}, &TextDelta{}, &TextWithdrawn{}, &Answer{},
 		&CallProposed{}, &CallPreviewed{}, &CallEdited{}, &CallQueued{}, &AttemptStarted{}, &AttemptEnded{}, &CallResult{}, &CallSettled{},
-		&CallJudged{}, &CallHeld{}, &CallVerified{},
+		&CallJudged{}, &CallHeld{}, &CallVerified{}, &CallAccepted{}, &CallProgress{}, &CallReported{},
 		&RequestOpened{}, &DecisionMade{}, &RequestClosed{}, &DefinitionChanged{}, &PauseStarted{}, &PauseEnded{},
 		&RequestEscalated{}, &RequestExpiring{},
-		&TaskCompleted{}, &TaskFailed{}, &TaskCancelled{}, &TaskErased{}, &UndoStarted{},
+		&TaskCompleted{}, &TaskFailed{}, &TaskCancelled{}, &TaskErased{}, &UndoStarted{}, &TriggerFired{},
 	}
 }
 

@@ -13,8 +13,9 @@ type ModelRequest struct {
 	AgentVersion int            `json:"agent_version"`
 	Tools        map[string]int `json:"tools" doc:"The version of each tool on offer."`
 	Playbooks    map[string]int `json:"playbooks,omitempty" doc:"The version of each playbook on offer."`
+	Agents       map[string]int `json:"agents,omitempty" doc:"The version of each agent on offer."`
 	InlineTools  map[string]int `json:"inline_tools,omitempty" doc:"The version of each of an evaluation's own tools on offer."`
-	Step         string         `json:"step,omitempty" doc:"Set if a playbook asks the model. agent_version is then that of this step."`
+	Step         string         `json:"step,omitempty" doc:"Set if a playbook asks the model, or an agent has been called by another. agent_version is then that of this step."`
 	Now          string         `json:"now,omitempty" doc:"What the model is told of the date."`
 	ToolChoice   ToolChoice     `json:"tool_choice,omitzero"`
 	From         int64          `json:"from,omitempty" doc:"The first event that the prompt covers, once earlier ones have been left out."`

@@ -24,10 +24,11 @@ type CallProposed struct {
 	Tool        string           `json:"tool"`
 	Step        string           `json:"step,omitempty" doc:"The step of a playbook that makes the call."`
 	Undoes      string           `json:"undoes,omitempty" doc:"The call that this one takes back."`
+	Agent       string           `json:"agent,omitempty" doc:"The agent on whose behalf the call is made, if that is not the task's own."`
 	ToolVersion int              `json:"tool_version,omitempty"`
 	Effect      contracts.Effect `json:"effect,omitempty"`
 	Arguments   json.RawMessage  `json:"arguments,omitempty" doc:"The bytes that will run. Absent if the call was refused before it had valid ones."`
-	Purpose     string           `json:"purpose,omitempty" example:"facts.order" doc:"Set if policy makes the call, for the one that it is under: facts.NAME, or verify."`
+	Purpose     string           `json:"purpose,omitempty" example:"facts.order" doc:"Set if policy makes the call, for the one that it is under: facts.NAME, verify or poll."`
 	Judgement   *Judgement       `json:"judgement,omitempty" doc:"What policy has said, if it could say so at once. Otherwise call.judged follows."`
 }
 
@@ -77,6 +78,9 @@ type CallResult struct {
 	Size  int              `json:"size,omitempty" doc:"Set when result is only an excerpt: the bytes in the whole."`
 	Error *contracts.Error `json:"error,omitempty"`
 	Note  string           `json:"note,omitempty" doc:"What the model is told besides, such as that a person changed the arguments."`
+
+	Shortened    Value  `json:"shortened,omitempty" doc:"What the model reads in place of the result, by the tool's shorten."`
+	ShortenError string `json:"shorten_error,omitempty" doc:"Why the model reads the result as it is."`
 }
 
 // CallSettled is the outcome of a call whose result in the transcript said that it was unknown, pending or scheduled.

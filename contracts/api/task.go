@@ -72,11 +72,12 @@ const (
 	WaitPause    WaitKind = "pause"
 	WaitTotal    WaitKind = "total"
 	WaitVerify   WaitKind = "verify"
+	WaitCallback WaitKind = "callback"
 )
 
 // Wait names one thing that a task waits for.
 type Wait struct {
-	Kind       WaitKind  `json:"kind" doc:"model, worker, result, retry, steps, reminder, facts, lock, pause, total, verify, or the kind of a request."`
+	Kind       WaitKind  `json:"kind" doc:"model, worker, result, retry, steps, reminder, facts, lock, pause, total, verify, callback, or the kind of a request."`
 	Tool       string    `json:"tool,omitempty"`
 	Call       string    `json:"call,omitempty"`
 	Request    string    `json:"request,omitempty"`
@@ -84,6 +85,7 @@ type Wait struct {
 	Holder     string    `json:"holder,omitempty" doc:"The call that holds the lock."`
 	HolderTask string    `json:"holder_task,omitempty"`
 	Summary    string    `json:"summary"`
+	Progress   string    `json:"progress,omitempty" doc:"The tool's latest word of how far the call has come."`
 	Until      time.Time `json:"until,omitzero" doc:"When the wait ends by itself."`
 }
 
@@ -146,10 +148,12 @@ type List[T any] struct {
 
 // Agent is an agent that tasks can be given to.
 type Agent struct {
-	Name    string   `json:"name"`
-	Version int      `json:"version"`
-	Model   string   `json:"model"`
-	Tools   []string `json:"tools" doc:"Names and globs."`
+	Name        string   `json:"name"`
+	Version     int      `json:"version"`
+	Description string   `json:"description,omitempty" doc:"Set if other agents can call it."`
+	Model       string   `json:"model"`
+	Tools       []string `json:"tools" doc:"Names and globs."`
+	PinnedTools []string `json:"pinned_tools,omitempty" doc:"With find_tools: those that are offered without a search."`
 }
 
 // Reminder wakes a task's agent at a time.
