@@ -72,7 +72,7 @@ func (c *compiler) rule(rule Rule) compiledRule {
 	if verify := rule.Verify; verify != nil {
 		compiled.verifier = &Verifier{
 			verify: *verify, args: c.arguments(DuringCall, verify.Invocation),
-			succeeded: c.expression(AfterCall.Condition, verify.Succeeded), failed: c.expression(AfterCall.Condition, verify.Failed),
+			outcomes: expr.Outcomes{Succeeded: c.expression(AfterCall.Condition, verify.Succeeded), Failed: c.expression(AfterCall.Condition, verify.Failed)},
 		}
 	}
 	if rule.Undo != nil {
@@ -92,10 +92,7 @@ func (c *compiler) expression(compile func(string) (*expr.Expr, error), source s
 }
 
 func (c *compiler) arguments(scope expr.Scope, of Invocation) expr.Template {
-	if of.Args == nil || string(of.Args) == "null" {
-		of.Args = []byte("{}")
-	}
-	template, err := scope.Template(of.Args)
+	template, err := scope.Arguments(of.Args)
 	c.err = cmp.Or(c.err, err)
 	return template
 }

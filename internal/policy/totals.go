@@ -38,7 +38,7 @@ func (t CompiledTotal) Key(call Subject) (string, error) {
 	if t.per == nil {
 		return "", nil
 	}
-	key, err := keyOf(t.per, call)
+	key, err := t.per.Key(call.variables())
 	if err != nil {
 		return "", fmt.Errorf("it has no key for the total %s: %w", t.Name, err)
 	}

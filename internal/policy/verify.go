@@ -12,9 +12,9 @@ const defaultAfter = time.Minute
 
 // Verifier looks up what became of a call.
 type Verifier struct {
-	verify            Verify
-	args              expr.Template
-	succeeded, failed *expr.Expr
+	verify   Verify
+	args     expr.Template
+	outcomes expr.Outcomes
 }
 
 // Verifier returns that of the first rule for the tool that has one, or nil.
@@ -29,7 +29,7 @@ func (p Policy) Verifier(tool, agent string) *Verifier {
 
 // After is how long a call's effect may take to show.
 func (v *Verifier) After() time.Duration {
-	if v.verify.After == 0 && v.failed != nil {
+	if v.verify.After == 0 && v.outcomes.Failed != nil {
 		return defaultAfter
 	}
 	return time.Duration(v.verify.After)
@@ -45,16 +45,5 @@ func (v *Verifier) LookUp(call Subject) (LookUp, error) {
 func (v *Verifier) Outcome(call Subject, result json.RawMessage) (contracts.Outcome, error) {
 	variables := call.variables()
 	variables["result"] = result
-	if holds, err := v.succeeded.Holds(variables); err != nil {
-		return contracts.Unknown, err
-	} else if holds {
-		return contracts.Succeeded, nil
-	}
-	if v.failed == nil {
-		return contracts.Unknown, nil
-	}
-	if holds, err := v.failed.Holds(variables); !holds {
-		return contracts.Unknown, err
-	}
-	return contracts.Failed, nil
+	return v.outcomes.Of(variables)
 }

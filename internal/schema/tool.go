@@ -40,7 +40,8 @@ func NewTool(def contracts.Tool) (Tool, error) {
 	if slices.Contains([]string{"", "null", "[]"}, string(def.Parameters)) {
 		def.Parameters = json.RawMessage(`{"type":"object","properties":{}}`)
 	}
-	if err := checkFields(def); err != nil {
+	def.Callback = withDefaults(def.Callback)
+	if err := cmp.Or(checkFields(def), checkCallback(def.Callback)); err != nil {
 		return Tool{}, fmt.Errorf("tool %q: %w", def.Name, err)
 	}
 	compiled, err := Compile(def.Parameters)
@@ -60,8 +61,8 @@ func checkFields(def contracts.Tool) error {
 		return errors.New(`a name is 1 to 128 printable characters (fewer outside ASCII), and has none of * ? [ \`)
 	case !slices.Contains([]contracts.Effect{contracts.Read, contracts.Idempotent, contracts.Write}, def.Effect):
 		return fmt.Errorf("effect is read, idempotent or write, not %q", def.Effect)
-	case len(def.Description) > maxTextBytes || len(def.Summary) > maxTextBytes:
-		return fmt.Errorf("description and summary may have %d bytes each", maxTextBytes)
+	case len(def.Description) > maxTextBytes || len(def.Summary) > maxTextBytes || len(def.Shorten) > maxTextBytes:
+		return fmt.Errorf("description, summary and shorten may have %d bytes each", maxTextBytes)
 	case min(def.Timeout, def.QueueTimeout, def.Backoff) < 0,
 		max(def.Timeout, def.QueueTimeout, def.Backoff) > contracts.ToMillis(maxDuration):
 		return errors.New("timeout, queue timeout and backoff must be positive, and at most a year")
