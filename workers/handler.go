@@ -19,6 +19,8 @@ type Call struct {
 	Task    string
 	// User is the task's end user, if it has one.
 	User string
+	// Callback is the URL to which the outcome is posted, if the tool has a [Callback]. It is a secret.
+	Callback string
 }
 
 // CallOf returns the call that a handler's context belongs to.

@@ -43,6 +43,11 @@ type Spec struct {
 	// MaxConcurrent and CallsPerSecond hold across all workers. Zero means no limit.
 	MaxConcurrent  int
 	CallsPerSecond float64
+
+	// Callback lets the tool finish a call later.
+	Callback *Callback
+	// Shorten is a CEL expression over result and args, whose value a model reads in place of the result.
+	Shorten string
 }
 
 // Tool is a function that a worker can serve. If it was made wrongly, [Main] and [Serve] say so at start.
@@ -80,7 +85,7 @@ func Raw[Result any](spec Spec, parameters json.RawMessage, handler func(context
 		Untrusted: spec.Untrusted, Sensitive: spec.Sensitive,
 		Timeout: contracts.ToMillis(spec.Timeout), QueueTimeout: contracts.ToMillis(spec.QueueTimeout),
 		Attempts: spec.Attempts, Backoff: contracts.ToMillis(spec.Backoff),
-		MaxConcurrent: spec.MaxConcurrent, CallsPerSecond: spec.CallsPerSecond,
+		MaxConcurrent: spec.MaxConcurrent, CallsPerSecond: spec.CallsPerSecond, Callback: spec.Callback.onTheWire(), Shorten: spec.Shorten,
 	}, func(ctx context.Context, arguments json.RawMessage) (json.RawMessage, error) {
 		result, err := handler(ctx, arguments)
 		if err != nil {

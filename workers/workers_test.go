@@ -93,13 +93,23 @@ func TestWhatAHandlerDoesDecidesTheOutcome(t *testing.T) {
 	}
 }
 
+func TestAHandlerCanAcceptACall(t *testing.T) {
+	tool := workers.Func(workers.Spec{Name: "t", Callback: &workers.Callback{}}, func(ctx context.Context, _ struct{}) (any, error) {
+		workers.Progress(ctx, "%d of 2", 1)
+		workers.Progress(ctx, "%d of 2", 2)
+		return nil, fmt.Errorf("ordering: %w", workers.Accepted(map[string]string{"notify": workers.CallOf(ctx).Callback}))
+	})
+	assert.Equal(t, workertest.Result{Outcome: contracts.Accepted, Value: []byte(`{"notify":"http://callyard/1"}`), Progress: "2 of 2"},
+		workertest.RunAs(t, workers.Call{Callback: "http://callyard/1"}, tool, "{}"))
+}
+
 func TestAHandlerKnowsItsCall(t *testing.T) {
 	tool := workers.Func(workers.Spec{Name: "t"}, func(ctx context.Context, _ struct{}) (string, error) {
 		_, hasDeadline := ctx.Deadline()
 		return fmt.Sprint(workers.CallOf(ctx), hasDeadline), nil
 	})
 	result := workertest.RunAs(t, workers.Call{ID: "call_1", Attempt: 2, Task: "task_1", User: "u"}, tool, "{}")
-	assert.JSONEq(t, `"{call_1 2 t task_1 u} true"`, string(result.Value))
+	assert.JSONEq(t, `"{call_1 2 t task_1 u } true"`, string(result.Value))
 }
 
 func TestAWorkerFailsAtStartOnABadTool(t *testing.T) {

@@ -36,6 +36,7 @@ func mcpSources(servers []mcpServer, source *configfile.File, dir string) (sourc
 
 func (m mcpServer) check(source *configfile.File, at configfile.Path) {
 	m.group.check(source, at, mcpErrors)
+	refuseCallback(source, at, m.settings)
 	if !contracts.ValidToolName(m.Prefix + "x") {
 		source.Faultf(at.To("prefix"), "a tool's name cannot start with %q", m.Prefix)
 	}
@@ -47,10 +48,17 @@ func (m mcpServer) check(source *configfile.File, at configfile.Path) {
 	overrides := map[string]failurecodes.Stated{}
 	for _, pattern := range slices.Sorted(maps.Keys(m.Overrides)) {
 		m.Overrides[pattern].check(source, at.To("overrides", pattern), mcpErrors)
+		refuseCallback(source, at.To("overrides", pattern), m.Overrides[pattern].settings)
 		overrides[pattern] = m.Overrides[pattern].stated()
 	}
 	if m.stated().Missing(overrides) {
 		source.Warnf(at, "the server %s. %s", failurecodes.ServerProblem, failurecodes.ServerMend)
+	}
+}
+
+func refuseCallback(source *configfile.File, at configfile.Path, s settings) {
+	if s.Callback != nil {
+		source.Faultf(at.To("callback"), "is for HTTP tools and commands; an MCP server cannot say that it has only accepted a call")
 	}
 }
 

@@ -3,7 +3,6 @@ package toolfile
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/configfile"
@@ -25,11 +24,13 @@ type settings struct {
 	} `json:"retry"`
 	MaxConcurrent  int     `json:"max_concurrent"`
 	CallsPerSecond float64 `json:"calls_per_second"`
+
+	Callback *callback `json:"callback" doc:"The tool may accept a call, and finish it later."`
+	Shorten  string    `json:"shorten" doc:"CEL over result and args: what a model reads in place of the result."`
 }
 
 // over returns the tool with the settings that are given in place of its own.
 func (s settings) over(tool contracts.Tool) contracts.Tool {
-	millis := func(d configfile.Duration) contracts.Millis { return contracts.ToMillis(time.Duration(d)) }
 	tool.Effect = cmp.Or(s.Effect, tool.Effect)
 	tool.Summary = cmp.Or(s.Summary, tool.Summary)
 	tool.Untrusted = tool.Untrusted || s.Untrusted
@@ -40,5 +41,6 @@ func (s settings) over(tool contracts.Tool) contracts.Tool {
 	tool.Backoff = cmp.Or(millis(s.Retry.Backoff), tool.Backoff)
 	tool.MaxConcurrent = cmp.Or(s.MaxConcurrent, tool.MaxConcurrent)
 	tool.CallsPerSecond = cmp.Or(s.CallsPerSecond, tool.CallsPerSecond)
+	tool.Callback, tool.Shorten = cmp.Or(s.Callback.onTheWire(), tool.Callback), cmp.Or(s.Shorten, tool.Shorten)
 	return tool
 }

@@ -16,12 +16,15 @@ import (
 
 // Result is how one attempt ended.
 type Result struct {
+	// Outcome is [contracts.Accepted] if the handler has returned [workers.Accepted].
 	Outcome contracts.Outcome
-	// Value is the result of an attempt that succeeded.
+	// Value is the result of an attempt that succeeded, or the response of one that was accepted.
 	Value json.RawMessage
 	// Error is what the model would be told, and Detail what only the record would hold.
 	Error  *contracts.Error
 	Detail string
+	// Progress is the last that the handler has reported.
+	Progress string
 }
 
 // Run makes the first attempt at a new call. The arguments are JSON text in a
@@ -48,11 +51,15 @@ func RunAs(t testing.TB, call workers.Call, tool workers.Tool, arguments any) Re
 		return Result{Outcome: contracts.Failed, Error: contracts.Errorf(contracts.InvalidArguments, "%v", err)}
 	}
 	call.ID, call.Attempt, call.Tool = cmp.Or(call.ID, "call_"+rand.Text()), cmp.Or(call.Attempt, 1), definition.Name
-	finish := engine.Tool(tool).Attempt(t.Context(), engine.Call(call), checked, definition.Timeout.Duration())
+	ctx, progress := engine.WithProgress(t.Context())
+	finish := engine.Tool(tool).Attempt(ctx, engine.Call(call), checked, definition.Timeout.Duration())
 	if finish.DroppedBytes > 0 {
 		t.Fatalf("the result has %d bytes, and the limit is %d", finish.DroppedBytes, contracts.MaxResultBytes)
 	}
-	return Result{finish.Outcome, finish.Result, finish.Error, finish.Detail}
+	if finish.Accepted {
+		finish.Outcome = contracts.Accepted
+	}
+	return Result{finish.Outcome, finish.Result, finish.Error, finish.Detail, progress.Take()}
 }
 
 // Value is [Run] for an attempt that must succeed. It returns the result as a T.

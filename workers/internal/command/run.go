@@ -57,6 +57,8 @@ func (p Program) Handler(effect contracts.Effect, failures failurecodes.List) en
 
 		code := cmd.ProcessState.ExitCode()
 		switch {
+		case code == 0 && engine.CallOf(ctx).Callback != "":
+			return nil, engine.Accept(hidden.Value(stdout.kept.String()))
 		case stdout.size > stdout.limit && (code == 0 || effect == contracts.Read):
 			return nil, &engine.Verdict{Outcome: contracts.Succeeded, DroppedBytes: stdout.size}
 		case code == 0:
@@ -80,10 +82,14 @@ func usuallyFailure(code int) bool {
 
 func callVariables(ctx context.Context) []string {
 	call := engine.CallOf(ctx)
-	return []string{
+	variables := []string{
 		"CALLYARD_CALL_ID=" + call.ID, "CALLYARD_ATTEMPT=" + strconv.Itoa(call.Attempt), "CALLYARD_TOOL=" + call.Tool,
 		"CALLYARD_TASK=" + call.Task, "CALLYARD_USER=" + call.User, "TRACEPARENT=" + tracing.Parent(ctx),
 	}
+	if call.Callback != "" {
+		variables = append(variables, "CALLYARD_CALLBACK="+call.Callback)
+	}
+	return variables
 }
 
 // clipMiddle leaves out the middle of a long text: some programs name the cause first, and some last.

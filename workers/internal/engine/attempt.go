@@ -96,13 +96,14 @@ func (r *toolRunner) decline(ctx context.Context, message *nats.Msg, started con
 func (r *toolRunner) run(ctx context.Context, claim contracts.Claim, started contracts.Started) {
 	defer r.freeSlot()
 	ctx, span := r.startSpan(ctx, claim, started)
+	ctx, progress := WithProgress(ctx)
 	handling, stopHandler := context.WithCancel(ctx)
 	defer stopHandler()
 	renewing, stopRenewing := context.WithCancel(ctx)
 	defer stopRenewing()
-	go r.renew(renewing, claim, stopHandler)
+	go r.renew(renewing, claim, progress, stopHandler)
 
-	call := Call{ID: claim.Call, Attempt: claim.Attempt, Tool: r.tool, Task: started.Task, User: started.User}
+	call := Call{ID: claim.Call, Attempt: claim.Attempt, Tool: r.tool, Task: started.Task, User: started.User, Callback: started.Callback}
 	finish := r.Attempt(handling, call, started.Arguments, started.Timeout.Duration())
 	finish.Claim = claim
 	endSpan(span, started, finish)
@@ -125,12 +126,20 @@ func (r *toolRunner) freeSlot() {
 	}
 }
 
-// renew goes on through an outage, and so does the handler.
-func (r *toolRunner) renew(ctx context.Context, claim contracts.Claim, stopHandler func()) {
-	for pause(ctx, r.renewEvery) {
-		if renewed, _ := ask[contracts.Renewed](ctx, r.toolConn, contracts.VerbRenew, claim); renewed.Stop {
+// renew goes on through an outage, and so does the handler. A word of progress brings a renewal forward.
+func (r *toolRunner) renew(ctx context.Context, claim contracts.Claim, progress Progress, stopHandler func()) {
+	for rested := time.Duration(0); ; rested = r.renewEvery / 3 {
+		renewal := contracts.Renew{Claim: claim}
+		select {
+		case renewal.Progress = <-progress:
+		case <-time.After(r.renewEvery - rested):
+		case <-ctx.Done():
+			return
+		}
+		if renewed, _ := ask[contracts.Renewed](ctx, r.toolConn, contracts.VerbRenew, renewal); renewed.Stop {
 			stopHandler()
 		}
+		pause(ctx, r.renewEvery/3)
 	}
 }
 

@@ -35,6 +35,26 @@ func TestTheLeaseIsRenewedUntilTheFinishIsConfirmed(t *testing.T) {
 	finish.answer(contracts.Confirmed{})
 }
 
+func TestProgressBringsARenewalForward(t *testing.T) {
+	o := newFakeOrchestrator(t)
+	tool, release := held(t, contracts.Tool{Name: "mail"})
+	wait := tool.handler
+	tool.handler = func(ctx context.Context, arguments json.RawMessage) (json.RawMessage, error) {
+		ReportProgress(ctx, "Half")
+		return wait(ctx, arguments)
+	}
+	w := o.newWorker(tool)
+	w.renewEvery = time.Hour
+	o.serve(w)
+
+	claim := o.run("mail", "call_1").Claim
+	renewal := next[contracts.Renew](o, contracts.VerbRenew)
+	assert.Equal(t, contracts.Renew{Claim: claim, Progress: "Half"}, renewal.body)
+	renewal.answer(contracts.Renewed{})
+	release()
+	o.nextFinish().answer(contracts.Confirmed{})
+}
+
 func TestStopEndsTheHandler(t *testing.T) {
 	o := newFakeOrchestrator(t)
 	tool, _ := held(t, contracts.Tool{Name: "mail"})

@@ -13,6 +13,7 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/callbackurl"
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/schema"
 	"callyard.dev/callyard/internal/text"
@@ -58,11 +59,12 @@ func (t Tool) WithoutSchema() Tool {
 
 // Call is what a handler may know of its call.
 type Call struct {
-	ID      string
-	Attempt int
-	Tool    string
-	Task    string
-	User    string
+	ID       string
+	Attempt  int
+	Tool     string
+	Task     string
+	User     string
+	Callback string
 }
 
 type callKey struct{}
@@ -83,6 +85,13 @@ type Verdict struct {
 	DroppedBytes int
 	// OnlyThisAttempt, with Failed, says that nothing is known of what an earlier attempt did.
 	OnlyThisAttempt bool
+	// Response goes with Accepted.
+	Response json.RawMessage
+}
+
+// Accept says that the work has been taken on, and is not done.
+func Accept(response json.RawMessage) *Verdict {
+	return &Verdict{Outcome: contracts.Accepted, Message: "the call has been accepted", Response: response}
 }
 
 func (v *Verdict) Error() string { return v.Message }
@@ -108,7 +117,7 @@ func (t Tool) Attempt(ctx context.Context, call Call, arguments json.RawMessage,
 			finish = success(result)
 		}
 	}()
-	return <-finished
+	return callbackurl.HideInReport(<-finished)
 }
 
 func success(result json.RawMessage) contracts.Finish {
@@ -121,6 +130,10 @@ func success(result json.RawMessage) contracts.Finish {
 func (t Tool) failure(ctx context.Context, err error, timeout time.Duration) (finish contracts.Finish) {
 	verdict, given := errors.AsType[*Verdict](err)
 	switch {
+	case given && verdict.Outcome == contracts.Accepted:
+		finish = success(verdict.Response)
+		finish.Accepted, finish.DroppedBytes = true, max(finish.DroppedBytes, verdict.DroppedBytes)
+		return finish
 	case given && verdict.Outcome == contracts.Succeeded:
 		return contracts.Finish{Outcome: contracts.Succeeded, DroppedBytes: verdict.DroppedBytes}
 	case given && (verdict.Outcome != contracts.Unknown || ctx.Err() == nil):

@@ -15,6 +15,8 @@ const (
 	idHeader   = "Idempotency-Key"
 	toolHeader = "Callyard-Tool"
 	userHeader = "Callyard-User"
+	// callbackHeader is not among those that a file may not set, since files of an earlier release could.
+	callbackHeader = "Callyard-Callback"
 )
 
 // CallHeader tells a service which call a request is for.
@@ -24,6 +26,9 @@ func CallHeader(ctx context.Context) http.Header {
 	header.Set(toolHeader, headerText(call.Tool))
 	if call.User != "" {
 		header.Set(userHeader, headerText(call.User))
+	}
+	if call.Callback != "" {
+		header.Set(callbackHeader, call.Callback)
 	}
 	if parent := tracing.Parent(ctx); parent != "" {
 		header.Set(tracing.Header, parent)

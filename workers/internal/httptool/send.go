@@ -46,6 +46,11 @@ func (c *Client) Handler(build Builder, policy Policy) engine.Handler {
 		body, hidden, err := c.exchange(request, policy)
 		if verdict, ok := errors.AsType[*engine.Verdict](err); ok {
 			verdict.Message = hidden.Hide(verdict.Message)
+			// A callback's expressions may read what pick leaves out.
+			if verdict.Outcome == contracts.Accepted && engine.CallOf(ctx).Callback == "" {
+				body = policy.Pick.from(body)
+			}
+			verdict.Response = hidden.Value(string(body))
 		}
 		if err != nil {
 			return nil, err
@@ -54,7 +59,7 @@ func (c *Client) Handler(build Builder, policy Policy) engine.Handler {
 	}
 }
 
-// exchange returns the body of a success, and the secrets that it or the error may hold.
+// exchange returns the body of a success or of a 202, and the secrets that it or the error may hold.
 func (c *Client) exchange(request *http.Request, policy Policy) (body []byte, hidden secrets.Set, err error) {
 	granted, hidden, err := c.addToken(request)
 	if err != nil {
@@ -67,7 +72,12 @@ func (c *Client) exchange(request *http.Request, policy Policy) (body []byte, hi
 	defer response.Body.Close()
 	if response.StatusCode/100 == 2 {
 		body, err = resultOf(request.Context(), response.Response)
-		return body, hidden, err
+		if tooLarge, _ := errors.AsType[*engine.Verdict](err); response.StatusCode != http.StatusAccepted {
+			return body, hidden, err
+		} else if tooLarge != nil && tooLarge.DroppedBytes > 0 {
+			tooLarge.Outcome = contracts.Accepted
+		}
+		return body, hidden, cmp.Or(err, error(engine.Accept(nil)))
 	}
 	if body, err = io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)); err != nil {
 		return nil, hidden, transportFailure(request.Context(), err, true)

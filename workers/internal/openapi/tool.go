@@ -43,6 +43,7 @@ func (s *Service) Tool(o Operation, policy httptool.Policy, adjust func(contract
 		return engine.Tool{}, err
 	}
 	definition := contracts.Tool{Name: o.Name, Description: o.description(), Effect: contracts.Write}
+	_, definition.MayAccept = members(o.node["responses"])["202"]
 	if o.method == http.MethodGet {
 		definition.Effect = contracts.Read
 	}
