@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"callyard.dev/callyard/internal/glob"
+	"callyard.dev/callyard/internal/toolnames"
 )
 
 func (a Agent) has(tool string) bool { return glob.Any(a.Tools, tool) }
@@ -33,7 +34,7 @@ func (c Catalog) checkCounts(limit int) (findings []Finding) {
 	for _, agent := range c.Agents {
 		count := 0
 		for _, name := range names {
-			if agent.has(name) {
+			if agent.has(name) && (!slices.Contains(agent.Tools, toolnames.FindTools) || glob.Any(agent.Pinned, name)) {
 				count++
 			}
 		}
@@ -41,7 +42,7 @@ func (c Catalog) checkCounts(limit int) (findings []Finding) {
 			findings = append(findings, Finding{
 				Rule: "too_many_tools", Place: agent.Place, Agent: agent.Name,
 				Problem: fmt.Sprintf("agent %q has too many tools: %d, and the limit is %d", agent.Name, count, limit),
-				Mend:    "Narrow its patterns to the tools that it needs, or split it into several agents. --max-tools sets the limit.",
+				Mend:    "Narrow its patterns to the tools that it needs, give it find_tools, or split it into several agents. --max-tools sets the limit.",
 			})
 		}
 	}

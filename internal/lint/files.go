@@ -15,10 +15,14 @@ import (
 
 // file has what the rules need of the orchestrator's file and of a worker's. Their own programs check the rest.
 type file struct {
-	Models    map[string]any
-	Agents    map[string]struct{ Tools []string }
+	Models map[string]any
+	Agents map[string]struct {
+		Tools  []string
+		Pinned []string `json:"pinned_tools"`
+	}
 	Policies  []struct{ Tools []string }
 	Playbooks []struct{ Name string }
+	Triggers  map[string]any
 	// Steps are those of a playbook that has a file to itself.
 	Steps []any
 
@@ -57,7 +61,8 @@ func (c *Catalog) read(name string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	if f.Models == nil && f.Agents == nil && f.Policies == nil && f.Playbooks == nil && f.Steps == nil && f.Tools == nil && f.OpenAPI == nil && f.MCP == nil {
+	if f.Models == nil && f.Agents == nil && f.Policies == nil && f.Playbooks == nil && f.Triggers == nil &&
+		f.Steps == nil && f.Tools == nil && f.OpenAPI == nil && f.MCP == nil {
 		return fmt.Errorf("%s is not an orchestrator's file, a worker's file or an array of tools", name)
 	}
 	for i, entry := range f.Tools {
@@ -67,7 +72,7 @@ func (c *Catalog) read(name string) error {
 		warnAsAWorker(source, toolsAt.To(i), entry)
 	}
 	for _, agent := range slices.Sorted(maps.Keys(f.Agents)) {
-		c.Agents = append(c.Agents, Agent{agent, f.Agents[agent].Tools, place("agents", agent, "tools")})
+		c.Agents = append(c.Agents, Agent{Name: agent, Tools: f.Agents[agent].Tools, Pinned: f.Agents[agent].Pinned, Place: place("agents", agent, "tools")})
 	}
 	own := references.From(content)
 	c.definitions = append(c.definitions, definitions{own, place})

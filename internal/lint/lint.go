@@ -43,6 +43,10 @@ type Agent struct {
 	Name  string
 	Tools []string
 	Place
+	// Pinned are those that an agent with find_tools is offered at first.
+	Pinned []string
+	// Description is only known of a server's agent.
+	Description string
 }
 
 // Finding is one fault, and how to mend it.
@@ -74,6 +78,10 @@ func (c Catalog) Check(maxTools int) []Finding {
 
 func (t Tool) check() []Finding {
 	findings := t.checkDescription()
+	if t.MayAccept && t.Callback == nil {
+		findings = append(findings, t.finding("accepted_without_callback", "Give it a callback, so that the call waits for its real outcome.",
+			"may answer 202, which counts as a success although the work is not done"))
+	}
 	// The normal form spares the rules the differences between drafts and providers.
 	checked, err := schema.NewTool(t.Tool)
 	var root object

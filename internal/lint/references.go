@@ -27,7 +27,7 @@ func (c Catalog) checkReferences() (findings []Finding) {
 	}
 	known.SomeAgents = len(known.Agents) == 0
 	for _, d := range c.definitions {
-		for _, m := range known.Check(d.Definitions) {
+		for _, m := range append(known.CheckNesting(d.Definitions), known.Check(d.Definitions)...) {
 			finding := Finding{Rule: m.Rule, Place: d.place(m.At...), Problem: m.Problem, Mend: m.Mend}
 			if m.At[0] == "agents" {
 				finding.Agent, _ = m.At[1].(string)
@@ -42,7 +42,7 @@ func (c Catalog) checkReferences() (findings []Finding) {
 func (c *Catalog) CheckAgentsHere() {
 	agents := map[string]references.Agent{}
 	for _, agent := range c.Agents {
-		agents[agent.Name] = references.Agent{Tools: agent.Tools}
+		agents[agent.Name] = references.Agent{Tools: agent.Tools, Description: agent.Description}
 	}
 	c.definitions = append(c.definitions, definitions{references.Definitions{Agents: agents}, func(...any) Place { return Place{} }})
 }

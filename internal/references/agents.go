@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"callyard.dev/callyard/internal/configfile"
-	"callyard.dev/callyard/internal/glob"
 	"callyard.dev/callyard/internal/schema"
 	"callyard.dev/callyard/internal/toolnames"
 )
@@ -18,35 +17,35 @@ type Agent struct {
 	Tools       []string
 	Bind        map[string]string
 	MustSucceed []string `json:"must_succeed"`
+	Description string   `json:",omitempty"`
+	PinnedTools []string `json:"pinned_tools,omitempty"`
 }
 
 func (c *checker) agent(name string, agent Agent) {
 	at, owner := configfile.Path{"agents", name}, fmt.Sprintf("agent %q", name)
-	c.toolPatterns(at.To("tools"), owner, agent.Tools, toolnames.ForAgents)
+	builtIn := append([]string{toolnames.FindTools}, toolnames.ForAgents...)
+	for i, pattern := range agent.Tools {
+		if other, isAgent := c.Agents[pattern]; isAgent && other.Description == "" && c.callable[pattern] == nil && !c.SomeTools && !slices.Contains(builtIn, pattern) {
+			c.report(Mismatch{Rule: UnmatchedPattern, At: at.To("tools", i), Early: true, Mend: "Give it one, which tells the model when to ask it."},
+				"%s lists the agent %q, which has no description", owner, pattern)
+		} else if !slices.Contains(builtIn, pattern) {
+			c.toolName(Mismatch{Rule: UnmatchedPattern, At: at.To("tools", i)}, owner+" has the pattern", pattern, builtIn)
+		}
+	}
+	c.toolPatterns(at.To("pinned_tools"), owner, agent.PinnedTools, builtIn)
 	for i, tool := range agent.MustSucceed {
-		if !slices.Contains(toolnames.ForAgents, tool) {
+		if !slices.Contains(builtIn, tool) {
 			c.toolName(Mismatch{Rule: UnmatchedPattern, At: at.To("must_succeed", i)}, owner+" must succeed with", tool, toolnames.ForAgents)
 		}
 	}
 	if len(agent.Bind) == 0 {
 		return
 	}
-	reached := c.selectTools(c.reachedBy(agent))
+	reached := c.selectTools(c.reachedBy(name))
 	for _, bound := range slices.Sorted(maps.Keys(agent.Bind)) {
 		find := func(t tool) presence { return agent.findBound(t, bound) }
 		c.argument(argument{at.To("bind", bound), fmt.Sprintf("%s binds %q", owner, bound), find}, reached)
 	}
-}
-
-// reachedBy returns the patterns of the tools that an agent's bindings apply to, which include those of its playbooks' steps.
-func (c *checker) reachedBy(agent Agent) []string {
-	patterns := slices.Clone(agent.Tools)
-	for _, playbook := range c.Playbooks {
-		if glob.Any(agent.Tools, playbook.Name) {
-			patterns = append(patterns, playbook.tools()...)
-		}
-	}
-	return slices.DeleteFunc(patterns, isBuiltIn)
 }
 
 func isBuiltIn(name string) bool { return slices.Contains(toolnames.BuiltIn(), name) }

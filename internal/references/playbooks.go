@@ -69,7 +69,9 @@ func (c *checker) playbook(p Playbook) {
 		c.invocation(at, owner, step.Invocation)
 		c.invocation(at.To("undo"), owner, step.Undo)
 		for j, pattern := range step.Model.Tools {
-			c.called(at.To("model", "tools", j), owner, pattern)
+			if pattern != toolnames.FindTools {
+				c.called(at.To("model", "tools", j), owner, pattern)
+			}
 		}
 	}
 }

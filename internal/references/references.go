@@ -1,4 +1,4 @@
-// Package references finds the names in agents, policies, totals, playbooks and keys that match nothing, and the rules that never match.
+// Package references finds the names in agents, policies, totals, playbooks, triggers and keys that match nothing, and the rules that never match.
 // A safeguard with such a name does not hold, and nothing else would say so.
 //
 // It is pure, and both the orchestrator and lint use it. So it has its own view of the orchestrator's file.
@@ -14,6 +14,7 @@ import (
 	"callyard.dev/callyard/internal/configfile"
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/schema"
+	"callyard.dev/callyard/internal/toolnames"
 )
 
 // Definitions are the parts of a file that name something.
@@ -21,7 +22,8 @@ type Definitions struct {
 	Agents    map[string]Agent
 	Policies  []Rule
 	Playbooks []Playbook
-	Totals    map[string]Total `json:",omitempty"`
+	Totals    map[string]Total   `json:",omitempty"`
+	Triggers  map[string]Trigger `json:",omitempty"`
 	// Auth is nil where the keys are not known.
 	Auth *Auth
 }
@@ -54,13 +56,7 @@ func (d Definitions) Identity() Definitions {
 
 // With returns d as it would be after the other was applied.
 func (d Definitions) With(other Definitions) Definitions {
-	agents := map[string]Agent{}
-	maps.Copy(agents, d.Agents)
-	maps.Copy(agents, other.Agents)
-	totals := map[string]Total{}
-	maps.Copy(totals, d.Totals)
-	maps.Copy(totals, other.Totals)
-	d.Agents, d.Totals = agents, totals
+	d.Agents, d.Totals, d.Triggers = merged(d.Agents, other.Agents), merged(d.Totals, other.Totals), merged(d.Triggers, other.Triggers)
 	if other.Policies != nil {
 		d.Policies = other.Policies
 	}
@@ -72,6 +68,13 @@ func (d Definitions) With(other Definitions) Definitions {
 	return d
 }
 
+func merged[V any](before, after map[string]V) map[string]V {
+	all := map[string]V{}
+	maps.Copy(all, before)
+	maps.Copy(all, after)
+	return all
+}
+
 // Known is all that a name can refer to.
 type Known struct {
 	Definitions
@@ -79,6 +82,8 @@ type Known struct {
 	Tools map[string]func() *schema.Schema
 	// Effect, if set, gives that of one of the Tools.
 	Effect func(tool string) contracts.Effect
+	// HasKey, if set, says whether a webhook can find the accepted calls of one of the Tools.
+	HasKey func(tool string) bool
 	// SomeTools and SomeAgents say that there are others, so that any pattern may have a match.
 	SomeTools, SomeAgents bool
 }
@@ -115,6 +120,9 @@ func (k Known) Check(d Definitions) []Mismatch {
 	for _, playbook := range d.Playbooks {
 		c.playbook(playbook)
 	}
+	for _, name := range slices.Sorted(maps.Keys(d.Triggers)) {
+		c.trigger(name, d.Triggers[name])
+	}
 	if d.Auth != nil {
 		c.grants(*d.Auth)
 	}
@@ -123,7 +131,7 @@ func (k Known) Check(d Definitions) []Mismatch {
 
 type checker struct {
 	Known
-	// callable has the tools and the playbooks, and toolNames their names.
+	// callable has the tools, the playbooks and the agents that can be called, and toolNames their names.
 	callable              map[string]func() *schema.Schema
 	toolNames, agentNames []string
 	// rules are those that are checked, and steps counts the work of holding them against each other.
@@ -138,6 +146,11 @@ func (k Known) callable() map[string]func() *schema.Schema {
 	maps.Copy(callable, k.Tools)
 	for _, playbook := range k.Playbooks {
 		callable[playbook.Name] = playbook.input()
+	}
+	for name, agent := range k.Agents {
+		if agent.Description != "" {
+			callable[name] = SchemaOf(contracts.Tool{Name: name, Parameters: json.RawMessage(toolnames.AgentParameters)})
+		}
 	}
 	return callable
 }

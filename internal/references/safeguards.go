@@ -110,17 +110,21 @@ func (c *checker) call(at configfile.Path, call Call, bound map[string]bool, ifM
 	case compiled == nil:
 		c.toolName(m, "a policy calls", call.Call, nil)
 	default:
-		template := Template{Tool: call.Call, Schema: compiled(), Args: call.Args, Bound: bound, IfMissing: ifMissing}
-		for _, mistake := range template.Mistakes() {
-			if !unexpanded(string(call.Args)) {
-				problem, mend, _ := strings.Cut(mistake.Text, "; ")
-				c.report(Mismatch{Rule: "wrong_arguments", At: at.To("args").To(mistake.Below...), Mend: asSentence(mend)},
-					"a policy calls %q with wrong arguments%s: %s", call.Call, mistake.place(), problem)
-			}
-		}
+		c.arguments(at, "a policy", Template{Tool: call.Call, Schema: compiled(), Args: call.Args, Bound: bound, IfMissing: ifMissing})
 		return true
 	}
 	return false
+}
+
+func (c *checker) arguments(at configfile.Path, owner string, template Template) {
+	if unexpanded(string(template.Args)) {
+		return
+	}
+	for _, mistake := range template.Mistakes() {
+		problem, mend, _ := strings.Cut(mistake.Text, "; ")
+		c.report(Mismatch{Rule: "wrong_arguments", At: at.To("args").To(mistake.Below...), Mend: asSentence(mend)},
+			"%s calls %q with wrong arguments%s: %s", owner, template.Tool, mistake.place(), problem)
+	}
 }
 
 func (c *checker) boundByAny() map[string]bool {

@@ -1,6 +1,15 @@
 package references
 
-import "testing"
+import (
+	"encoding/json"
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/schema"
+)
 
 func TestAConditionThatCanNeverHold(t *testing.T) {
 	expect(t, "totals: {paid: {tools: [refund]}}\npolicies:\n- tools: [refund]\n  action: deny\n  when: |-\n    %s", map[string]string{
@@ -80,4 +89,53 @@ func TestTheCallsThatARuleMakes(t *testing.T) {
 		"undo: {call: pay, args: {IBAN: '{{ result.iban }}'}}":            "",
 		"undo: {call: pay, editable: [IBNA]}":                             "policies[0].undo.editable[0]",
 	})
+}
+
+func TestTheNamesInATrigger(t *testing.T) {
+	expect(t, "agents: {support: {}}\ntriggers: {t: {%s}}", map[string]string{
+		"agent: support":                   "",
+		"agent: suport":                    `triggers.t.agent: trigger "t" asks "suport", which matches no agent. Did you mean "support"?`,
+		"call: crm_get, args: {id: x}":     "",
+		"call: crm_gte":                    `Did you mean "crm_get"?`,
+		"call: crm_get, args: {id: [1]}":   `trigger "t" calls "crm_get" with wrong arguments`,
+		"finishes: {tool: refnud, key: x}": `Did you mean "refund"?`,
+	})
+}
+
+func TestAnAgentAmongAnothersTools(t *testing.T) {
+	expect(t, "agents: {clerk: {description: Pays., tools: [refund]}, silent: {}, lead: {%s}}", map[string]string{
+		"tools: [clerk, find_tools], pinned_tools: [clerk]": "",
+		"tools: [clerc]":  `Did you mean "clerk"?`,
+		"tools: [silent]": `lists the agent "silent", which has no description`,
+		"tools: [clerk], bind: {customer_id: user}": "",
+		"tools: [clerk], bind: {customerid: user}":  `"customer_id"`,
+	})
+}
+
+func TestNesting(t *testing.T) {
+	chain := func(length int) (playbooks string) {
+		for i := range length {
+			playbooks += fmt.Sprintf("{name: p%d, steps: [{call: p%d}]}, ", i, i+1)
+		}
+		return "playbooks: [" + playbooks + "]"
+	}
+	for file, want := range map[string]string{
+		"agents: {a: {description: x, tools: [b]}, b: {description: x, tools: [c, a]}, c: {description: x}}": "agents.a.tools: these call each other in a circle: a → b → a",
+		"agents: {a: {description: x, tools: [a]}}":                                                          "circle: a → a",
+		"agents: {a: {tools: [a]}, b: {description: x, tools: ['*']}}":                                       "",
+		"agents: {a: {tools: [b, c]}, b: {description: x, tools: [c]}, c: {description: x}}":                 "",
+		"playbooks: [{name: p, steps: [{undo: {call: q}}]}, {name: q, steps: [{call: p}]}]":                  "circle: p → q → p",
+		"playbooks: [{name: refund, steps: [{call: refund}]}]":                                               "",
+		chain(5) + "\nagents: {a: {tools: [p0]}}":                                                            "",
+		chain(6): "nested more than 5 deep: p0 → p1 → p2 → p3 → p4 → p5",
+		chain(5) + "\nagents: {a: {tools: [b]}, b: {description: x, tools: ['p*']}}": "nested more than 5 deep: a → b → p0",
+	} {
+		known := Known{Definitions: From(decode[json.RawMessage](t, file)), Tools: map[string]func() *schema.Schema{"refund": SchemaOf(contracts.Tool{Name: "refund"})}}
+		faults := known.CheckNesting(known.Definitions)
+		if want == "" {
+			assert.Empty(t, faults, file)
+		} else if assert.Len(t, faults, 1, file) {
+			assert.Contains(t, faults[0].At.String()+": "+faults[0].Problem, want)
+		}
+	}
 }
