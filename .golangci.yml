@@ -26,7 +26,7 @@ linters:
         pure-rules:
           list-mode: strict
           files:
-            - "**/orchestration/internal/{admission,builtin,call,definition,delivery,evaluation,lifecycle,need,playbook,round,state,transcript,undo}/**"
+            - "**/orchestration/internal/{admission,builtin,call,definition,delivery,evaluation,lifecycle,need,playbook,round,state,transcript,trigger,undo}/**"
             - "**/internal/policy/**"
             - "**/orchestration/internal/model/*.go"
             - "!$test"
@@ -35,6 +35,7 @@ linters:
             - bytes$
             - cmp$
             - context$
+            - crypto/hmac$
             - crypto/sha256$
             - encoding/
             - errors$
@@ -44,6 +45,9 @@ linters:
             - maps$
             - math$
             - math/big$
+            - math/bits$
+            - net/textproto$
+            - net/url$
             - regexp$
             - slices$
             - strconv$
@@ -52,9 +56,11 @@ linters:
             - sync/atomic$
             - time
             - unicode
+            - github.com/robfig/cron/v3$
             - github.com/shopspring/decimal$
             - callyard.dev/callyard/contracts
             - callyard.dev/callyard/internal/argpath$
+            - callyard.dev/callyard/internal/callbackurl$
             - callyard.dev/callyard/internal/configfile$
             - callyard.dev/callyard/internal/expr$
             - callyard.dev/callyard/internal/glob$
@@ -63,6 +69,7 @@ linters:
             - callyard.dev/callyard/internal/schema$
             - callyard.dev/callyard/internal/text$
             - callyard.dev/callyard/internal/toolnames$
+            - callyard.dev/callyard/internal/toolrules$
             - callyard.dev/callyard/internal/tracing$
             - callyard.dev/callyard/orchestration/internal/access$
             - callyard.dev/callyard/orchestration/internal/admission$
@@ -78,6 +85,7 @@ linters:
             - callyard.dev/callyard/orchestration/internal/round$
             - callyard.dev/callyard/orchestration/internal/state$
             - callyard.dev/callyard/orchestration/internal/transcript$
+            - callyard.dev/callyard/orchestration/internal/trigger$
             - callyard.dev/callyard/orchestration/internal/undo$
         ways-in:
           files: ["**/orchestration/internal/{console,httpapi,httpkit,mcpapi,openaiapi}/**", "!$test"]
@@ -103,7 +111,7 @@ linters:
     rules:
       - {path: _test\.go, linters: [bodyclose]}
       - {path: _test\.go, linters: [forbidigo]}
-      - path-except: internal/((admission|builtin|call|definition|delivery|evaluation|lifecycle|need|playbook|policy|round|state|transcript)/|model/[^/]+$)
+      - path-except: internal/((admission|builtin|call|definition|delivery|evaluation|lifecycle|need|playbook|policy|round|state|transcript|trigger)/|model/[^/]+$)
         linters: [forbidigo]
       # It does not see that an Input fixes the signature, and takes an empty struct for nil.
       - {path: internal/(call|lifecycle)/, text: is always nil, linters: [unparam]}

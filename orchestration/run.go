@@ -16,6 +16,7 @@ import (
 	"callyard.dev/callyard/internal/natsconn"
 	"callyard.dev/callyard/orchestration/internal/config"
 	"callyard.dev/callyard/orchestration/internal/console"
+	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/dispatch"
 	"callyard.dev/callyard/orchestration/internal/health"
 	"callyard.dev/callyard/orchestration/internal/httpapi"
@@ -90,6 +91,7 @@ func run(ctx context.Context, s setup) error {
 	}
 	allSweeps := sweeps(s.file, store, core.Tasks, backlog, outbox)
 	allSweeps = append(allSweeps, relay.Sweep{Name: "warnings", Run: core.Warnings.Look})
+	allSweeps = append(allSweeps, definitionSweeps(core, temporal)...)
 	defer inBackground(ctx, monitor.Run, func(ctx context.Context) { outbox.Run(ctx, allSweeps...) })()
 
 	stopAnswering, err := dispatch.Serve(conn, backlog, core.Tasks)
@@ -125,6 +127,7 @@ func sweeps(file config.File, store *record.Store, tasks *task.Service, backlog 
 		{Name: "pauses", Run: tasks.FollowPauses},
 		{Name: "new totals", Run: tasks.CountTotals},
 		{Name: "windows", Run: tasks.ExpireTotals},
+		{Name: "early outcomes", Run: tasks.DropEarlyOutcomes},
 		{Name: "backlog", Run: func(ctx context.Context) error {
 			lost, err := backlog.Restore(ctx, store)
 			outbox.Send(lost)
@@ -135,6 +138,25 @@ func sweeps(file config.File, store *record.Store, tasks *task.Service, backlog 
 		all = append(all, relay.Sweep{Name: "retention", Run: func(ctx context.Context) error {
 			return store.DeleteIdle(ctx, time.Now().Add(-time.Duration(file.Retention)))
 		}})
+	}
+	return all
+}
+
+// definitionSweeps keep what is derived from the definitions in step with them.
+func definitionSweeps(core services.All, temporal *workflow.Temporal) []relay.Sweep {
+	sweep := func(name string, follow func(context.Context, definition.Set) error) relay.Sweep {
+		return relay.Sweep{Name: name, Run: func(ctx context.Context) error {
+			inForce, err := core.Query.InForce(ctx)
+			if err != nil {
+				return err
+			}
+			return follow(ctx, inForce)
+		}}
+	}
+	schedules := &workflow.Schedules{Temporal: temporal, Failed: core.Tasks.NoteTriggerError}
+	all := []relay.Sweep{sweep("schedules", schedules.Sync)}
+	if search := core.ForWorkflows.Search; search.Meanings != nil {
+		all = append(all, sweep("embeddings", search.Prepare))
 	}
 	return all
 }

@@ -61,8 +61,7 @@ func Start(address, folder string) (*Server, error) {
 	defer hideTracingSettings()()
 	server, err := temporal.NewServer(
 		temporal.WithConfig(settings), temporal.WithStaticHosts(hosts),
-		// The worker service runs only Temporal's own background workflows.
-		temporal.ForServices([]string{string(primitives.FrontendService), string(primitives.HistoryService), string(primitives.MatchingService)}),
+		temporal.ForServices(temporal.DefaultServices),
 		temporal.WithLogger(log.NewZapLogger(log.BuildZapLogger(log.Config{Level: logLevel(), Format: "console"}))),
 		temporal.WithCustomMetricsHandler(metrics.NoopMetricsHandler),
 		temporal.WithDynamicConfigClient(tuning))
@@ -87,6 +86,10 @@ var tuning = dynamicconfig.StaticClient{
 	dynamicconfig.MatchingNumTaskqueueWritePartitions.Key(): 1,
 	// A task's next message may start its workflow again at once.
 	dynamicconfig.WorkflowIdReuseMinimalInterval.Key(): time.Duration(0),
+	// The worker service is here to run schedules. Its other background workflows look after a large cluster.
+	dynamicconfig.TaskQueueScannerEnabled.Key():       false,
+	dynamicconfig.HistoryScannerEnabled.Key():         false,
+	dynamicconfig.EnableParentClosePolicyWorker.Key(): false,
 }
 
 func settingsFor(frontend *net.TCPAddr, database *config.SQL) *config.Config {

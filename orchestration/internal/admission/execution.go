@@ -4,12 +4,15 @@ import (
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/call"
+	"callyard.dev/callyard/orchestration/internal/definition"
 )
 
 func (j *judgement) isPreview() bool { return j.task.DryRun && j.Call.Effect != contracts.Read }
 
-// goesToWorkers is false for a playbook, each of whose steps is judged in its turn.
-func (j *judgement) goesToWorkers() bool { return !j.isPreview() && j.Tool.Program == nil }
+// goesToWorkers is false for a playbook or an agent, each of whose calls is judged in its turn.
+func (j *judgement) goesToWorkers() bool {
+	return !j.isPreview() && j.Tool.Program == nil && j.Tool.Kind != definition.KindAgent
+}
 
 // previewDryRun ends a call that could change something, and says what it would have needed.
 func previewDryRun(j *judgement) (last bool) {

@@ -67,7 +67,7 @@ func newJudgement(p Proposal, task state.Task, known Task) *judgement {
 func (j *judgement) through(stages ...stage) (call.Verdict, error) {
 	// A rule may have made the effect stricter since the call took its terms.
 	j.subject = SubjectOf(j.Call, j.Tool, j.task)
-	j.subject.Effect = j.rules.Mark(contracts.Tool{Name: j.Call.Tool, Effect: j.Call.Effect}, j.task.Agent).Effect
+	j.subject.Effect = j.rules.Mark(contracts.Tool{Name: j.Call.Tool, Effect: j.Call.Effect}, j.subject.Agent).Effect
 	for _, next := range stages {
 		if j.err != nil || next(j) {
 			break
@@ -79,9 +79,9 @@ func (j *judgement) through(stages ...stage) (call.Verdict, error) {
 // Judge returns a new call with its terms, and what must happen before it may run.
 func Judge(p Proposal, task state.Task, known Task) (call.Call, call.Admit, error) {
 	j := newJudgement(p, task, known)
-	j.Call.Terms = call.TermsOf(Marked(p.Tool, known.Definitions(), j.rules, task.Agent))
+	j.Call.Terms = call.TermsOf(Marked(p.Tool, known.Definitions(), j.rules, task.AgentOf(p.Call)))
 	j.Call.Sensitive = slices.Concat(j.Call.Sensitive, p.Call.Sensitive)
-	j.Call.Editable = argpath.Common(p.Call.Editable, j.rules.Editable(p.Call.Tool, task.Agent))
+	j.Call.Editable = argpath.Common(p.Call.Editable, j.rules.Editable(p.Call.Tool, task.AgentOf(p.Call)))
 	j.Call.Consent.Expires, j.Call.AfterUntrusted = p.Expires, task.Untrusted
 	if p.Refusal != nil {
 		return j.Call, call.Admit{Refusal: p.Refusal}, j.err

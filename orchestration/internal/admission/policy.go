@@ -7,6 +7,7 @@ import (
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/policy"
+	"callyard.dev/callyard/internal/toolnames"
 	"callyard.dev/callyard/orchestration/internal/builtin"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/definition"
@@ -77,13 +78,13 @@ func seekConsent(j *judgement) (last bool) { return j.Call.NeedsConsent(j.verdic
 // Marked returns a tool or a playbook as policy has it for an agent, or for a call with none.
 func Marked(tool definition.Tool, inForce definition.Set, rules policy.Policy, agent string) contracts.Tool {
 	if tool.Program != nil {
-		tool.Effect = effectOf(tool.Program, inForce, rules, agent)
+		tool.Effect = effectOf(tool.Program, inForce, rules, agent, 1)
 	}
 	return rules.Mark(tool.Tool.Tool, agent)
 }
 
 // effectOf says whether a playbook only reads.
-func effectOf(program *playbook.Program, inForce definition.Set, rules policy.Policy, agent string) contracts.Effect {
+func effectOf(program *playbook.Program, inForce definition.Set, rules policy.Policy, agent string, depth int) contracts.Effect {
 	for _, step := range program.Steps {
 		if step.Undo != nil || step.Model != nil && len(step.Model.Tools) > 0 {
 			return contracts.Write
@@ -91,8 +92,14 @@ func effectOf(program *playbook.Program, inForce definition.Set, rules policy.Po
 		if step.Call == "" || builtin.Has(step.Call) {
 			continue
 		}
+		called, err := inForce.ToolOrPlaybook(step.Call)
+		if called.Program != nil {
+			if called.Effect = contracts.Write; depth < toolnames.MaxDepth {
+				called.Effect = effectOf(called.Program, inForce, rules, agent, depth+1)
+			}
+		}
 		// Running it again makes new calls, so an idempotent step is not safe to repeat either.
-		if called, err := inForce.Tool(step.Call); err != nil || rules.Mark(called.Tool.Tool, agent).Effect != contracts.Read {
+		if err != nil || rules.Mark(called.Tool.Tool, agent).Effect != contracts.Read {
 			return contracts.Write
 		}
 	}
@@ -103,6 +110,6 @@ func effectOf(program *playbook.Program, inForce definition.Set, rules policy.Po
 func SubjectOf(c call.Call, tool definition.Tool, task state.Task) policy.Subject {
 	return policy.Subject{
 		ID: c.ID, Tool: c.Tool, Effect: c.Effect, Arguments: c.Arguments, Schema: tool.Schema, Playbook: tool.Program != nil, Facts: c.FactResults(),
-		Agent: task.Agent, Context: task.Context, User: task.User, Submitter: task.Submitter, Untrusted: c.AfterUntrusted,
+		Agent: task.AgentOf(c), Context: task.Context, User: task.User, Submitter: task.Submitter, Untrusted: c.AfterUntrusted,
 	}
 }

@@ -21,6 +21,9 @@ func whyRepeat(j *judgement) string {
 		if other.Tool == j.Call.Tool && other.State == call.Unknown && !sameRun(other) {
 			return "An earlier call to this tool may have taken effect, and is not settled yet."
 		}
+		if other.State == call.Accepted && other.Identity() == j.Call.Identity() && !sameRun(other) {
+			return "An identical call has been accepted, and has not finished yet."
+		}
 	}
 	for _, other := range j.known.IdenticalCalls(j.Call, j.Answers) {
 		if other.RanOrMayRun() && other.Purpose == "" && !sameRun(other) {

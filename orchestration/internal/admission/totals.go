@@ -17,7 +17,7 @@ func ReadsOrMovesTotal(c call.Call, task state.Task, inForce definition.Set) boo
 	rules, rulesErr := inForce.Policy()
 	totals, err := inForce.Totals()
 	return rulesErr != nil || err != nil || slices.ContainsFunc(totals, func(total policy.CompiledTotal) bool {
-		return total.Tools.Match(c.Tool) || rules.ReadsTotal(total.Name, c.Tool, task.Agent)
+		return total.Tools.Match(c.Tool) || rules.ReadsTotal(total.Name, c.Tool, task.AgentOf(c))
 	})
 }
 
@@ -34,7 +34,7 @@ func readTotals(j *judgement) (last bool) {
 }
 
 func readTotal(j *judgement, total policy.CompiledTotal) (last bool) {
-	adds, isRead := total.Tools.Match(j.Call.Tool), j.rules.ReadsTotal(total.Name, j.Call.Tool, j.task.Agent)
+	adds, isRead := total.Tools.Match(j.Call.Tool), j.rules.ReadsTotal(total.Name, j.Call.Tool, j.subject.Agent)
 	if !adds && !isRead {
 		return false
 	}

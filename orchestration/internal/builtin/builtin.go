@@ -29,6 +29,9 @@ type tool struct {
 	// expires, if set, bounds its wait for a person.
 	expires func(definition.Agent) time.Duration
 
+	// yields lets a tool or a playbook have the name, as an earlier release did.
+	yields bool
+
 	compiled definition.Tool
 }
 
@@ -39,6 +42,10 @@ type Task interface {
 	// Excerpt returns part of the result of one of the task's calls.
 	Excerpt(call string, offset int) (string, error)
 	CancelReminder(id string) error
+	// ToolForModel returns what a model means by a name.
+	ToolForModel(name string) (definition.Tool, error)
+	// Offer adds tools to those of the conversation under a call.
+	Offer(under string, found []string)
 	// BeginConversation has the model answer a prompt under a playbook's step.
 	BeginConversation(step call.Call, prompt string) error
 }
@@ -68,14 +75,26 @@ func register(tools ...tool) {
 
 // Has reports whether the name is taken by a built-in tool.
 func Has(name string) bool {
-	_, taken := all[name]
+	_, taken := Find(name)
 	return taken
 }
 
-// Find returns a built-in tool's definition.
+// Find returns the definition of the built-in tool that has taken the name.
 func Find(name string) (_ definition.Tool, found bool) {
 	t, found := all[name]
-	return t.compiled, found
+	return t.compiled, found && !t.yields
+}
+
+// Version returns a built-in tool's definition, if ref names one.
+func Version(ref definition.Ref) (_ definition.Tool, found bool) {
+	t, found := all[ref.Name]
+	return t.compiled, found && (!t.yields || ref.Version == 0)
+}
+
+// Runs reports whether a call is to a built-in tool.
+func Runs(subject call.Call) bool {
+	_, found := Version(definition.RefOf(subject.Kind, subject.Tool, subject.ToolVersion))
+	return found
 }
 
 // Offered names, in no order, the built-in tools that an agent's model may call in a task.

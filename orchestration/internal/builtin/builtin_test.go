@@ -17,7 +17,7 @@ import (
 )
 
 func TestTheCLIKnowsEveryBuiltInTool(t *testing.T) {
-	assert.ElementsMatch(t, toolnames.BuiltIn(), slices.Collect(maps.Keys(all)))
+	assert.ElementsMatch(t, append(toolnames.BuiltIn(), toolnames.FindTools), slices.Collect(maps.Keys(all)))
 }
 
 // stoppedTask is a test double of a task that has nothing under way.

@@ -3,10 +3,11 @@
 //	facts, approval, held
 //	      ▲  │
 //	      │  ▼
-//	    proposed ─► queued ─► running ─► ended
-//	      ▲  ▲                 │   │       ▲
-//	      │  └──── backoff ◄───┘   ▼       │
-//	      └──────────────────── unknown ───┘
+//	    proposed ─► queued ─► running ───────────────► ended
+//	      ▲  ▲                 │  │ └─► accepted ───────▲
+//	      │  └──── backoff ◄───┘  ▼        │            │
+//	      └─────────────────── unknown ◄───┘            │
+//	                              └─────────────────────┘
 //
 // A call never rests in proposed. It is judged there, at first and after each wait.
 package call
@@ -34,6 +35,7 @@ const (
 	Queued       State = "queued"
 	Running      State = "running"
 	Backoff      State = "backoff"
+	Accepted     State = "accepted"
 	Question     State = "question"
 	Handoff      State = "handoff"
 	Scheduled    State = "scheduled"
@@ -63,9 +65,13 @@ type Call struct {
 	Step  string        `json:"step,omitempty"`
 	Slot  int           `json:"slot,omitempty"`
 	Delay time.Duration `json:"delay,omitempty"`
+	// Agent is the one on whose behalf the call is made, if that is not the task's own.
+	Agent string `json:"agent,omitempty"`
+	// Found are the tools that a call to find_tools has found.
+	Found []string `json:"found,omitempty"`
 	// Undoes is the call that this one takes back.
 	Undoes string `json:"undoes,omitempty"`
-	// Purpose is set if policy has made the call, for its parent: it is ForVerify, or ForFact and the fact's name.
+	// Purpose is set if policy has made the call, for its parent: it is ForVerify, ForPoll, or ForFact and the fact's name.
 	Purpose string `json:"purpose,omitempty"`
 	// Fingerprint is set if a model made the call. It is equal for calls that the model wrote alike.
 	Fingerprint string `json:"proposal,omitempty"`
@@ -89,6 +95,8 @@ type Call struct {
 	Locks        []string     `json:"locks,omitempty"`
 	Hold         Hold         `json:"hold,omitzero"`
 	Verification Verification `json:"verification,omitzero"`
+	Later        Later        `json:"later,omitzero"`
+	Progress     Progress     `json:"progress,omitzero"`
 	// Note is told to the call's caller together with its result.
 	Note string `json:"note,omitempty"`
 	// Edit is the vote of whoever changed the arguments, until the request that it counts on has been opened.
@@ -128,11 +136,16 @@ type Terms struct {
 	Summary      string           `json:"summary,omitempty"`
 	Untrusted    bool             `json:"untrusted,omitempty"`
 	Sensitive    []string         `json:"sensitive,omitempty"`
+	Shortens     bool             `json:"shortens,omitempty"`
+	Callback     CallbackTerms    `json:"callback,omitzero"`
 }
 
 // TermsOf returns the terms under which a tool runs.
 func TermsOf(tool contracts.Tool) Terms {
-	return Terms{tool.Effect, tool.Timeout, tool.QueueTimeout, tool.Attempts, tool.Backoff, tool.Summary, tool.Untrusted, tool.Sensitive}
+	return Terms{
+		tool.Effect, tool.Timeout, tool.QueueTimeout, tool.Attempts, tool.Backoff, tool.Summary, tool.Untrusted, tool.Sensitive,
+		tool.Shorten != "", callbackTermsOf(tool.Callback),
+	}
 }
 
 // Attempt is one start of a call.
@@ -159,9 +172,9 @@ func (c Call) Awaits(claim contracts.Claim) bool {
 func (c Call) Grants(claim contracts.Claim) bool { return c.State == Running && c.isLatest(claim) }
 
 // Wants reports whether a handler that has begun should go on. One that was
-// only given up for lost should: its result may yet settle the call.
+// only given up for lost should: its result may yet settle the call. So should one that its callback has overtaken.
 func (c Call) Wants(claim contracts.Claim) bool {
-	return c.isLatest(claim) && c.State != Ended && !c.Cancelled
+	return c.isLatest(claim) && (c.State != Ended || c.Later.EndedVia != "") && !c.Cancelled
 }
 
 // Unfinished reports whether the claim was granted, and its holder has yet to report.
@@ -183,12 +196,16 @@ func (c Call) waitsForPerson() bool {
 
 // inDoubt reports whether the call may have changed something without saying so.
 func (c Call) inDoubt() bool {
-	return c.Effect != contracts.Read && anyEndedAs(contracts.Unknown, c.Attempts)
+	return c.Effect != contracts.Read && anyLeftOpen(c.Attempts)
 }
 
 // Unsettled is inDoubt, less the attempts that a person has looked into.
 func (c Call) Unsettled() bool {
-	return c.Effect != contracts.Read && anyEndedAs(contracts.Unknown, c.Attempts[c.UncountedAttempts:])
+	return c.Effect != contracts.Read && anyLeftOpen(c.Attempts[c.UncountedAttempts:])
+}
+
+func anyLeftOpen(attempts []Attempt) bool {
+	return anyEndedAs(contracts.Unknown, attempts) || anyEndedAs(contracts.Accepted, attempts)
 }
 
 func anyEndedAs(outcome contracts.Outcome, attempts []Attempt) bool {

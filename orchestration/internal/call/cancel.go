@@ -20,6 +20,8 @@ func (in Cancel) apply(m *machine) error {
 	switch m.State {
 	case Running:
 		m.abandon(contracts.Errorf(contracts.Cancelled, "The task was cancelled while the call ran."))
+	case Accepted:
+		m.cancelAccepted()
 	case Scheduled:
 		m.fail(contracts.Errorf(contracts.Cancelled, "The reminder was cancelled."))
 	case Question, Handoff, Steps:
@@ -39,6 +41,16 @@ func (in Cancel) apply(m *machine) error {
 			"The task was cancelled after this call had started. It may have taken effect, and a person will check. Do not repeat it.")})
 	}
 	return nil
+}
+
+// cancelAccepted goes on waiting, since the work goes on too. But no poll may start after a cancel.
+func (m *machine) cancelAccepted() {
+	if m.Callback.PollEvery > 0 {
+		m.giveUp(errCannotPoll)
+		return
+	}
+	m.report(Report{Error: contracts.Errorf(contracts.OutcomeUnknown,
+		"The task was cancelled after this call had been accepted. It may still take effect, and its outcome will be recorded. Do not repeat it.")})
 }
 
 // Drop ends a look-up whose result is no longer needed.

@@ -15,6 +15,7 @@ import (
 const (
 	ForFact   = "facts."
 	ForVerify = "verify"
+	ForPoll   = "poll"
 )
 
 const (

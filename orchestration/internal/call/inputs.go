@@ -105,6 +105,8 @@ func (in Tick) apply(m *machine) error {
 	case m.State == Backoff && m.isDue():
 		m.Delay = 0
 		m.review()
+	case m.State == Accepted && m.isDue():
+		m.pollOrExpire()
 	case m.Verifying() && m.isDue():
 		m.lookUpOutcome()
 	case m.State == Held && m.isDue():

@@ -25,7 +25,7 @@ func Step(c Call, in Input, now time.Time) (Call, []Effect, error) {
 
 // Differs reports whether a step that had no effects has changed the call all the same.
 func (c Call) Differs(before Call) bool {
-	return !c.Lease.Equal(before.Lease) || !c.Due.Equal(before.Due) ||
+	return !c.Lease.Equal(before.Lease) || !c.Due.Equal(before.Due) || c.Progress != before.Progress || c.Later.Polling != before.Later.Polling ||
 		!slices.Equal(c.Locks, before.Locks) || len(c.factCalls()) != len(before.factCalls())
 }
 
@@ -42,10 +42,12 @@ type (
 	Dispatch struct{}
 	// Review has the call judged, and gives it the verdict as a [Readmit].
 	Review struct{}
-	// LookUp makes a call under this one, whose end comes back as [FactFound] or [Verified].
+	// LookUp makes a call under this one, whose end comes back as [FactFound], [Verified] or [Polled].
 	LookUp struct{ Purpose string }
 	// DropLookUps ends those that are still open.
 	DropLookUps struct{}
+	// AwaitCallback gives an accepted call its [Expect].
+	AwaitCallback struct{ Response api.Value }
 	// Release leaves the lines for locks.
 	Release struct{ Locks []string }
 	// Ask opens a request.
@@ -72,15 +74,16 @@ type (
 	}
 )
 
-func (Record) isEffect()      {}
-func (Dispatch) isEffect()    {}
-func (Review) isEffect()      {}
-func (LookUp) isEffect()      {}
-func (DropLookUps) isEffect() {}
-func (Release) isEffect()     {}
-func (Ask) isEffect()         {}
-func (Close) isEffect()       {}
-func (Report) isEffect()      {}
+func (Record) isEffect()        {}
+func (Dispatch) isEffect()      {}
+func (Review) isEffect()        {}
+func (LookUp) isEffect()        {}
+func (DropLookUps) isEffect()   {}
+func (AwaitCallback) isEffect() {}
+func (Release) isEffect()       {}
+func (Ask) isEffect()           {}
+func (Close) isEffect()         {}
+func (Report) isEffect()        {}
 
 // machine holds the moves that the inputs are made of.
 type machine struct {
@@ -102,6 +105,10 @@ func (m *machine) enter(state State, lasts time.Duration) {
 		m.do(DropLookUps{})
 	}
 	m.stopVerifying()
+	m.stopPolling()
+	if state != Accepted {
+		m.Progress.Text = ""
+	}
 	m.State, m.Since, m.Due, m.Hold = state, m.now, time.Time{}, Hold{}
 	if lasts > 0 {
 		m.Due = m.now.Add(lasts)

@@ -46,7 +46,8 @@ func (in Admit) apply(m *machine) error {
 		return nil
 	}
 	m.do(Record{&api.CallProposed{
-		Tool: m.Tool, Step: m.Step, Undoes: m.Undoes, Purpose: m.Purpose, ToolVersion: m.ToolVersion, Effect: m.Effect, Arguments: m.Arguments, Judgement: in.Judgement,
+		Tool: m.Tool, Step: m.Step, Undoes: m.Undoes, Purpose: m.Purpose, Agent: m.Agent,
+		ToolVersion: m.ToolVersion, Effect: m.Effect, Arguments: m.Arguments, Judgement: in.Judgement,
 	}})
 	m.follow(Verdict(in))
 	return nil

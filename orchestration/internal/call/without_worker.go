@@ -112,14 +112,14 @@ func (in Schedule) apply(m *machine) error {
 }
 
 // Defer tells the transcript that the call is pending, so that the conversation goes on without it.
-type Defer struct{}
+type Defer struct{ Why string }
 
-func (Defer) apply(m *machine) error {
+func (in Defer) apply(m *machine) error {
 	if !m.Reported {
 		m.Deferred = true
 		m.report(Report{Result: jsonx.Must(map[string]string{
 			"status": "pending",
-			"note":   "This waits for a person's approval, and has not happened yet. You will be told the outcome. Do not repeat the call.",
+			"note":   in.Why + " You will be told the outcome. Do not repeat the call.",
 		})})
 	}
 	return nil

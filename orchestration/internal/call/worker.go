@@ -3,6 +3,7 @@ package call
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"callyard.dev/callyard/contracts"
@@ -45,7 +46,10 @@ func (in Finish) apply(m *machine) error {
 	if !m.Unfinished(in.Claim) {
 		return nil
 	}
-	in.complete(m.Effect)
+	onlyAccepted := in.Accepted && in.Outcome == contracts.Succeeded
+	if in.complete(m.Effect); onlyAccepted && m.MayFinishLater() {
+		in.Outcome, in.Error = contracts.Accepted, nil
+	}
 	m.Attempts[in.Attempt-1].Finished = true
 	m.endAttempt(in.Attempt, in.Outcome, in.Error, in.Detail)
 	latest := m.isLatest(in.Claim)
@@ -55,8 +59,13 @@ func (in Finish) apply(m *machine) error {
 	switch {
 	case m.State == Ended:
 	case in.Outcome == contracts.Succeeded:
+		if onlyAccepted {
+			m.Note = strings.TrimSpace(m.Note + " The service has only accepted this. It may not be done yet, and may still fail, so do not say that it is done.")
+		}
 		// Any attempt's success is the call's: the effect has happened.
 		m.succeed(in.Result)
+	case latest && in.Outcome == contracts.Accepted:
+		m.awaitCallback(in.Result)
 	case !latest || m.State != Running && m.State != Unknown:
 	case in.Outcome == contracts.Failed:
 		m.fail(in.Error)

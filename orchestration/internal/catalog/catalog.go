@@ -13,13 +13,8 @@ import (
 
 // Catalog is safe for concurrent use. Its zero value is empty and ready.
 type Catalog struct {
-	latest   atomic.Pointer[snapshot]
+	latest   atomic.Pointer[definition.Set]
 	versions sync.Map
-}
-
-type snapshot struct {
-	generation string
-	definition.Set
 }
 
 // InForce returns the definitions as r sees them. While nothing has changed, that costs one small query.
@@ -28,8 +23,8 @@ func (c *Catalog) InForce(ctx context.Context, r record.Reader) (definition.Set,
 	if err != nil {
 		return definition.Set{}, err
 	}
-	if latest := c.latest.Load(); latest != nil && latest.generation == generation {
-		return latest.Set, nil
+	if latest := c.latest.Load(); latest != nil && latest.Generation == generation {
+		return *latest, nil
 	}
 	// These may be newer than the generation, which then is past and is not asked for again.
 	refs, err := r.RefsInForce(ctx)
@@ -46,9 +41,10 @@ func (c *Catalog) InForce(ctx context.Context, r record.Reader) (definition.Set,
 	if err != nil {
 		return definition.Set{}, err
 	}
-	loaded := &snapshot{generation, definition.NewSet(versions...).WithPauses(pauses)}
-	c.latest.Store(loaded)
-	return loaded.Set, nil
+	loaded := definition.NewSet(versions...).WithPauses(pauses)
+	loaded.Generation = generation
+	c.latest.Store(&loaded)
+	return loaded, nil
 }
 
 // storedByTasks are not kept. A task reads one before its commit, and after a rollback that version names something else.

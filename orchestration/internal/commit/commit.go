@@ -25,6 +25,8 @@ type Committer struct {
 	Models  round.Models
 	// HealthySince says since when SQL and NATS have worked without a break. It is zero during an outage.
 	HealthySince func() time.Time
+	// PublicURL is where a service reaches the orchestrators.
+	PublicURL string
 	// WebhookEndpoints names those that want a type of event.
 	WebhookEndpoints func(eventType string) []string
 
@@ -96,7 +98,7 @@ func (tx *Tx) decide(open state.Open, input lifecycle.Input) (lifecycle.Outcome,
 	}
 	env := lifecycle.Env{
 		HealthySince: c.HealthySince(), Definitions: inForce, Models: c.Models, Answers: need.Answers{},
-		Trace: tracing.Parent(ctx), BeginSpan: tracing.Begin, WebhookEndpoints: c.WebhookEndpoints,
+		Trace: tracing.Parent(ctx), BeginSpan: tracing.Begin, WebhookEndpoints: c.WebhookEndpoints, PublicURL: c.PublicURL,
 	}
 	ids := mintedIDs{}
 	for ctx.Err() == nil {

@@ -7,6 +7,8 @@ import (
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/configfile"
 	"callyard.dev/callyard/internal/schema"
+	"callyard.dev/callyard/internal/toolnames"
+	"callyard.dev/callyard/orchestration/internal/builtin"
 	"callyard.dev/callyard/orchestration/internal/definition"
 )
 
@@ -20,6 +22,15 @@ func (c checker) agent(at configfile.Path, agent definition.Agent) {
 	checkPositive(source, at.To("max_repeats"), agent.MaxRepeats)
 	checkPositive(source, at.To("budget", "tokens"), agent.Budget.Tokens)
 	agent.Tools.Check(source, at.To("tools"))
+	agent.PinnedTools.Check(source, at.To("pinned_tools"))
+	if agent.PinnedTools != nil && !slices.Contains(agent.Tools, toolnames.FindTools) {
+		source.Faultf(at.To("pinned_tools"), "needs find_tools among the agent's tools; without that, all of them are offered")
+	}
+	for i, tool := range agent.PinnedTools {
+		if contracts.ValidToolName(tool) && !agent.Tools.Match(tool) {
+			source.Faultf(at.To("pinned_tools", i), "%q is not one of the agent's tools; add it to tools too", tool)
+		}
+	}
 	if err := agent.CheckChoices(agent.ToolChoice); err != nil {
 		source.Faultf(at.To("tool_choice"), "%v", err)
 	}
@@ -42,6 +53,18 @@ func (c checker) agent(at configfile.Path, agent definition.Agent) {
 	schema.Review(source.Section(at), configfile.Path{"output_schema"}, agent.OutputSchema)
 	if found := unfilled.FindString(agent.Instructions); found != "" {
 		source.Warnf(at.To("instructions"), "%s is not filled in, and the model reads it as it is; remove it, and use bind to give tools that value", found)
+	}
+}
+
+// callable checks an agent that others may call.
+func (c checker) callable(at configfile.Path, name string, agent definition.Agent) {
+	if agent.Description == "" {
+		return
+	}
+	if builtin.Has(name) || name == toolnames.FindTools {
+		c.source.Faultf(at.To("description"), "makes the agent a tool, and its name is that of a built-in one; rename the agent")
+	} else if _, err := schema.NewTool(contracts.Tool{Name: name, Description: agent.Description}); err != nil {
+		c.source.Faultf(at.To("description"), "makes the agent a %v", err)
 	}
 }
 

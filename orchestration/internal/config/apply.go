@@ -22,7 +22,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/record"
 )
 
-// Applier changes agents, policies, totals and playbooks while the orchestrators run.
+// Applier changes agents, policies, totals, playbooks and triggers while the orchestrators run.
 type Applier struct {
 	Record  *record.Store
 	Catalog *catalog.Catalog
@@ -43,6 +43,7 @@ type Applicable struct {
 // startOnly has the other keys of [File]. Where that allows apply, it can itself be applied.
 type startOnly struct {
 	Models     json.RawMessage `json:"models,omitempty"`
+	Embeddings json.RawMessage `json:"embeddings,omitempty"`
 	Auth       json.RawMessage `json:"auth,omitempty"`
 	Webhooks   json.RawMessage `json:"webhooks,omitempty"`
 	PublicURL  json.RawMessage `json:"public_url,omitempty"`
@@ -72,6 +73,7 @@ func (a Applier) Restore(ctx context.Context, by access.Principal, ref definitio
 		definition.KindAgent:    map[string]any{"agents": map[string]any{ref.Name: content}},
 		definition.KindPolicy:   map[string]any{"policies": content},
 		definition.KindTotal:    map[string]any{"totals": map[string]any{ref.Name: content}},
+		definition.KindTrigger:  map[string]any{"triggers": map[string]any{ref.Name: content}},
 		definition.KindPlaybook: content,
 	}[ref.Kind]
 	in := api.Apply{Name: fmt.Sprint("version ", ref.Version), Content: string(jsonx.Must(file)), DryRun: dryRun}
@@ -117,13 +119,14 @@ func (a Applier) apply(ctx context.Context, by access.Principal, in api.Apply, e
 	notes = append(notes, checkReferences(source, references.From(file.Applicable), a.known(inForce, stored))...)
 	c := checker{source, a.File.modelNames()}
 	file.check(c)
+	callable := withPlaybooks(inForce, append(slices.Clone(file.Playbooks), file.Playbook))
 	for i, p := range file.Playbooks {
-		c.playbookTools(configfile.Path{"playbooks", i}, p, inForce)
+		c.playbookTools(configfile.Path{"playbooks", i}, p, callable)
 	}
-	file.warnAgainstTools(source, file.Playbook, inForce)
+	file.warnAgainstTools(source, file.Playbook, callable)
 	if !reflect.ValueOf(file.Playbook).IsZero() {
 		c.playbook(nil, file.Playbook, file.Playbooks)
-		c.playbookTools(nil, file.Playbook, inForce)
+		c.playbookTools(nil, file.Playbook, callable)
 		file.Playbooks = append(file.Playbooks, file.Playbook)
 	}
 	objects := file.Objects()
@@ -133,7 +136,7 @@ func (a Applier) apply(ctx context.Context, by access.Principal, in api.Apply, e
 	case source.Err() != nil:
 		return api.Applied{}, contracts.Errorf(contracts.Invalid, "%v", source.Err())
 	case len(objects) == 0:
-		return api.Applied{}, contracts.Errorf(contracts.Invalid, "the file has no agents, policies, totals or playbooks")
+		return api.Applied{}, contracts.Errorf(contracts.Invalid, "the file has no agents, policies, totals, playbooks or triggers")
 	}
 	change := definition.Application{By: by.Name, Source: in.Name, Objects: objects, DryRun: in.DryRun}
 	return a.store(ctx, change, append(source.Warnings(), notes...))
@@ -144,7 +147,7 @@ func (a Applier) checkStartOnly(source *configfile.File, sections startOnly) (no
 	_ = json.Unmarshal(jsonx.Must(sections), &given)
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		if !a.File.AllowApply {
-			source.Faultf(configfile.Path{key}, "is only for the file that the orchestrator starts on; apply takes agents, policies, totals and playbooks")
+			source.Faultf(configfile.Path{key}, "is only for the file that the orchestrator starts on; apply takes agents, policies, totals, playbooks and triggers")
 		} else if key != "allow_apply" {
 			notes = append(notes, key+" is not applied; a change to it takes a restart")
 		}

@@ -17,9 +17,10 @@ const defaultActiveTasks = 1000
 
 // File is the orchestrator's file, with its defaults filled in.
 type File struct {
-	Models map[string]Model `json:"models"`
+	Models     map[string]Model `json:"models"`
+	Embeddings *Embeddings      `json:"embeddings" doc:"A service with which find_tools ranks by meaning too."`
 	Definitions
-	AllowApply bool              `json:"allow_apply" doc:"Let apply change the agents, policies, totals and playbooks of this file."`
+	AllowApply bool              `json:"allow_apply" doc:"Let apply change the agents, policies, totals, playbooks and triggers of this file."`
 	Auth       access.Config     `json:"auth"`
 	Webhooks   webhook.Endpoints `json:"webhooks"`
 	// PublicURL is where people reach the orchestrator, for links and for signing in.
@@ -55,6 +56,7 @@ func Load(name string) (File, error) {
 		f.Models[name] = f.Models[name].checked(source, configfile.Path{"models", name})
 	}
 	f.check(checker{source, f.modelNames()})
+	f.Embeddings.check(source)
 	checkAuth(source, f.Auth)
 	checkWebhooks(source, f.Webhooks)
 	if f.PublicURL = strings.TrimRight(f.PublicURL, "/"); f.PublicURL != "" {

@@ -72,6 +72,14 @@ agents:
 	assert.ErrorContains(t, err, `c.yaml:3: agents.a.tool_choice: tool_choice is "auto"`)
 }
 
+func TestEmbeddingsNeedAModelAndAService(t *testing.T) {
+	_, err := load(t, "embeddings: {base_url: 'localhost:11434'}\n")
+	assert.ErrorContains(t, err, "embeddings.model: is missing")
+	assert.ErrorContains(t, err, "embeddings.base_url: ")
+	_, err = load(t, "embeddings: {model: m}\n")
+	assert.ErrorContains(t, err, "embeddings.api_key: is empty")
+}
+
 func TestEntraNeedsTheScopeProfile(t *testing.T) {
 	const file = "auth: {oidc: {issuer: 'https://login.microsoftonline.com/shop/v2.0', audience: a, client_id: c, scopes: [email]}}\n"
 	_, err := load(t, file)

@@ -11,6 +11,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/builtin"
 	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/playbook"
+	"callyard.dev/callyard/orchestration/internal/trigger"
 )
 
 // Definitions are what both the orchestrator's file and apply can hold.
@@ -20,6 +21,7 @@ type Definitions struct {
 	Policies  []policy.Rule               `json:"policies"`
 	Totals    map[string]policy.Total     `json:"totals" doc:"Running totals across tasks, which policy can read."`
 	Playbooks []playbook.Playbook         `json:"playbooks"`
+	Triggers  map[string]trigger.Trigger  `json:"triggers" doc:"Schedules and webhooks that start tasks, or finish accepted calls."`
 }
 
 // checker notes the faults of definitions in their file.
@@ -37,10 +39,18 @@ func (d Definitions) check(c checker) {
 		}
 		d.Agents[name] = d.Agents[name].WithDefaults()
 		c.agent(at, d.Agents[name])
+		c.callable(at, name, d.Agents[name])
 	}
 	policy.Check(c.source, d.Policies, d.Totals)
 	for i, p := range d.Playbooks {
 		c.playbook(configfile.Path{"playbooks", i}, p, d.Playbooks[:i])
+	}
+	if len(d.Triggers) > trigger.Max {
+		c.source.Faultf(configfile.Path{"triggers"}, "there are %d, and the limit is %d", len(d.Triggers), trigger.Max)
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.Triggers)) {
+		trigger.Check(c.source, configfile.Path{"triggers", name}, name, d.Triggers[name])
 	}
 }
 
@@ -82,6 +92,9 @@ func (d Definitions) Objects() (objects []definition.Object) {
 	}
 	for _, p := range d.Playbooks {
 		objects = append(objects, definition.Object{Kind: definition.KindPlaybook, Name: p.Name, Body: p})
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.Triggers)) {
+		objects = append(objects, definition.Object{Kind: definition.KindTrigger, Name: name, Body: d.Triggers[name]})
 	}
 	return objects
 }

@@ -2,13 +2,16 @@ package config
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/configfile"
+	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/text"
+	"callyard.dev/callyard/internal/toolnames"
 	"callyard.dev/callyard/orchestration/internal/builtin"
 	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/playbook"
@@ -28,7 +31,9 @@ func (c checker) playbookTools(at configfile.Path, p playbook.Playbook, inForce 
 			continue
 		}
 		for j, name := range step.Model.Tools {
-			if contracts.ValidToolName(name) {
+			if inForce.Find(definition.KindTool, name) == nil && inForce.Find(definition.KindPlaybook, name) != nil {
+				c.source.Faultf(at.To("steps", i, "model", "tools", j), "is a playbook, which a step's model is not offered; call it in a step of its own")
+			} else if contracts.ValidToolName(name) && name != toolnames.FindTools {
 				c.invocation(at.To("steps", i, "model", "tools", j), playbook.Invocation{Call: name}, inForce)
 			}
 		}
@@ -42,9 +47,11 @@ func (c checker) invocation(at configfile.Path, invocation playbook.Invocation, 
 	tool, builtIn := builtin.Find(invocation.Call)
 	if !builtIn {
 		var err error
-		if tool, err = inForce.Tool(invocation.Call); err != nil {
+		if tool, err = inForce.ToolOrPlaybook(invocation.Call); errors.Is(err, contracts.UnknownTool) {
 			c.source.Faultf(at.To("call"), "%v; %s", err, toolAdvice(invocation.Call, inForce))
-			return
+		}
+		if err != nil {
+			return // a playbook that does not compile has its own faults
 		}
 	}
 	var arguments map[string]any
@@ -60,10 +67,24 @@ func toolAdvice(name string, inForce definition.Set) string {
 	switch {
 	case strings.Contains(name, "{{"):
 		return "call takes a name and no expression, so write a step with when for each tool"
-	case inForce.Find(definition.KindPlaybook, name) != nil:
-		return "it is a playbook, which a step cannot call, so copy its steps"
+	case inForce.Find(definition.KindAgent, name) != nil:
+		return "it is an agent, which only another agent can call, so write a step with model"
 	}
-	return correction(text.Closest(name, inForce.Names(definition.KindTool)), "start its worker first")
+	return correction(text.Closest(name, inForce.Names(definition.KindTool, definition.KindPlaybook)), "start its worker first")
+}
+
+// withPlaybooks lets the playbooks of one file call each other.
+func withPlaybooks(inForce definition.Set, playbooks []playbook.Playbook) definition.Set {
+	var versions []*definition.Version
+	for _, kind := range []definition.Kind{definition.KindTool, definition.KindAgent, definition.KindPlaybook} {
+		versions = slices.AppendSeq(versions, inForce.All(kind))
+	}
+	for _, p := range playbooks {
+		if p.Name != "" {
+			versions = append(versions, definition.NewVersion(definition.Ref{Kind: definition.KindPlaybook, Name: p.Name}, jsonx.Must(p)))
+		}
+	}
+	return definition.NewSet(versions...)
 }
 
 func correction(meant, otherwise string) string {

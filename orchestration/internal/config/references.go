@@ -12,6 +12,7 @@ import (
 	"callyard.dev/callyard/internal/references"
 	"callyard.dev/callyard/internal/schema"
 	"callyard.dev/callyard/orchestration/internal/definition"
+	"callyard.dev/callyard/orchestration/internal/trigger"
 )
 
 // documents are agents, the policies, totals and playbooks, as JSON.
@@ -21,7 +22,7 @@ type documents map[definition.Ref]json.RawMessage
 func (a Applier) inForce(ctx context.Context) (definition.Set, documents, error) {
 	set, err := a.Catalog.InForce(ctx, a.Record.Reader)
 	stored := documents{}
-	for _, kind := range []definition.Kind{definition.KindAgent, definition.KindPolicy, definition.KindTotal, definition.KindPlaybook} {
+	for _, kind := range []definition.Kind{definition.KindAgent, definition.KindPolicy, definition.KindTotal, definition.KindPlaybook, definition.KindTrigger} {
 		for version := range set.All(kind) {
 			if err == nil {
 				stored[definition.Ref{Kind: kind, Name: version.Name}], err = a.Record.Definition(ctx, version.Ref)
@@ -58,7 +59,7 @@ func (d documents) asFile() map[string]any {
 	}
 	return map[string]any{
 		"agents": d.named(definition.KindAgent), "policies": d.named(definition.KindPolicy)[definition.PolicyName],
-		"totals": d.named(definition.KindTotal), "playbooks": sorted,
+		"totals": d.named(definition.KindTotal), "playbooks": sorted, "triggers": d.named(definition.KindTrigger),
 	}
 }
 
@@ -78,6 +79,10 @@ func (a Applier) known(tools definition.Set, stored documents) references.Known 
 	known.Effect = func(name string) contracts.Effect {
 		tool, _ := tools.Tool(name)
 		return tool.Effect
+	}
+	known.HasKey = func(name string) bool {
+		tool, _ := tools.Tool(name)
+		return tool.Callback != nil && tool.Callback.Key != ""
 	}
 	// Before the first worker, every name of a tool would be reported. No call can run yet either.
 	known.SomeTools = len(known.Tools) == 0
@@ -99,8 +104,14 @@ func checkReferences(source *configfile.File, file references.Definitions, befor
 			source.Warnf(m.At, "%s", m)
 		}
 	}
+	for _, m := range after.CheckNesting(file) {
+		source.Faultf(m.At, "%s", m)
+	}
 	if len(after.Totals) > max(policy.MaxTotals, len(before.Totals), len(file.Totals)) {
 		source.Faultf(configfile.Path{"totals"}, "with those in force there would be %d, and the limit is %d; remove some first", len(after.Totals), policy.MaxTotals)
+	}
+	if len(after.Triggers) > max(trigger.Max, len(before.Triggers), len(file.Triggers)) {
+		source.Faultf(configfile.Path{"triggers"}, "with those in force there would be %d, and the limit is %d; remove some first", len(after.Triggers), trigger.Max)
 	}
 	if after.SomeTools && (file.Agents != nil || file.Policies != nil || file.Totals != nil) {
 		notes = append(notes, noToolsYet)

@@ -30,31 +30,47 @@ func (a Applier) Start(ctx context.Context) error {
 	return nil
 }
 
-// refuseMistakes holds a strict file against what is registered. Workers register through a running orchestrator,
-// so it lets pass what may only be early. And a restart must not fail for what a worker has done since the last start.
+// refuseMistakes holds the file against what is in force. Circles are refused in any file.
 func (a Applier) refuseMistakes(ctx context.Context) error {
-	if !a.File.Strict {
+	if a.File.source == nil {
 		return nil
 	}
 	file := references.From(a.File)
-	if started, err := a.Record.HasStartedOn(ctx, file.Identity()); started || err != nil {
+	known, err := a.knownAfterStart(ctx, file)
+	if err != nil {
 		return err
 	}
+	for _, m := range known.CheckNesting(file) {
+		a.File.source.Faultf(m.At, "%s", m)
+	}
+	if err := a.File.source.Err(); err != nil || !a.File.Strict {
+		return err
+	}
+	return a.refuseStrictly(ctx, known, file)
+}
+
+func (a Applier) knownAfterStart(ctx context.Context, file references.Definitions) (known references.Known, err error) {
 	set, stored, err := a.inForce(ctx)
 	if err != nil {
-		return err
+		return known, err
 	}
 	applied, err := a.Record.InForce(ctx)
-	if err != nil {
-		return err
-	}
 	for _, old := range applied {
 		if old.Owner == definition.OwnerFile {
 			stored = stored.without(definition.Kind(old.Kind), old.Name)
 		}
 	}
-	known := a.known(set, stored)
+	known = a.known(set, stored)
 	known.Definitions = known.With(file)
+	return known, err
+}
+
+// refuseStrictly holds a strict file against what is registered. Workers register through a running orchestrator,
+// so it lets pass what may only be early. And a restart must not fail for what a worker has done since the last start.
+func (a Applier) refuseStrictly(ctx context.Context, known references.Known, file references.Definitions) error {
+	if started, err := a.Record.HasStartedOn(ctx, file.Identity()); started || err != nil {
+		return err
+	}
 	for _, m := range known.Check(file) {
 		if !m.Early && !m.Advisory {
 			a.File.source.Faultf(m.At, "%s", m)

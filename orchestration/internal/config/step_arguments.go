@@ -49,7 +49,7 @@ func (c stepChecker) invocation(at configfile.Path, invocation playbook.Invocati
 	if builtIn {
 		bound = nil
 	} else {
-		tool, _ = c.inForce.Tool(invocation.Call)
+		tool, _ = c.inForce.ToolOrPlaybook(invocation.Call)
 	}
 	template := references.Template{
 		Tool: tool.Name, Schema: tool.Schema, Args: invocation.Args, Bound: bound,

@@ -19,9 +19,11 @@ type callView struct {
 	// Written is what the model wrote, for a call that was refused before it had valid arguments.
 	Written string
 	// Asked is the question, or the summary of the handoff.
-	Asked  string
-	State  string
-	Erased bool
+	Asked string
+	// Progress is the tool's latest word, until the call ends.
+	Progress string
+	State    string
+	Erased   bool
 	// Votes are shown without unfolding the call.
 	Votes   []*api.DecisionMade
 	History []historyLine
@@ -30,8 +32,8 @@ type callView struct {
 	Took    time.Duration
 	Bar     []segment
 
-	phases    []phase
-	previewed bool
+	phases             []phase
+	previewed, isAgent bool
 	// outlivesResult says that the result in the transcript is not the call's end.
 	outlivesResult bool
 	began, ended   time.Time
@@ -64,6 +66,13 @@ func (c *callView) add(event api.Event) {
 		note(describeHold(data), "")
 	case *api.CallVerified:
 		note("A look-up has settled it as "+data.Outcome, "")
+	case *api.CallAccepted:
+		enter("running")
+		note("Accepted. Its outcome comes later", api.Text(data.Response))
+	case *api.CallProgress:
+		c.Progress = data.Text
+	case *api.CallReported:
+		note(describeReport(data), data.Said)
 	case *api.CallPreviewed:
 		c.previewed = true
 		note("Not run, since this is a dry run", "")
@@ -135,6 +144,8 @@ func stateOf(wait api.Wait) string {
 		return "running"
 	case api.WaitFacts:
 		return "looking_up"
+	case api.WaitCallback:
+		return "accepted"
 	case api.WaitVerify:
 		return "verifying"
 	case api.WaitPause:
@@ -167,6 +178,7 @@ func verb(choice api.Choice) string { return cmp.Or(verbs[choice], "Answered") }
 
 var endings = map[contracts.Outcome]string{
 	contracts.Succeeded: "succeeded", contracts.Failed: "failed", contracts.NoEffect: "failed with no effect", contracts.Unknown: "ended with no known outcome",
+	contracts.Accepted: "was accepted",
 }
 
 func (c *callView) describeEnd(end *api.AttemptEnded, at time.Time) (what, more string) {
@@ -182,7 +194,7 @@ func (c *callView) describeEnd(end *api.AttemptEnded, at time.Time) (what, more 
 
 func (c *callView) end(result *api.CallResult, at time.Time) {
 	// A reminder's bar ends when it is set, or it would dwarf the others.
-	c.Tool, c.Result, c.ended = result.Tool, result, cmp.Or(c.ended, at)
+	c.Tool, c.Result, c.ended, c.Progress = result.Tool, result, cmp.Or(c.ended, at), ""
 	switch {
 	case c.Erased: // whether it was an error went with the content
 		c.State = "ended"

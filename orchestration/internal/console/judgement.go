@@ -34,3 +34,11 @@ func describeHold(held *api.CallHeld) string {
 		return "Waiting while the total " + held.Total + " is counted"
 	}
 }
+
+func describeReport(reported *api.CallReported) string {
+	what := fmt.Sprintf("Reported as %s%s", reported.Outcome, prefixed(", via ", reported.Via))
+	if reported.Contradicts {
+		what += ". That contradicts its first outcome, which stands"
+	}
+	return what
+}

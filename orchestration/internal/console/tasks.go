@@ -37,6 +37,8 @@ func (c *console) titled(r *pageRequest, t api.Task) (titledTask, error) {
 		title = strings.Join(strings.Fields(text.Clip(data.Text, titleBytes)), " ")
 	case *api.CallProposed:
 		title = "Call to " + data.Tool
+	case *api.TriggerFired:
+		title = "Trigger " + data.Trigger
 	case *api.UndoStarted:
 		title = "Undo of " + data.Task
 	}

@@ -28,8 +28,8 @@ type timeline struct {
 	task  api.Task
 	top   []*entry
 	calls map[string]*callView
-	// modelRequest is the model request that is under way.
-	modelRequest *entry
+	// modelRequests are those under way, by the calls that they are under.
+	modelRequests map[string]*entry
 	// author is the entry whose text an answer would be: the model's reply, or nil after a person has closed a handoff.
 	author *entry
 	closer string
@@ -43,7 +43,9 @@ func timelineOf(task api.Task, events []api.Event) []*entry {
 	if len(events) == 0 {
 		return nil
 	}
-	t := &timeline{task: task, calls: map[string]*callView{}, written: map[string]string{}, outliving: outliving(task, events)}
+	t := &timeline{
+		task: task, calls: map[string]*callView{}, modelRequests: map[string]*entry{}, written: map[string]string{}, outliving: outliving(task, events),
+	}
 	for _, event := range events {
 		if event.Call != "" {
 			t.callOf(event).add(event)
@@ -98,20 +100,26 @@ func (t *timeline) add(event api.Event) {
 	if event.Parent != "" {
 		user, model = "Prompt", "Model"
 	}
+	if request, ok := event.Data.(*api.ModelRequest); ok && t.calls[event.Parent] != nil && request.Step == t.calls[event.Parent].Tool {
+		t.calls[event.Parent].isAgent = true
+	}
+	if parent := t.calls[event.Parent]; parent != nil && parent.isAgent {
+		model = parent.Tool
+	}
 	switch data := event.Data.(type) {
 	case *api.Message:
 		t.append(event, entry{Kind: "message", By: cmp.Or(user, data.By, "User"), Text: data.Text})
 	case *api.History:
 		t.addHistory(event, data)
 	case *api.ModelRequest:
-		t.endModelRequest()
-		t.modelRequest = t.append(event, entry{Kind: "writing", By: model})
+		t.endModelRequest(event.Parent)
+		t.modelRequests[event.Parent] = t.append(event, entry{Kind: "writing", By: model})
 	case *api.ModelReply:
 		t.author = t.append(event, entry{Kind: "thought", By: model, Text: data.Text, Usage: data.Usage})
-		if t.modelRequest != nil {
-			t.author.Took = event.Time.Sub(t.modelRequest.Time)
+		if request := t.modelRequests[event.Parent]; request != nil {
+			t.author.Took = event.Time.Sub(request.Time)
 		}
-		t.endModelRequest()
+		t.endModelRequest(event.Parent)
 		for _, call := range data.Calls {
 			t.written[call.ID] = call.Arguments
 		}
@@ -127,9 +135,9 @@ func (t *timeline) add(event api.Event) {
 	case *api.CallSettled:
 		t.addOutcome(event, data)
 	case *api.TextWithdrawn:
-		t.endModelRequest()
+		t.endModelRequests(func(_ string, request *entry) bool { return request.Seq == data.Request || t.task.Erased })
 	case *api.ModelError:
-		t.endModelRequest()
+		t.endModelRequest(event.Parent)
 		t.append(event, entry{Kind: "fault", By: "The model gave no reply", Text: data.Error.Message})
 	case *api.Correction:
 		t.append(event, entry{Kind: "note", By: "The reply was not accepted", Text: data.Error.Message})
@@ -139,6 +147,8 @@ func (t *timeline) add(event api.Event) {
 		t.append(event, entry{Kind: "note", By: "Cancelled" + by(data.By)})
 	case *api.UndoStarted:
 		t.append(event, entry{Kind: "note", By: "Undo started" + by(data.Submitter), Text: prefixed(data.UndoTask+" undoes ", data.Task)})
+	case *api.TriggerFired:
+		t.append(event, entry{Kind: "note", By: "Fired by the trigger " + data.Trigger, Text: prefixed("By hand, by ", data.By)})
 	case *api.TaskErased:
 		t.append(event, entry{Kind: "note", By: "Erased" + by(data.By)})
 	}
@@ -176,17 +186,22 @@ func (t *timeline) addOutcome(event api.Event, outcome *api.CallSettled) {
 
 func by(name string) string { return prefixed(" by ", name) }
 
-func (t *timeline) endModelRequest() {
-	if t.modelRequest != nil {
-		t.modelRequest.Kind, t.modelRequest = "", nil
+func (t *timeline) endModelRequests(ended func(under string, request *entry) bool) {
+	for under, request := range t.modelRequests {
+		if ended(under, request) {
+			request.Kind = ""
+			delete(t.modelRequests, under)
+		}
 	}
+}
+
+func (t *timeline) endModelRequest(parent string) {
+	t.endModelRequests(func(under string, _ *entry) bool { return under == parent })
 }
 
 // finish drops the model requests that are over, and draws each run of calls to one scale.
 func (t *timeline) finish(now time.Time) []*entry {
-	if t.task.Status.Ended() {
-		t.endModelRequest()
-	}
+	t.endModelRequests(func(under string, _ *entry) bool { return t.task.Status.Ended() && !t.outliving[under] })
 	over := func(e *entry) bool { return e.Kind == "" }
 	for _, c := range t.calls {
 		c.Entries, c.State = slices.DeleteFunc(c.Entries, over), cmp.Or(c.State, "ended")

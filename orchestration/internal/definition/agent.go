@@ -16,12 +16,14 @@ import (
 
 // Agent is a model, its instructions, the tools it may use, and its limits.
 type Agent struct {
-	Model     string   `json:"model"`
-	Fallbacks []string `json:"fallbacks,omitempty"`
+	Description string   `json:"description,omitempty" doc:"What it is good for. With one, other agents can list it among their tools."`
+	Model       string   `json:"model"`
+	Fallbacks   []string `json:"fallbacks,omitempty"`
 	// BaseInstructions come before Instructions. They are stored with the agent, so an upgrade changes no past prompt.
 	BaseInstructions *string         `json:"base_instructions,omitempty"`
 	Instructions     string          `json:"instructions,omitempty"`
 	Tools            policy.Patterns `json:"tools,omitempty"`
+	PinnedTools      policy.Patterns `json:"pinned_tools,omitempty" doc:"With find_tools: those of its tools that are offered without a search."`
 	Bind             Bindings        `json:"bind,omitempty"`
 
 	ToolChoice    api.ToolChoices `json:"tool_choice,omitempty"`

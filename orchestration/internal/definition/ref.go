@@ -13,7 +13,8 @@ const (
 	KindPolicy   Kind = "policy"
 	KindPlaybook Kind = "playbook"
 	KindTotal    Kind = "total"
-	// KindStep is the agent of a playbook's step. It has versions, and none is in force.
+	KindTrigger  Kind = "trigger"
+	// KindStep is the agent of a playbook's step, or one as another has called it. It has versions, and none is in force.
 	KindStep Kind = "step"
 	// KindInlineTool and KindInlineAgent come with an evaluation, and are never in force either.
 	KindInlineTool  Kind = "inline tool"

@@ -9,12 +9,15 @@ import (
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/internal/text"
+	"callyard.dev/callyard/orchestration/internal/trigger"
 )
 
 // Set is the definitions and the pauses that were in force at one moment. It never changes.
 type Set struct {
-	versions map[Kind]map[string]*Version
-	pauses   []api.Pause
+	// Generation differs between sets that the record has given, unless they are the same.
+	Generation string
+	versions   map[Kind]map[string]*Version
+	pauses     []api.Pause
 }
 
 // NewSet puts the versions in force.
@@ -69,12 +72,28 @@ func (s Set) PlaybookOrTool(name string) (Tool, error) {
 	return s.Tool(name)
 }
 
+// ToolOrPlaybook returns what a step means by the name. A playbook that has taken a tool's name may still call that tool.
+func (s Set) ToolOrPlaybook(name string) (Tool, error) {
+	if s.Find(KindTool, name) != nil {
+		return s.Tool(name)
+	}
+	return s.PlaybookOrTool(name)
+}
+
 // Agent returns an agent.
 func (s Set) Agent(name string) (CompiledAgent, error) {
 	if v := s.Find(KindAgent, name); v != nil {
 		return v.Agent()
 	}
 	return CompiledAgent{}, contracts.Errorf(contracts.UnknownAgent, "there is no agent %q; the agents are %q", text.Clip(name, 100), s.Names(KindAgent))
+}
+
+// Trigger returns a trigger.
+func (s Set) Trigger(name string) (trigger.Compiled, error) {
+	if v := s.Find(KindTrigger, name); v != nil {
+		return compiledAs[trigger.Compiled](v)
+	}
+	return trigger.Compiled{}, contracts.Errorf(contracts.NotFound, "there is no trigger %q; the triggers are %q", text.Clip(name, 100), s.Names(KindTrigger))
 }
 
 // Policy returns the rules, of which there may be none.

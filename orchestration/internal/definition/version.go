@@ -1,6 +1,7 @@
 package definition
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"sync"
@@ -8,7 +9,10 @@ import (
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/internal/schema"
+	"callyard.dev/callyard/internal/toolnames"
+	"callyard.dev/callyard/internal/toolrules"
 	"callyard.dev/callyard/orchestration/internal/playbook"
+	"callyard.dev/callyard/orchestration/internal/trigger"
 )
 
 // Tool is one version of something that can be called.
@@ -17,6 +21,7 @@ type Tool struct {
 	// Kind and Version are zero for a built-in tool.
 	Kind    Kind
 	Version int
+	Rules   toolrules.Rules
 	// Program is set for a playbook.
 	Program *playbook.Program
 }
@@ -30,21 +35,29 @@ type CompiledAgent struct {
 	Version int
 	// Answer is the compiled OutputSchema, if there is one.
 	Answer *schema.Schema
+	asTool Tool
 }
 
 // Version is a stored definition. It is compiled when it is first used, since most of a large catalog never is.
 type Version struct {
 	Ref
+	Source   json.RawMessage
 	compiled func() (any, error)
 }
 
 // NewVersion takes the JSON that ref names.
 func NewVersion(ref Ref, source json.RawMessage) *Version {
-	return &Version{ref, sync.OnceValues(func() (any, error) { return compile(ref, source) })}
+	return &Version{ref, source, sync.OnceValues(func() (any, error) { return compile(ref, source) })}
 }
 
-// Tool compiles a tool or a playbook.
-func (v *Version) Tool() (Tool, error) { return compiledAs[Tool](v) }
+// Tool compiles a tool, a playbook, or an agent as another calls it.
+func (v *Version) Tool() (Tool, error) {
+	if v.Kind != KindAgent {
+		return compiledAs[Tool](v)
+	}
+	agent, err := v.Agent()
+	return agent.asTool, err
+}
 
 // Agent compiles an agent.
 func (v *Version) Agent() (CompiledAgent, error) { return compiledAs[CompiledAgent](v) }
@@ -60,7 +73,8 @@ func compile(ref Ref, source json.RawMessage) (any, error) {
 	case KindTool, KindInlineTool:
 		return decoded(source, func(stored contracts.Tool) (Tool, error) {
 			tool, err := schema.NewTool(stored)
-			return Tool{Tool: tool, Kind: ref.Kind, Version: ref.Version}, err
+			rules, rulesErr := toolrules.Compile(stored)
+			return Tool{Tool: tool, Kind: ref.Kind, Version: ref.Version, Rules: rules}, cmp.Or(err, rulesErr)
 		})
 	case KindPlaybook:
 		return decoded(source, func(stored playbook.Playbook) (Tool, error) {
@@ -73,6 +87,13 @@ func compile(ref Ref, source json.RawMessage) (any, error) {
 			if stored.OutputSchema != nil {
 				agent.Answer, err = schema.Compile(stored.OutputSchema)
 			}
+			if ref.Kind == KindAgent && stored.Description != "" && err == nil {
+				// Asking changes nothing. Each call that the agent then makes is judged in its turn.
+				agent.asTool = Tool{Kind: ref.Kind, Version: ref.Version}
+				agent.asTool.Tool, err = schema.NewTool(contracts.Tool{
+					Name: ref.Name, Description: stored.Description, Effect: contracts.Read, Parameters: json.RawMessage(toolnames.AgentParameters),
+				})
+			}
 			return agent, err
 		})
 	case KindPolicy:
@@ -80,6 +101,10 @@ func compile(ref Ref, source json.RawMessage) (any, error) {
 			rules, err := policy.Compile(stored)
 			rules.Version = ref.Version
 			return rules, err
+		})
+	case KindTrigger:
+		return decoded(source, func(stored trigger.Trigger) (trigger.Compiled, error) {
+			return trigger.Compile(ref.Name, ref.Version, stored)
 		})
 	case KindTotal:
 		return decoded(source, func(stored policy.Total) (policy.CompiledTotal, error) {

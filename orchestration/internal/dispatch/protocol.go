@@ -28,7 +28,7 @@ const (
 type Work interface {
 	Register(ctx context.Context, tool string, in contracts.Register) (_ contracts.Registered, arrived bool, err error)
 	Start(ctx context.Context, tool string, in contracts.Start) (contracts.Started, error)
-	Renew(ctx context.Context, tool string, in contracts.Claim) (contracts.Renewed, error)
+	Renew(ctx context.Context, tool string, in contracts.Renew) (contracts.Renewed, error)
 	Chunk(ctx context.Context, tool string, in contracts.Chunk) (contracts.Confirmed, error)
 	Finish(ctx context.Context, tool string, in contracts.Finish) (contracts.Confirmed, error)
 }

@@ -25,7 +25,7 @@ func (w fakeWork) Start(_ context.Context, tool string, in contracts.Start) (con
 	return contracts.Started{Action: contracts.Skip}, w(contracts.VerbStart, tool, in.Call)
 }
 
-func (w fakeWork) Renew(_ context.Context, tool string, in contracts.Claim) (contracts.Renewed, error) {
+func (w fakeWork) Renew(_ context.Context, tool string, in contracts.Renew) (contracts.Renewed, error) {
 	return contracts.Renewed{Stop: true}, w(contracts.VerbRenew, tool, in.Call)
 }
 

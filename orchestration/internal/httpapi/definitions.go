@@ -11,9 +11,9 @@ import (
 	"callyard.dev/callyard/orchestration/internal/definition"
 )
 
-// ObjectID is the agent, policy, total or playbook that a route is about.
+// ObjectID is the agent, policy, total, playbook or trigger that a route is about.
 type ObjectID struct {
-	Kind definition.Kind `path:"kind" enum:"agent,policy,playbook,total"`
+	Kind definition.Kind `path:"kind" enum:"agent,policy,playbook,total,trigger"`
 	Name string          `path:"name" doc:"The policies are one object, named policies."`
 }
 
@@ -37,12 +37,12 @@ func listOf[T any](items []T, err error) (api.List[T], error) {
 func (s *server) definitionRoutes() {
 	applier := s.Definitions
 	route(s, access.EditPlaybooks, huma.Operation{OperationID: "apply", Method: http.MethodPost, Path: "/v1/definitions",
-		Summary: "Store a file's agents, policies, totals and playbooks as new versions"},
+		Summary: "Store a file's agents, policies, totals, playbooks and triggers as new versions"},
 		func(ctx context.Context, in *struct{ Body api.Apply }) (api.Applied, error) {
 			return applier.Apply(ctx, callerOf(ctx).Principal, in.Body)
 		})
 	route(s, access.ReadDefinitions, huma.Operation{OperationID: "list-definitions", Method: http.MethodGet, Path: "/v1/definitions",
-		Summary: "List the agents, policies, totals and playbooks in force"},
+		Summary: "List the agents, policies, totals, playbooks and triggers in force"},
 		func(ctx context.Context, _ *struct{}) (definitions, error) {
 			return listOf(s.Query.Applied(ctx))
 		})

@@ -52,7 +52,7 @@ func (toolChoices) Schema(huma.Registry) *huma.Schema {
 // describeInputs adds what the Go types of the routes cannot say.
 func describeInputs(spec *huma.OpenAPI) {
 	schemas := spec.Components.Schemas.Map()
-	for _, name := range []string{"NewTask", "NewMessage", "NewCall", "NewUndo", "Decision", "Apply", "Evaluation", "InlineTool", "CannedResult", "CancelTasks"} {
+	for _, name := range []string{"NewTask", "NewMessage", "NewCall", "NewUndo", "Decision", "Apply", "Evaluation", "InlineTool", "CannedResult", "CancelTasks", "CallbackReport", "Fire"} {
 		describeBody(schemas[name])
 	}
 	// A member that refers to a schema cannot add null to its type.

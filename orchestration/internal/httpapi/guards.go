@@ -1,9 +1,11 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/url"
+	"regexp"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -17,6 +19,11 @@ import (
 
 // neededRights is the key of an operation's metadata. The caller needs one of them, so an operation without any is refused to everyone.
 const neededRights = "rights"
+
+// checkedBy is the key of an [ownCheck], which takes the place of the rights.
+const checkedBy = "check"
+
+type ownCheck func(huma.Context) (huma.Context, error)
 
 // orEvaluator is the metadata of a route that an evaluator may take too, for their own evaluations.
 var orEvaluator = map[string]any{neededRights: []access.Right{access.Evaluate}}
@@ -34,28 +41,42 @@ func callerOf(ctx context.Context) caller { return ctx.Value(callerKey{}).(calle
 func (c caller) onlySubmitters() []string { return c.OnlySubmitters(c.right) }
 
 func (s *server) authorized(ctx huma.Context, next func(huma.Context)) {
-	rights, _ := ctx.Operation().Metadata[neededRights].([]access.Right)
-	principal, err := s.Auth.IdentifyRequest(ctx.Context(), ctx.Header("Authorization"))
-	if err == nil {
-		err = principal.Needs(rights...)
+	check, hasOwn := ctx.Operation().Metadata[checkedBy].(ownCheck)
+	if !hasOwn {
+		check = s.checkRights
 	}
+	admitted, err := check(ctx)
 	if err != nil {
 		_, w := humago.Unwrap(ctx)
 		writeProblem(w, asProblem(ctx.Context(), err))
 		return
 	}
-	next(huma.WithValue(ctx, callerKey{}, caller{principal, rights[0]}))
+	next(admitted)
+}
+
+func (s *server) checkRights(ctx huma.Context) (huma.Context, error) {
+	rights, _ := ctx.Operation().Metadata[neededRights].([]access.Right)
+	principal, err := s.Auth.IdentifyRequest(ctx.Context(), ctx.Header("Authorization"))
+	if err = cmp.Or(err, principal.Needs(rights...)); err != nil {
+		return nil, err
+	}
+	return huma.WithValue(ctx, callerKey{}, caller{principal, rights[0]}), nil
 }
 
 func (s *server) reachable(ctx context.Context, id string) error {
 	return s.Query.Reachable(ctx, callerOf(ctx).Principal, callerOf(ctx).right, id)
 }
 
+// hasOwnSecret matches the routes that a service outside must reach, as through a tunnel to a developer's machine.
+var hasOwnSecret = regexp.MustCompile(`^/v1/(callbacks/\w+/\w+|triggers/[\w-]+)$`)
+
 // localOnly protects an API without keys from the web pages in its user's browser.
 func localOnly(next http.Handler) http.Handler {
 	crossOrigin := http.NewCrossOriginProtection()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
+		case r.Method == http.MethodPost && hasOwnSecret.MatchString(r.URL.EscapedPath()):
+			next.ServeHTTP(w, r)
 		case !loopback.IsHost((&url.URL{Host: r.Host}).Hostname()):
 			writeProblem(w, newProblem(contracts.Forbidden, "without authentication, only requests to a loopback host are served"))
 		case crossOrigin.Check(r) != nil:

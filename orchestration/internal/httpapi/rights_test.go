@@ -3,6 +3,7 @@ package httpapi_test
 import (
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -53,6 +54,9 @@ var allowed = map[string]string{
 	"get-request":    "submitter approver auditor evaluator",
 	"decide-request": "submitter approver evaluator",
 
+	"list-triggers": "auditor editor",
+	"fire-trigger":  "",
+
 	"list-tools":  everyRole,
 	"get-tool":    everyRole,
 	"retire-tool": "",
@@ -78,7 +82,10 @@ var allowed = map[string]string{
 	"remove-definition": "editor",
 }
 
-// routesOf returns "METHOD /path" by operation, for all that the API describes.
+// withoutKey names the operations whose callers prove themselves by a secret in the path, or a signature.
+var withoutKey = []string{"call-back", "deliver-webhook"}
+
+// routesOf returns "METHOD /path" by operation, for all that the API describes and that take a key.
 func routesOf(r *testreplica.Replica) map[string]string {
 	var description struct {
 		Paths map[string]map[string]struct{ OperationID string }
@@ -88,7 +95,9 @@ func routesOf(r *testreplica.Replica) map[string]string {
 	routes := map[string]string{}
 	for path, methods := range description.Paths {
 		for method, operation := range methods {
-			routes[operation.OperationID] = strings.ToUpper(method) + " " + path
+			if !slices.Contains(withoutKey, operation.OperationID) {
+				routes[operation.OperationID] = strings.ToUpper(method) + " " + path
+			}
 		}
 	}
 	require.Len(r.T, routes, len(allowed))

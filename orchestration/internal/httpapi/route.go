@@ -29,9 +29,15 @@ func route[In, Out any](s *server, right access.Right, op huma.Operation, handle
 	})
 }
 
+// keyless is [route] for a sender who has no key. admit runs before the body is read.
+func keyless[In, Out any](s *server, admit ownCheck, op huma.Operation, handle func(context.Context, *In) (Out, error)) {
+	op.Security, op.Metadata = []map[string][]string{}, map[string]any{checkedBy: admit}
+	route(s, "", op, handle)
+}
+
 func register[In, Out any](s *server, right access.Right, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
 	others, _ := op.Metadata[neededRights].([]access.Right)
-	op.Metadata = map[string]any{neededRights: append([]access.Right{right}, others...)}
+	op.Metadata = map[string]any{neededRights: append([]access.Right{right}, others...), checkedBy: op.Metadata[checkedBy]}
 	op.MaxBodyBytes, op.BodyReadTimeout = cmp.Or(op.MaxBodyBytes, httpkit.MaxBodyBytes), httpkit.BodyTimeout
 	op.SkipValidateBody = true // validBody has done it
 	huma.Register(s.api, op, func(ctx context.Context, in *In) (*Out, error) {

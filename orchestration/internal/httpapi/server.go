@@ -47,6 +47,8 @@ func New(config Config) http.Handler {
 	s.reminderRoutes()
 	s.pauseRoutes()
 	s.undoRoutes()
+	s.callbackRoutes()
+	s.triggerRoutes()
 	describeInputs(s.api.OpenAPI())
 
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })

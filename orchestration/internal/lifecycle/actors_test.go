@@ -76,7 +76,8 @@ func (s *simulation) loseOrchestrator() {
 var proposable = []string{
 	`get_order {"id":1}`, `get_order {"id":"x"}`, `set_address {"city":"` + secret + `"}`, `nonsense {}`, `delete_shop {}`,
 	`refund {"amount":20}`, `refund {"amount":30}`, `refund {"amount":80}`, `refund {"amount":90,"customer":"mallory"}`, `refund {"amount":5000}`,
-	`cancel_order {"id":1}`, `order_stock {}`, `move {}`, `classify {}`, `compare {}`,
+	`cancel_order {"id":1}`, `order_stock {}`, `move {}`, `classify {}`, `compare {}`, `relocate {}`,
+	`wire {}`, `wire {"n":2}`, `charge {}`, `clerk {"input":"` + secret + `"}`, `clerk {"input":"Go."}`, `auditor {"input":"Go."}`,
 	`ask_user {"question":"` + secret + `"}`, `handoff {"reason":"","summary":""}`, `set_reminder {"text":"` + secret + `","in":"1h"}`,
 }
 
@@ -102,6 +103,9 @@ func (s *simulation) answerAsModel() bool {
 		}}})
 	case s.chance(75):
 		calls := pick(s, s.proposable...)
+		if request.Under != "" && s.chance(60) {
+			calls = pick(s, `get_order {"id":1}`, `refund {"amount":80}`, `wire {}`, `move {}`, `auditor {"input":"Go."}`)
+		}
 		for s.chance(35) {
 			calls += " & " + pick(s, s.proposable...)
 		}
@@ -119,7 +123,7 @@ func promptFor(request round.Request) round.Prompt {
 	agent := cmp.Or(request.Event.Step, request.Task.Agent)
 	prompt, known := prompts.Load(agent)
 	if !known {
-		prompt, _ = prompts.LoadOrStore(agent, exchangeFor(request).Prompt)
+		prompt, _ = prompts.LoadOrStore(agent, exchangeFor(request, inForce).Prompt)
 	}
 	return prompt.(round.Prompt)
 }
@@ -159,6 +163,9 @@ func (s *simulation) runTool(offer delivery.Offer, arguments json.RawMessage) co
 	if s.chance(45) && !entry.tookEffect {
 		outcome = pick(s, contracts.Failed, contracts.NoEffect, contracts.Unknown)
 	}
+	if entry.mayFinishLater() && (outcome == contracts.Succeeded || outcome == contracts.Unknown) && s.chance(85) {
+		return s.acceptAsProvider(offer.Call, outcome)
+	}
 	entry.mayStart = outcome == contracts.NoEffect
 	if entry.effect != contracts.Read && (outcome == contracts.Succeeded || outcome == contracts.Unknown && s.chance(50)) {
 		if entry.tookEffect = true; s.together != nil && entry.tool == "refund" {
@@ -172,6 +179,9 @@ func (s *simulation) resultOf(call string) api.Value {
 	if entry := s.ledger[call]; entry.isLookUp {
 		return s.together.lookUp(s.ledger[entry.parent])
 	}
+	if s.ledger[call].mayFinishLater() {
+		return api.Value(`{"id":"` + call + `"}`)
+	}
 	return api.Value(`"` + secret + `"`)
 }
 
@@ -180,7 +190,7 @@ func (s *simulation) finishAttempt() bool {
 		return false
 	}
 	at := s.random.IntN(len(s.attempts))
-	s.give(lifecycle.Finish{Claim: s.attempts[at].Claim, Outcome: s.attempts[at].outcome, Result: s.attempts[at].result})
+	s.give(finishOf(s.attempts[at].Claim, s.attempts[at].outcome, s.attempts[at].result))
 	if duplicate := s.chance(20); !duplicate {
 		s.attempts = slices.Delete(s.attempts, at, at+1)
 	}
@@ -235,7 +245,7 @@ func (s *simulation) decisionOn(request api.Request) api.Decision {
 		}
 		return api.Decision{Answer: secret}
 	case api.KindOutcome: // people look it up, and tell the truth
-		if s.ledger[request.Call].tookEffect {
+		if s.finishAsProvider(request.Call); s.ledger[request.Call].tookEffect {
 			return api.Decision{Decision: api.SettleSucceeded}
 		} else if s.chance(60) {
 			return api.Decision{Decision: api.SettleRetry}

@@ -28,7 +28,7 @@ func TestAReplyOfManyWritesIsAppliedTwice(t *testing.T) {
 		calls[i] = fmt.Sprintf(`refund {"amount": 1.%03d}`, i)
 	}
 
-	outcome := must(m.apply(m.replied(exchangeFor(asked), strings.Join(calls, " & "))))
+	outcome := must(m.apply(m.replied(exchangeFor(asked, inForce), strings.Join(calls, " & "))))
 
 	assert.Len(t, outcome.Deliveries, round.MaxCalls)
 	assert.Len(t, outcome.Calls, round.MaxCalls, "each call is written once")
@@ -57,7 +57,9 @@ func TestAPlaybookWhoseStepsEndAtOnceTakesSeveralChanges(t *testing.T) {
 
 func TestALargeResultIsKeptWholeAndReadOn(t *testing.T) {
 	m := newMemory("support")
-	ask := func() round.Exchange { return exchangeFor(must(m.apply(lifecycle.Advance{Until: m.now})).Next.Ask[0]) }
+	ask := func() round.Exchange {
+		return exchangeFor(must(m.apply(lifecycle.Advance{Until: m.now})).Next.Ask[0], inForce)
+	}
 	must(m.apply(lifecycle.Submit{By: person("app"), NewMessage: api.NewMessage{Input: "Read it."}}))
 	first := ask()
 	assert.NotContains(t, first.Event.Tools, toolnames.ReadResult)

@@ -65,7 +65,7 @@ func (c *change) checkEditable(subject call.Call, edited json.RawMessage) error 
 	if err != nil {
 		return err
 	}
-	editable := argpath.Common(subject.Editable, rules.Editable(subject.Tool, c.task.Agent))
+	editable := argpath.Common(subject.Editable, rules.Editable(subject.Tool, c.task.AgentOf(subject)))
 	changed := text.Clip(strings.Join(subject.ChangedOutside(editable, edited), ", "), 500)
 	switch {
 	case changed == "":

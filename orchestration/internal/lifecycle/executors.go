@@ -13,6 +13,7 @@ import (
 // executors are asked in this order, and the first that takes a queued call executes it.
 var executors = []executor{
 	playbookExecutor{},
+	agentExecutor{},
 	undoExecutor{},
 	builtInExecutor{},
 	cannedExecutor{},
@@ -71,7 +72,7 @@ func (workerExecutor) execute(c *change, subject call.Call) ([]call.Input, error
 type builtInExecutor struct{}
 
 func (builtInExecutor) takes(_ *change, subject call.Call) (bool, error) {
-	return builtin.Has(subject.Tool), nil
+	return builtin.Runs(subject), nil
 }
 
 func (builtInExecutor) execute(c *change, subject call.Call) ([]call.Input, error) {

@@ -48,6 +48,14 @@ func TestTheSimulationCatchesFaults(t *testing.T) {
 			"../call/consent.go", "case len(v.Changes) > 0:", "case false:",
 			"12: ",
 		},
+		"accepted is taken for done": {
+			"../call/worker.go", "onlyAccepted && m.MayFinishLater()", "false",
+			"13: ",
+		},
+		"an agent that another has called escapes its bindings": {
+			"delegation.go", "maps.Copy(own.Bind, subject.Bound)", "",
+			"2: a refund goes to",
+		},
 		"a lock is given up while the outcome is unknown": {
 			"../call/step.go", "m.enter(Unknown, 0)", "m.enter(Unknown, 0); m.do(Release{m.Locks})",
 			"two calls hold one lock",

@@ -4,8 +4,9 @@
 //
 // It does no I/O and reads no clock. The inputs are:
 //
-//	from a caller     Submit, Message, ChatMessage, Call, Vote, Cancel, CancelReminder, Erase, ToolRetired, Undo, NoteUndo
-//	from a worker     Start, Finish
+//	from a caller     Submit, Message, ChatMessage, Call, Vote, Cancel, CancelReminder, Erase, ToolRetired, Undo, NoteUndo, Triggered
+//	from a worker     Start, Progress, Finish
+//	from a service    Callback, Progress
 //	from the model    Replied, NoReply, Interrupted
 //	from elsewhere    Recheck
 //	from the clock    Advance, CheckLease, WakeIfOverdue
@@ -42,6 +43,8 @@ type Env struct {
 	// Trace is the traceparent of whoever gives the input, and BeginSpan reserves a span under one.
 	Trace     string
 	BeginSpan func(parent string, start time.Time) (span tracing.Long, inside string)
+	// PublicURL is where a service reaches the orchestrators.
+	PublicURL string
 	// WebhookEndpoints names those that want a type of event.
 	WebhookEndpoints func(eventType string) []string
 }
@@ -61,10 +64,11 @@ type Outcome struct {
 	Transitions []Transition
 	TurnEnds    []TurnEnd
 
-	// Started answers [Start], Request answers [Vote], and Next answers [Advance].
-	Started contracts.Started
-	Request api.Request
-	Next    Next
+	// Started answers [Start], Request answers [Vote], Callback answers [Callback], and Next answers [Advance].
+	Callback CallbackAnswer
+	Started  contracts.Started
+	Request  api.Request
+	Next     Next
 }
 
 // Transition is a call's step from one state to another.

@@ -2,13 +2,11 @@ package lifecycle
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/policy"
-	"callyard.dev/callyard/internal/text"
 	"callyard.dev/callyard/orchestration/internal/admission"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/evaluation"
@@ -25,16 +23,19 @@ func (c *change) lookUp(id, purpose string) error {
 	if err != nil {
 		return err
 	}
+	if purpose == call.ForPoll && parent.Later.Polling {
+		return c.admitLookUp(parent, purpose, parent.Later.Poll)
+	}
 	if name, isFact := strings.CutPrefix(purpose, call.ForFact); isFact && parent.State == call.LookingUp {
 		return c.admitLookUp(parent, purpose, parent.Facts[name].LookUp)
-	} else if isFact || !parent.Verifying() {
+	} else if purpose != call.ForVerify || !parent.Verifying() {
 		return nil
 	}
 	rules, subject, err := c.policyFor(parent)
 	if err != nil {
 		return err
 	}
-	verifier := rules.Verifier(parent.Tool, c.task.Agent)
+	verifier := rules.Verifier(parent.Tool, c.task.AgentOf(parent))
 	if verifier == nil {
 		return c.stepByID(id, verifyRemoved)
 	}
@@ -71,7 +72,9 @@ func (c *change) dropLookUps(parent string) {
 // finishLookUp gives a call what its look-up has found.
 func (c *change) finishLookUp(lookUp call.Call, report call.Report) error {
 	parent, err := c.call(lookUp.Parent)
-	if err != nil || parent.State != call.LookingUp && !parent.Verifying() {
+	if err == nil && lookUp.Purpose == call.ForPoll {
+		return c.finishPoll(parent, lookUp, report)
+	} else if err != nil || parent.State != call.LookingUp && !parent.Verifying() {
 		return err
 	}
 	name, isFact := strings.CutPrefix(lookUp.Purpose, call.ForFact)
@@ -90,7 +93,7 @@ func (c *change) beginVerifying(subject *call.Call, ask call.Ask) (begun bool, e
 		return false, nil
 	}
 	rules, err := c.env.Definitions.Policy()
-	verifier := rules.Verifier(subject.Tool, c.task.Agent)
+	verifier := rules.Verifier(subject.Tool, c.task.AgentOf(*subject))
 	if verifier == nil {
 		return false, err
 	}
@@ -107,15 +110,13 @@ func (c *change) finishVerifying(parent, lookUp call.Call, report call.Report) e
 	if err != nil {
 		return err
 	}
-	found := call.Verified{Call: lookUp.ID, Outcome: contracts.Unknown, Result: report.Result}
-	switch verifier := rules.Verifier(parent.Tool, c.task.Agent); {
+	found := call.Verified{Call: lookUp.ID, Outcome: contracts.Unknown, Result: report.Result, Said: saidBy(lookUp, report)}
+	switch verifier := rules.Verifier(parent.Tool, c.task.AgentOf(parent)); {
 	case verifier == nil:
 		found = verifyRemoved
 	case report.Error != nil:
-		found.Said = fmt.Sprintf("The look-up with %s failed: %s", lookUp.Tool, text.Clip(report.Error.Message, maxSaidBytes))
 		found.Last = len(lookUp.Attempts) == 0
 	default:
-		found.Said = fmt.Sprintf("The look-up with %s said: %s", lookUp.Tool, text.Clip(string(report.Result), maxSaidBytes))
 		if found.Outcome, err = verifier.Outcome(subject, report.Result); err != nil {
 			found.Said += " The rule could not read that: " + err.Error()
 		}

@@ -126,7 +126,7 @@ func (m *memory) apply(input lifecycle.Input) (lifecycle.Outcome, error) {
 func (m *memory) decide(input lifecycle.Input) (lifecycle.Outcome, error) {
 	open, calls, requests := m.open(), m.minted["call"], m.minted["req"]
 	env := lifecycle.Env{
-		Now: m.now, HealthySince: m.healthySince, Definitions: m.inForce, Models: models, NewID: m.newID,
+		Now: m.now, HealthySince: m.healthySince, Definitions: m.inForce, Models: models, NewID: m.newID, PublicURL: "https://callyard.example",
 		BeginSpan:        func(parent string, _ time.Time) (tracing.Long, string) { return tracing.Long{}, parent },
 		WebhookEndpoints: func(string) []string { return []string{"endpoint"} },
 	}
@@ -184,6 +184,8 @@ func (m *memory) answer(missing need.Need) (need.Answer, error) {
 		return n.With(m.sum(n), nil)
 	case need.Line:
 		return n.With(m.line(n.Value), nil)
+	case need.EarlyOutcomes:
+		return n.With(m.early[n.Key], nil)
 	case need.NewVersion:
 		ref := definition.Ref{Kind: n.Kind, Name: n.Name, Version: len(m.versions) + 1}
 		m.versions = append(m.versions, definition.NewVersion(ref, []byte(n.Source)))
@@ -260,10 +262,10 @@ func (m *memory) callsThat(match func(*call.Call) bool) (calls []call.Call) {
 }
 
 // exchangeFor makes the prompt of a request. No test here reads its transcript.
-func exchangeFor(request round.Request) round.Exchange {
+func exchangeFor(request round.Request, inForce definition.Set) round.Exchange {
 	var tools []definition.Tool
 	for _, ref := range round.Offered(request.Event) {
-		tool, builtIn := builtin.Find(ref.Name)
+		tool, builtIn := builtin.Version(ref)
 		if !builtIn {
 			tool = must(inForce.Exactly(ref).Tool())
 		}

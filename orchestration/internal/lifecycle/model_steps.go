@@ -3,13 +3,12 @@ package lifecycle
 import (
 	"cmp"
 
-	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/state"
 )
 
-// beginStepConversation opens a conversation under a playbook's step. Its agent is the task's, with the step's own instructions and tools.
+// beginStepConversation opens a conversation under a playbook's step. Its agent is the playbook's caller, with the step's own instructions and tools.
 func (c *change) beginStepConversation(step call.Call, prompt string) error {
 	parent, err := c.call(step.Parent)
 	if err != nil {
@@ -18,7 +17,7 @@ func (c *change) beginStepConversation(step call.Call, prompt string) error {
 	runner, err := c.runnerOf(parent)
 	var base definition.CompiledAgent
 	if err == nil && c.task.Agent != "" {
-		base, err = c.agentUnder("")
+		base, err = c.agentAbove(step)
 	}
 	if err != nil {
 		return err
@@ -33,15 +32,7 @@ func (c *change) beginStepConversation(step call.Call, prompt string) error {
 	if err := c.env.Models.Check(own.Model); err != nil && asked.Name == "" && base.Model == "" {
 		return err
 	}
-	ref, err := c.storeVersion(definition.KindStep, runner.Program.Name+"/"+name, own)
-	if err != nil {
-		return err
-	}
-	seq := c.recordUnder(step.ID, &api.Message{Text: prompt})
-	put(&c.task.Steps, step.ID, &state.Conversation{
-		Agent: &ref, StepTrace: step.Trace, LastToAnswer: seq, FirstToAnswer: seq, Choices: asked.ToolChoice,
-	})
-	return nil
+	return c.beginConversation(step, runner.Program.Name+"/"+name, own, state.Conversation{AgentName: step.Agent, Choices: asked.ToolChoice}, prompt)
 }
 
 // endStepConversation ends the call under which a conversation was held.

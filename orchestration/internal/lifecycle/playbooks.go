@@ -29,6 +29,9 @@ func (playbookExecutor) takes(_ *change, subject call.Call) (bool, error) {
 }
 
 func (playbookExecutor) execute(c *change, subject call.Call) ([]call.Input, error) {
+	if err := c.checkNesting(subject); err != nil {
+		return nil, err
+	}
 	c.saveRun(subject.ID, new(playbook.Start(subject.Arguments)))
 	c.afterwards(func() error { return c.resumePlaybook(subject.ID) })
 	return []call.Input{call.AwaitSteps{}}, nil
@@ -93,7 +96,13 @@ func (c *change) finishStep(step call.Call, report call.Report) error {
 		if err != nil {
 			return err
 		}
-		runner.Finish(playbook.Ended{Slot: step.Slot, Call: step.ID, Result: report.Result, Error: report.Error, UndoByRule: byRule})
+		ended := playbook.Ended{Slot: step.Slot, Call: step.ID, Result: report.Result, Error: report.Error, UndoByRule: byRule}
+		if isPlaybook(step) && step.Succeeded && len(step.Attempts) > 0 {
+			if ended.Inner, err = c.run(step.ID); err != nil {
+				return err
+			}
+		}
+		runner.Finish(ended)
 		if c.playbookWork < maxPlaybookWork {
 			return c.movePlaybook(subject, runner)
 		}
@@ -123,9 +132,9 @@ func (c *change) movePlaybook(subject call.Call, runner playbook.Runner) (err er
 func (c *change) takeStep(parent call.Call, action playbook.Action) (err error) {
 	tool, builtIn := builtin.Find(action.Tool)
 	if !builtIn {
-		tool, err = c.toolNamed(action.Tool)
+		tool, err = c.toolOr(c.env.Definitions.ToolOrPlaybook, action.Tool)
 	} else if action.Expires == 0 {
-		action.Expires, err = c.agentsExpiry(action.Tool)
+		action.Expires, err = c.agentsExpiry(parent, action.Tool)
 	}
 	refusal := action.Fault
 	if err != nil && !errors.As(err, &refusal) {
@@ -145,9 +154,9 @@ func (c *change) takeStep(parent call.Call, action playbook.Action) (err error) 
 	return c.admit(p)
 }
 
-// agentsExpiry is how long the task's agent, if it has one, lets a built-in tool wait.
-func (c *change) agentsExpiry(tool string) (time.Duration, error) {
-	agent, err := c.agentUnder("")
+// agentsExpiry is how long the agent that has called a playbook, if one has, lets a built-in tool wait.
+func (c *change) agentsExpiry(run call.Call, tool string) (time.Duration, error) {
+	agent, err := c.agentAbove(run)
 	if errors.Is(err, contracts.UnknownAgent) {
 		return 0, nil
 	}

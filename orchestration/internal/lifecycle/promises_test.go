@@ -34,6 +34,8 @@ type ledgerEntry struct {
 	results int
 
 	isLookUp bool
+	// agent is the one that has made the call, if that is not the task's.
+	agent string
 	// inFlight is true from a refund's start until Callyard has been told how it went.
 	hasStarted, inFlight bool
 	// factsSeen has what each approver last saw of the refund's account.
@@ -78,7 +80,7 @@ func (s *simulation) checkEvent(event *api.Event) {
 	case *api.CallProposed:
 		s.ledger[event.Call] = &ledgerEntry{
 			tool: data.Tool, effect: data.Effect, arguments: string(data.Arguments), parent: event.Parent, mayStart: true,
-			isLookUp: data.Purpose != "", factsSeen: map[string]string{},
+			agent: data.Agent, isLookUp: data.Purpose != "", factsSeen: map[string]string{},
 		}
 	case *api.CallEdited:
 		entry.arguments, entry.approvers, entry.factsSeen = string(data.Arguments), nil, map[string]string{}
@@ -91,8 +93,10 @@ func (s *simulation) checkEvent(event *api.Event) {
 	case *api.CallResult:
 		entry.results++
 		s.checkResult(entry, data.Error)
+		s.checkLaterResult(entry, data)
 	case *api.CallSettled:
 		s.checkResult(entry, data.Error)
+		s.checkLaterResult(entry, (*api.CallResult)(data))
 	case *api.TaskCancelled:
 		for _, made := range s.ledger {
 			made.stopped = true
@@ -150,8 +154,11 @@ func (s *simulation) checkStart(entry *ledgerEntry, arguments json.RawMessage) {
 	case "get_order":
 		s.promise(args.ID == 1.0, "2: invalid arguments run")
 	default:
-		s.promise(entry.tool == "set_address", "2: %s runs", entry.tool)
+		s.promise(slices.Contains([]string{"set_address", "send_mail", "wire", "charge"}, entry.tool), "2: %s runs", entry.tool)
 	}
+	// The clerk's playbook also has set_address.
+	usable := map[string][]string{"clerk": {"get_order", "refund", "wire", "order_stock", "set_address"}, "auditor": {"get_order"}}[entry.agent]
+	s.promise(entry.agent == "" || slices.Contains(usable, entry.tool), "2: %s runs for %s", entry.tool, entry.agent)
 }
 
 // checkEnd runs once nobody has anything left to do.

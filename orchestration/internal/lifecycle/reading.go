@@ -150,18 +150,26 @@ func (c *change) toolOf(subject call.Call) (definition.Tool, error) {
 	if isUndo(subject) {
 		return undo.Tool, nil
 	}
-	if own, found := builtin.Find(subject.Tool); found {
+	if own, found := builtin.Version(definition.RefOf(subject.Kind, subject.Tool, subject.ToolVersion)); found {
 		return own, nil
 	}
 	return c.toolVersion(definition.RefOf(subject.Kind, subject.Tool, subject.ToolVersion))
 }
 
-// toolNamed returns the tool that a playbook's step, or a canned result, means by a name.
+// toolNamed returns the tool that a look-up means by a name.
 func (c *change) toolNamed(name string) (definition.Tool, error) {
 	if version, inline := c.task.EvaluationOrZero().Tools[name]; inline {
 		return c.toolVersion(definition.Ref{Kind: definition.KindInlineTool, Name: name, Version: version})
 	}
 	return c.env.Definitions.Tool(name)
+}
+
+// toolOr is [change.toolNamed] with another way to look among the definitions in force.
+func (c *change) toolOr(inForce func(string) (definition.Tool, error), name string) (definition.Tool, error) {
+	if _, inline := c.task.EvaluationOrZero().Tools[name]; inline {
+		return c.toolNamed(name)
+	}
+	return inForce(name)
 }
 
 // agentUnder returns the agent of the conversation under a call, or the task's own for "".
@@ -198,6 +206,12 @@ func (v view) Excerpt(call string, offset int) (string, error) { return v.c.exce
 func (v view) IdenticalCalls(to call.Call, since int64) []call.Call {
 	return v.c.identicalCalls(to, since)
 }
+
+func (v view) ToolForModel(name string) (definition.Tool, error) {
+	return v.c.toolOr(v.c.env.Definitions.PlaybookOrTool, name)
+}
+
+func (v view) Offer(under string, found []string) { v.c.task.ConversationUnder(under).AddFound(found) }
 
 func (v view) BeginConversation(step call.Call, prompt string) error {
 	return v.c.beginStepConversation(step, prompt)

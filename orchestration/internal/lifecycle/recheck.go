@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"cmp"
+	"slices"
 
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/policy"
@@ -75,18 +76,23 @@ func (c *change) policyFor(subject call.Call) (policy.Policy, policy.Subject, er
 	return rules, admission.SubjectOf(subject, tool, *c.task), cmp.Or(rulesErr, err)
 }
 
-// pauseOf returns a pause that holds the call: one of its own tool, or of a playbook that it is a step of.
+// pauseOf returns a pause that holds the call: one of its own tool, or of a playbook or an agent that it is part of.
 func (c *change) pauseOf(subject call.Call) *api.Pause {
 	if len(c.env.Definitions.Pauses()) == 0 || !c.reallyRuns(subject) {
 		return nil
 	}
-	tools := []string{subject.Tool}
+	tools, agents := []string{subject.Tool}, []string{c.task.AgentOf(subject)}
 	for _, ancestor := range c.ancestors(subject) {
 		if ancestor.State == call.Steps {
-			tools = append(tools, ancestor.Tool)
+			tools, agents = append(tools, ancestor.Tool), append(agents, c.task.AgentOf(ancestor))
 		}
 	}
-	return c.env.Definitions.PauseOf(c.task.Agent, tools...)
+	for _, agent := range slices.Compact(agents) {
+		if pause := c.env.Definitions.PauseOf(agent, tools...); pause != nil {
+			return pause
+		}
+	}
+	return nil
 }
 
 // reallyRuns is false for a call that an evaluation only plays, so that a paused agent can still be tested.

@@ -89,8 +89,11 @@ func (c *change) takeAnswer(x round.Exchange, reply round.Reply) error {
 	if err != nil {
 		return err
 	}
+	if x.Under != "" {
+		calls = callsUnder(x.Under, calls)
+	}
 	// An agent that an outcome has woken only has to tell it.
-	if wokenByOutcome := c.task.Turn.UserMessage < c.task.Turn.FirstToAnswer; reply.Fault == nil && !wokenByOutcome {
+	if wokenByOutcome := x.Under == "" && c.task.Turn.UserMessage < c.task.Turn.FirstToAnswer; reply.Fault == nil && !wokenByOutcome {
 		reply.Fault = x.Unproven(calls)
 	}
 	c.closeModelRequest(x, reply.Fault == nil)

@@ -75,17 +75,23 @@ func (c *change) beginWait(opened *api.RequestOpened, background bool) error {
 		return err
 	}
 	c.sendWebhooks(opened, delivery.Webhook{Request: request.ID})
-	if !background || c.task.Agent == "" {
+	if !background {
 		return nil
 	}
-	// The conversation goes on without the model's call that the waiting one is, or is part of.
-	root, err := c.call(request.Call)
-	for err == nil && root.Parent != "" {
-		root, err = c.call(root.Parent)
+	subject, err := c.call(request.Call)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = c.step(root, call.Defer{})
+	return c.goOnWithout(subject, "This waits for a person's approval, and has not happened yet.")
+}
+
+// goOnWithout lets the task's conversation go on without the model's call that a waiting one is, or is part of.
+func (c *change) goOnWithout(waiting call.Call, why string) error {
+	above, err := c.callsAbove(waiting)
+	if err != nil || c.task.Agent == "" {
+		return err
 	}
+	_, err = c.step(append([]call.Call{waiting}, above...)[len(above)], call.Defer{Why: why})
 	return err
 }
 

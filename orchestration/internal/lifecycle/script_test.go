@@ -22,6 +22,7 @@ import (
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/orchestration/internal/admission"
+	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/lifecycle"
 	"callyard.dev/callyard/orchestration/internal/model"
@@ -108,6 +109,12 @@ func (s *script) changeWorld(verb, rest string) (taken bool) {
 	case "total": // NAME YAML
 		name, total, _ := strings.Cut(rest, " ")
 		s.define(definition.KindTotal, name, decoded[policy.Total](s.t, total))
+	case "agent": // NAME YAML
+		name, agent, _ := strings.Cut(rest, " ")
+		s.define(definition.KindAgent, name, decoded[definition.Agent](s.t, agent).WithDefaults())
+	case "early-webhook": // KEY OUTCOME VALUE
+		key, report, _ := strings.Cut(rest, " ")
+		s.early = map[string][]call.CalledBack{key: {calledBack("trigger:bank", report)}}
 	case "pause": // YAML
 		s.pause(decoded[api.NewPause](s.t, rest))
 	case "resume":
@@ -173,7 +180,14 @@ func (s *script) input(verb, rest string) lifecycle.Input {
 		return lifecycle.Start{Claim: claimOf(first, others), Worker: others, Version: 1}
 	case "finish": // CALL/ATTEMPT WORKER OUTCOME [RESULT]
 		words := append(strings.SplitN(others, " ", 3), "null")
-		return lifecycle.Finish{Claim: claimOf(first, words[0]), Outcome: contracts.Outcome(words[1]), Result: api.Value(words[2])}
+		return finishOf(claimOf(first, words[0]), contracts.Outcome(words[1]), api.Value(words[2]))
+	case "call-back": // CALL[/RETRY] OUTCOME VALUE
+		id, retry, _ := strings.Cut(first, "/")
+		report := calledBack(call.ViaURL, others)
+		report.Retry, _ = strconv.Atoi(retry)
+		return lifecycle.Callback{Call: id, CalledBack: report}
+	case "progress": // CALL TEXT
+		return lifecycle.Progress{Call: first, Text: others}
 	case "check-lease": // CALL
 		return lifecycle.CheckLease{Call: rest}
 	case "vote": // REQUEST PERSON DECISION [ARGUMENTS]
@@ -194,6 +208,22 @@ func (s *script) input(verb, rest string) lifecycle.Input {
 	}
 	s.t.Fatalf("there is no input %q", verb)
 	return nil
+}
+
+// finishOf writes an acceptance as a worker does.
+func finishOf(claim contracts.Claim, outcome contracts.Outcome, result api.Value) lifecycle.Finish {
+	if outcome == contracts.Accepted {
+		return lifecycle.Finish{Claim: claim, Outcome: contracts.Succeeded, Accepted: true, Result: result}
+	}
+	return lifecycle.Finish{Claim: claim, Outcome: outcome, Result: result}
+}
+
+func calledBack(via, written string) call.CalledBack {
+	outcome, value, _ := strings.Cut(written, " ")
+	if outcome == "failed" {
+		return call.CalledBack{Via: via, Error: contracts.Errorf(contracts.ToolError, "%s", value)}
+	}
+	return call.CalledBack{Via: via, Result: api.Value(value)}
 }
 
 func claimOf(attempt, worker string) contracts.Claim {
@@ -228,15 +258,21 @@ func (s *script) describe(outcome lifecycle.Outcome, statusBefore api.Status) {
 	if status := outcome.Task.Turn.Status; status != statusBefore {
 		s.print("status: %s", status)
 	}
+	for _, key := range outcome.CallbackKeys {
+		s.print("webhook: %s %s is for %s", key.Tool, key.Key, key.Call)
+	}
+	if answer := outcome.Callback; answer != (lifecycle.CallbackAnswer{}) {
+		s.print("sender: %+v", answer)
+	}
 	if started := outcome.Started; started.Action == contracts.Later {
 		s.print("worker: later, in %s", started.Delay.Duration())
 	} else if started.Action != "" {
-		s.print("worker: %s %s", started.Action, started.Arguments)
+		s.print("worker: %s %s %s", started.Action, started.Arguments, started.Callback)
 	}
 	switch next := outcome.Next; {
 	case len(next.Ask) > 0:
 		for _, request := range next.Ask {
-			s.asked = append(s.asked, exchangeFor(request))
+			s.asked = append(s.asked, exchangeFor(request, s.inForce))
 		}
 	case next.Park != nil && next.Park.Done:
 		s.print("workflow: ends")
@@ -259,6 +295,9 @@ func essentials(data api.EventData) string {
 	case *api.CallProposed:
 		if judged := data.Judgement; judged != nil && judged.Totals != nil {
 			return fmt.Sprintf("%s %s totals=%s", data.Tool, data.Arguments, jsonx.Must(judged.Totals))
+		}
+		if data.Agent != "" {
+			return fmt.Sprintf("%s %s agent=%s", data.Tool, data.Arguments, data.Agent)
 		}
 		return data.Tool + " " + string(data.Arguments)
 	}

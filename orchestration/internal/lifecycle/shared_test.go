@@ -27,6 +27,7 @@ type shared struct {
 	entries    []state.Entry
 	places     []state.Place
 	nextStarts map[string]time.Time
+	early      map[string][]call.CalledBack
 	minted     map[string]int
 }
 

@@ -60,7 +60,7 @@ func TestSimulation(t *testing.T) {
 	players.Wait()
 	t.Logf("%d tasks took %d inputs in %s", played.Load(), inputs.Load(), time.Since(began).Round(time.Millisecond))
 
-	neverHere := []string{"history", "text.delta", "definition.changed", "pause.started", "pause.ended", "request.escalated", "request.expiring", "undo.started"}
+	neverHere := []string{"history", "text.delta", "definition.changed", "pause.started", "pause.ended", "request.escalated", "request.expiring", "undo.started", "trigger.fired"}
 	for _, data := range api.EventTypes() {
 		if _, happened := seen.Load(data.EventType()); !happened && !t.Failed() {
 			assert.Contains(t, neverHere, data.EventType(), "the simulation never led to this event")
@@ -83,6 +83,8 @@ type simulation struct {
 	signals  int
 	offers   []delivery.Offer
 	attempts []attempt
+	// reports are those that the provider has yet to get through.
+	reports []*providerReport
 
 	ledger     map[string]*ledgerEntry
 	lastRounds map[string]int
@@ -100,7 +102,7 @@ func pick[T any](s *simulation, from ...T) T { return from[s.random.IntN(len(fro
 // actors each do one thing if they can.
 var actors = []func(*simulation) bool{
 	(*simulation).deliverSignal, (*simulation).runWorkflow, (*simulation).answerAsModel,
-	(*simulation).takeOffer, (*simulation).finishAttempt, (*simulation).vote, (*simulation).sweepLeases,
+	(*simulation).takeOffer, (*simulation).finishAttempt, (*simulation).vote, (*simulation).sweepLeases, (*simulation).callBack,
 }
 
 func playAlone(seed, number uint64) *simulation {

@@ -21,6 +21,8 @@ type nextAction struct {
 	busy bool
 	// paused says that a pause holds up the task.
 	paused bool
+	// accepted says that the task waits for the outcome of an accepted call.
+	accepted bool
 	// due is the earliest timer.
 	due time.Time
 	// idle says that nothing is open, unread or scheduled.
@@ -38,6 +40,7 @@ func nextActionOf(open state.Open, now time.Time) nextAction {
 		next.due = state.Earlier(next.due, c.Due)
 		next.busy = next.busy || c.State == call.Queued || c.State == call.Running
 		next.paused = next.paused || c.Hold.Kind == api.WaitPause && open.HoldsUpTask(c)
+		next.accepted = next.accepted || c.State == call.Accepted && open.HoldsUpTask(c)
 		if c.Request != "" && !ended && open.HoldsUpTask(c) {
 			next.status = api.Waiting
 		}
@@ -72,7 +75,8 @@ func (c *change) updateStatus(open state.Open) {
 	now := c.env.Now
 	next := nextActionOf(open, now)
 	c.task.Turn.Status = next.status
-	c.countTime(next.status == api.Running && !next.paused)
+	onlyCallbacksToWaitFor := next.accepted && !next.busy && len(next.toAsk) == 0
+	c.countTime(next.status == api.Running && !next.paused && !onlyCallbacksToWaitFor)
 	if next.status == api.Running {
 		next.due = state.Earlier(next.due, c.task.Spent.Deadline())
 	}

@@ -12,7 +12,7 @@ import (
 // beginTurn makes an event the one that the model must answer: a message, or an outcome that it was promised.
 func (c *change) beginTurn(seq int64, trace string) {
 	before := c.task.Turn
-	conversation := state.Conversation{LastToAnswer: seq, FirstToAnswer: seq, Window: before.Window}
+	conversation := state.Conversation{LastToAnswer: seq, FirstToAnswer: seq, Window: before.Window, Found: before.Found}
 	if !before.Status.Ended() {
 		conversation.FirstToAnswer, conversation.Choices = before.FirstToAnswer, before.Choices
 	}

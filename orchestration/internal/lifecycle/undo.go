@@ -47,7 +47,7 @@ func isUndo(subject call.Call) bool { return subject.Kind == undo.Kind }
 // undoByRule returns nil unless a step has changed something, and policy says how to take that back.
 func (c *change) undoByRule(step call.Call, report call.Report) (func() (*playbook.Invocation, error), error) {
 	rules, err := c.env.Definitions.Policy()
-	if err != nil || report.Error != nil || step.Effect == contracts.Read || !rules.HasUndo(step.Tool, c.task.Agent) {
+	if err != nil || report.Error != nil || step.Effect == contracts.Read || !rules.HasUndo(step.Tool, c.task.AgentOf(step)) {
 		return nil, err
 	}
 	_, subject, err := c.policyFor(step)

@@ -9,6 +9,7 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/callbackurl"
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/orchestration/internal/admission"
@@ -51,7 +52,7 @@ func (in Start) apply(c *change) error {
 	if subject.Grants(in.Claim) {
 		c.out.Started = contracts.Started{
 			Action: contracts.Run, Arguments: subject.Arguments, Task: c.task.ID, User: c.task.User, Sensitive: subject.Sensitive,
-			Timeout: subject.Timeout, Lease: contracts.ToMillis(contracts.Lease),
+			Timeout: subject.Timeout, Lease: contracts.ToMillis(contracts.Lease), Callback: c.callbackURL(subject),
 		}
 	}
 	return err
@@ -80,10 +81,10 @@ func (c *change) holdBack(subject call.Call, workerVersion int) (*contracts.Star
 }
 
 // canRun reports whether another version of the tool accepts the admitted
-// bytes, and is no less safe than the version that policy judged.
+// bytes, and is no less safe than the version that policy judged. One with no callback may take accepted for done.
 func canRun(version definition.Tool, subject call.Call) bool {
 	_, err := version.Schema.Check(subject.Arguments)
-	return err == nil && !policy.Safer(subject.Effect, version.Effect)
+	return err == nil && !policy.Safer(subject.Effect, version.Effect) && (version.Callback != nil || !subject.MayFinishLater())
 }
 
 // countAgainstLimits counts one start against the tool's limits, or says how long to wait.
@@ -129,7 +130,7 @@ func (in Finish) apply(c *change) error {
 	if !utf8.Valid(in.Result) {
 		in.Result = jsonx.FromOutput(in.Result)
 	}
-	_, err = c.step(subject, call.Finish(in))
+	_, err = c.step(subject, call.Finish(callbackurl.HideInReport(contracts.Finish(in))))
 	return err
 }
 

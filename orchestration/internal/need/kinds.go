@@ -105,6 +105,12 @@ type Line struct {
 	Value string
 }
 
+// EarlyOutcomes asks for the webhooks that have come for a key before its call. No other comes until the change is committed.
+type EarlyOutcomes struct {
+	answeredBy[[]call.CalledBack]
+	Tool, Key string
+}
+
 // LockOrder sorts needs, so that changes which lock the same things do so in the same order.
 func LockOrder(a, b Need) int { return strings.Compare(lockedBy(a), lockedBy(b)) }
 

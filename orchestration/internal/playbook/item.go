@@ -144,11 +144,13 @@ func (r Runner) finishItem(ended Ended) {
 func (r Runner) succeed(ended Ended) {
 	it := &r.Items[ended.Slot]
 	it.Phase, it.Result, it.Error = finished, ended.Result, nil
-	done := r.doneStepOf(ended)
-	r.Done, r.Bytes = append(r.Done, done), r.Bytes+len(ended.Result)+done.undoBytes()
+	r.Bytes += len(ended.Result)
+	for _, done := range r.doneStepsOf(ended) {
+		r.Done, r.Bytes = append(r.Done, done), r.Bytes+done.undoBytes()
+	}
 	if r.Bytes > maxRunBytes {
 		it.Result = nil
-		r.Failure = cmp.Or(r.Failure, fmt.Sprintf("with step %s its results have passed the limit of %d MiB.", done.Label, maxRunBytes>>20))
+		r.Failure = cmp.Or(r.Failure, fmt.Sprintf("with step %s its results have passed the limit of %d MiB.", r.label(ended.Slot), maxRunBytes>>20))
 	}
 }
 

@@ -79,6 +79,8 @@ type Ended struct {
 	Error  *contracts.Error
 	// UndoByRule is set if policy says how to take the call back.
 	UndoByRule func() (*Invocation, error)
+	// Inner is the run of a playbook that the step has called.
+	Inner *Run
 }
 
 // End is how a run has ended. Note tells of the steps whose failure it went past.

@@ -36,6 +36,18 @@ type Inherited struct {
 	Sensitive []string          `json:"sensitive,omitempty"`
 }
 
+// doneStepsOf takes over the steps of an inner playbook that has no undo as a whole, so that a later failure takes them back one by one.
+func (r Runner) doneStepsOf(ended Ended) []doneStep {
+	if s := r.current(); ended.Inner == nil || len(ended.Inner.Done) == 0 || s.Undo != nil || s.Keep || ended.UndoByRule != nil {
+		return []doneStep{r.doneStepOf(ended)}
+	}
+	inner := slices.Clone(ended.Inner.Done)
+	for i := range inner {
+		inner[i].Label = r.label(ended.Slot) + "/" + inner[i].Label
+	}
+	return inner
+}
+
 func (r Runner) doneStepOf(ended Ended) doneStep {
 	s := r.current()
 	done := doneStep{Label: r.label(ended.Slot), Call: ended.Call}

@@ -55,7 +55,7 @@ func (b *Builder) agent(ctx context.Context, task state.Task, request *api.Model
 
 func (b *Builder) tools(ctx context.Context, request *api.ModelRequest) (tools []definition.Tool, err error) {
 	for _, ref := range round.Offered(request) {
-		tool, builtIn := builtin.Find(ref.Name)
+		tool, builtIn := builtin.Version(ref)
 		if !builtIn {
 			version, err := b.Catalog.Version(ctx, b.Record, ref)
 			if err != nil {

@@ -37,7 +37,9 @@ func (s *Service) Agents(ctx context.Context) (api.List[api.Agent], error) {
 		if err != nil {
 			return list, err
 		}
-		list.Items = append(list.Items, api.Agent{Name: name, Version: agent.Version, Model: agent.Model, Tools: append([]string{}, agent.Tools...)})
+		list.Items = append(list.Items, api.Agent{
+			Name: name, Version: agent.Version, Description: agent.Description, Model: agent.Model, Tools: append([]string{}, agent.Tools...), PinnedTools: agent.PinnedTools,
+		})
 	}
 	return list, err
 }

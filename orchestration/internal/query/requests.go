@@ -63,7 +63,7 @@ func (s *Service) ContextOf(ctx context.Context, request api.Request, by access.
 		return about, err
 	}
 	subject, err := s.record.Call(ctx, request.Call)
-	about.Step, about.Refusals = subject.Step, map[api.Choice]string{}
+	about.Agent, about.Step, about.Refusals = task.AgentOf(subject), subject.Step, map[api.Choice]string{}
 	for choice, why := range lifecycle.Refusals(by, request, task, subject, time.Now()) {
 		if refusal, ok := errors.AsType[*contracts.Error](why); ok {
 			about.Refusals[choice] = refusal.Message

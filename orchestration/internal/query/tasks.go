@@ -158,7 +158,7 @@ func (s *Service) Result(ctx context.Context, task, call string) (api.Value, err
 // Proposal returns a call as its call.proposed event would have it now, and the call that it is part of.
 func (s *Service) Proposal(ctx context.Context, id string) (_ *api.CallProposed, parent string, _ error) {
 	c, err := s.record.Call(ctx, id)
-	return &api.CallProposed{Tool: c.Tool, Step: c.Step, Undoes: c.Undoes, Purpose: c.Purpose, Effect: c.Effect, Arguments: c.Arguments}, c.Parent, err
+	return &api.CallProposed{Tool: c.Tool, Step: c.Step, Undoes: c.Undoes, Purpose: c.Purpose, Agent: c.Agent, Effect: c.Effect, Arguments: c.Arguments}, c.Parent, err
 }
 
 // Prompt rebuilds the body that was sent for a model.request event.

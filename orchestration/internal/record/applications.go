@@ -59,7 +59,9 @@ func (t *txn) apply(a definition.Application, object definition.Object) (next ap
 		return next, err
 	}
 	old, ref := history.InForce(), definition.Ref{Kind: object.Kind, Name: object.Name}
-	if object.Body != nil {
+	if object.Body, err = t.withoutSecret(object.Body); err != nil {
+		return next, err
+	} else if object.Body != nil {
 		if ref, err = t.storeVersion(object.Kind, object.Name, object.Body); err != nil {
 			return next, err
 		}

@@ -10,13 +10,15 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/orchestration/internal/trigger"
 )
 
 func auditedAt(event api.Event) sql.NullInt64 {
 	switch event.Data.(type) {
 	case *api.Message, *api.CallProposed, *api.CallEdited, *api.CallResult, *api.CallSettled, *api.CallJudged, *api.CallHeld, *api.CallVerified,
+		*api.CallAccepted, *api.CallReported,
 		*api.RequestOpened, *api.RequestEscalated, *api.RequestExpiring, *api.DecisionMade, *api.RequestClosed,
-		*api.TaskCancelled, *api.TaskErased, *api.UndoStarted:
+		*api.TaskCancelled, *api.TaskErased, *api.UndoStarted, *api.TriggerFired:
 		return micros(event.Time)
 	}
 	return sql.NullInt64{}
@@ -36,6 +38,8 @@ func personOf(event api.Event) string {
 		return data.By
 	case *api.UndoStarted:
 		return data.Submitter
+	case *api.TriggerFired:
+		return cmp.Or(data.By, trigger.Submitter(data.Trigger))
 	}
 	return ""
 }

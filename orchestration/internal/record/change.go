@@ -91,6 +91,9 @@ func (tx *Tx) Write(changes state.Changes) error {
 	for _, place := range changes.Places {
 		tx.savePlace(place)
 	}
+	for _, key := range changes.CallbackKeys {
+		tx.saveCallbackKey(key)
+	}
 	tx.saveEntries(changes.Entries)
 	for _, d := range changes.Deliveries {
 		tx.Deliveries = append(tx.Deliveries, tx.insertDelivery(d))

@@ -25,13 +25,13 @@ func checkLimits(task state.Task, conversation state.Conversation, agent definit
 	for _, key := range slices.Sorted(maps.Keys(conversation.Failures)) {
 		if failure := conversation.Failures[key]; failure.Count >= agent.MaxRepeats {
 			return contracts.Errorf(contracts.RepeatedFailure,
-				"the model failed in the same way %d times, which is the max_repeats of agent %q: %s", failure.Count, task.Agent, failure.What)
+				"the model failed in the same way %d times, which is the max_repeats of agent %q: %s", failure.Count, agentNameOf(task, &conversation), failure.What)
 		}
 	}
 	switch {
 	case conversation.Rounds >= agent.MaxRounds:
 		return contracts.Errorf(contracts.MaxRounds,
-			"the model gave no answer in %d rounds, which is the max_rounds of agent %q", agent.MaxRounds, task.Agent)
+			"the model gave no answer in %d rounds, which is the max_rounds of agent %q", agent.MaxRounds, agentNameOf(task, &conversation))
 	case agent.Budget.Tokens > 0 && task.Spent.Tokens >= agent.Budget.Tokens:
 		return contracts.Errorf(contracts.BudgetExceeded,
 			"the task has used %d tokens, and the budget of agent %q is %d", task.Spent.Tokens, task.Agent, agent.Budget.Tokens)

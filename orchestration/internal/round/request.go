@@ -2,6 +2,7 @@
 package round
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,7 +12,6 @@ import (
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/toolnames"
-	"callyard.dev/callyard/orchestration/internal/builtin"
 	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/state"
 )
@@ -62,6 +62,13 @@ type Request struct {
 	Model Model
 }
 
+// AgentName is that of the agent for which the conversation is held.
+func (r Request) AgentName() string { return agentNameOf(r.Task, r.Task.ConversationUnder(r.Under)) }
+
+func agentNameOf(task state.Task, conversation *state.Conversation) string {
+	return cmp.Or(conversation.AgentName, task.Agent)
+}
+
 // ErrNoModel means that this replica's file lacks the model. Another's may have it.
 var ErrNoModel = errors.New("the orchestrator's file has no model")
 
@@ -93,52 +100,6 @@ func NewRequest(task state.Task, under string, agent definition.CompiledAgent, i
 	r := Request{Event: event, Task: task, Under: under, Agent: agent, Model: model}
 	r.offerTools(inForce)
 	return r, r.checkDemands()
-}
-
-// offerTools names the version of each tool that the model may call. A playbook's step is offered no playbook.
-func (r Request) offerTools(inForce definition.Set) {
-	matching := func(kind definition.Kind) map[string]int {
-		versions := map[string]int{}
-		for version := range inForce.All(kind) {
-			if r.Agent.Tools.Match(version.Name) {
-				versions[version.Name] = version.Version
-			}
-		}
-		return versions
-	}
-	event := r.Event
-	event.Tools = matching(definition.KindTool)
-	if r.Under == "" {
-		event.Playbooks = matching(definition.KindPlaybook)
-	}
-	// Of those that share a name, an evaluation's own tool comes first, and then a playbook.
-	for name := range event.Playbooks {
-		delete(event.Tools, name)
-	}
-	event.InlineTools = maps.Clone(r.Task.EvaluationOrZero().Tools)
-	for name := range event.InlineTools {
-		delete(event.Tools, name)
-		delete(event.Playbooks, name)
-		if !r.Agent.Tools.Match(name) {
-			delete(event.InlineTools, name)
-		}
-	}
-	for _, name := range builtin.Offered(r.Agent.Agent, r.Task) {
-		event.Tools[name] = 0
-	}
-}
-
-// Offered lists the tools that a request offers, in no order.
-func Offered(event *api.ModelRequest) (refs []definition.Ref) {
-	add := func(kind definition.Kind, versions map[string]int) {
-		for name, version := range versions {
-			refs = append(refs, definition.Ref{Kind: kind, Name: name, Version: version})
-		}
-	}
-	add(definition.KindTool, event.Tools)
-	add(definition.KindPlaybook, event.Playbooks)
-	add(definition.KindInlineTool, event.InlineTools)
-	return refs
 }
 
 // checkDemands spares the model a demand that no reply could meet.

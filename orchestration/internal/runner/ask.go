@@ -62,7 +62,8 @@ func (r Runner) ask(ctx, wanted context.Context, request round.Request, builder 
 	switch {
 	case failure == nil:
 		x.StreamedReasoning = !strings.HasPrefix(reply.Text, streamed)
-		return lifecycle.Replied{Exchange: x, Reply: x.Read(reply, record.NewID)}, nil
+		read := x.Read(reply, record.NewID)
+		return lifecycle.Replied{Exchange: x, Reply: read}, r.search(ctx, request, read)
 	case wanted.Err() == nil:
 		return lifecycle.NoReply{Exchange: x, Failure: failure}, nil
 	}

@@ -11,12 +11,14 @@ import (
 	"callyard.dev/callyard/orchestration/internal/lifecycle"
 	"callyard.dev/callyard/orchestration/internal/model/endpoint"
 	"callyard.dev/callyard/orchestration/internal/prompts"
+	"callyard.dev/callyard/orchestration/internal/toolsearch"
 )
 
 // Runner advances tasks.
 type Runner struct {
 	Committer *commit.Committer
 	Endpoints map[string]endpoint.Endpoint
+	Search    *toolsearch.Service
 }
 
 // Advance does all that is due for a task, and parks it. It may run beside an

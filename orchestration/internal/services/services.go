@@ -19,6 +19,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/round"
 	"callyard.dev/callyard/orchestration/internal/runner"
 	"callyard.dev/callyard/orchestration/internal/task"
+	"callyard.dev/callyard/orchestration/internal/toolsearch"
 )
 
 // Parts are what the services take from the infrastructure.
@@ -53,7 +54,7 @@ func New(ctx context.Context, file config.File, parts Parts) (All, error) {
 	definitions := &catalog.Catalog{}
 	committer := &commit.Committer{
 		Record: parts.Record, Catalog: definitions, Models: models, HealthySince: parts.HealthySince,
-		WebhookEndpoints: file.Webhooks.Wanting, Send: parts.Send, Notices: parts.Notices,
+		WebhookEndpoints: file.Webhooks.Wanting, Send: parts.Send, Notices: parts.Notices, PublicURL: string(parts.Links),
 	}
 	queries := query.New(parts.Record, definitions, parts.Notices)
 	tasks := task.New(committer, queries, task.Config{MaxActive: file.Limits.ActiveTasks, Signaller: file.Auth.Signaller()})
@@ -62,7 +63,7 @@ func New(ctx context.Context, file config.File, parts Parts) (All, error) {
 			Auth: access.NewAuthenticator(file.Auth, parts.Record), Tasks: tasks, Query: queries, Rejoin: rejoin.New(committer, tasks), Links: parts.Links,
 			Definitions: config.Applier{Record: parts.Record, Catalog: definitions, File: file, AfterChange: tasks.CountTotalsBriefly},
 		},
-		ForWorkflows: ForWorkflows{runner.Runner{Committer: committer, Endpoints: endpoints}, tasks},
+		ForWorkflows: ForWorkflows{runner.Runner{Committer: committer, Endpoints: endpoints, Search: &toolsearch.Service{Meanings: file.Meanings(parts.Record)}}, tasks},
 	}
 	if err := all.Definitions.Start(ctx); err != nil {
 		return all, err

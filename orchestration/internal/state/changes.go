@@ -28,6 +28,8 @@ type Changes struct {
 	Entries    []Entry
 	Places     []Place
 	Deliveries []delivery.Delivery
+	// CallbackKeys let webhooks find the calls that have been accepted.
+	CallbackKeys []CallbackKey
 	// Erase removes the task's content, once the rest is written.
 	Erase bool
 }
@@ -44,4 +46,10 @@ type Place struct {
 	Value, Task, Call, Tool string
 	// Left takes the call out of the line. Otherwise it joins at the end.
 	Left bool
+}
+
+// CallbackKey is what a webhook knows an accepted call by. Retry is as in [call.CalledBack].
+type CallbackKey struct {
+	Tool, Key, Call string
+	Retry           int
 }

@@ -1,16 +1,22 @@
 package state
 
 import (
+	"cmp"
 	"maps"
+	"slices"
 	"time"
 
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/definition"
 )
 
-// Conversation is how far an exchange with the model has come: the task's own, or that of a playbook's step.
+// Conversation is how far an exchange with the model has come: the task's own, that of a playbook's step, or that of an agent which another has called.
 type Conversation struct {
-	// Agent is set for a step, which has one of its own.
+	// AgentName is set unless the conversation is held for the task's own agent. Delegated says that it is no step.
+	AgentName string `json:"agent_name,omitempty"`
+	Delegated bool   `json:"delegated,omitempty"`
+	// Agent is set for any but the task's own.
 	Agent *definition.Ref `json:"agent,omitempty"`
 	// StepTrace is the traceparent of that step.
 	StepTrace string `json:"step_trace,omitempty"`
@@ -30,6 +36,8 @@ type Conversation struct {
 	Fallback int `json:"fallback,omitempty"`
 	// Choices are those of the rounds to come.
 	Choices api.ToolChoices `json:"choices,omitempty"`
+	// Found are the tools that searches have found, the latest last.
+	Found []string `json:"found,omitempty"`
 	// Failures counts what the model has got wrong, by what it was.
 	Failures map[string]Failure `json:"failures,omitempty"`
 }
@@ -47,6 +55,18 @@ type Failure struct {
 	LastRound int    `json:"last_round"`
 	What      string `json:"what"`
 }
+
+// maxFound keeps the prompt short, and below what providers take.
+const maxFound = 40
+
+// AddFound makes room by dropping those that were found longest ago.
+func (c *Conversation) AddFound(names []string) {
+	c.Found = append(slices.DeleteFunc(slices.Clone(c.Found), func(name string) bool { return slices.Contains(names, name) }), names...)
+	c.Found = c.Found[max(len(c.Found)-maxFound, 0):]
+}
+
+// AgentOf names the agent on whose behalf a call is made. It is the one that policy knows the call by.
+func (t Task) AgentOf(made call.Call) string { return cmp.Or(made.Agent, t.Agent) }
 
 func (c Conversation) clone() Conversation {
 	c.Failures, c.Window.Limits = maps.Clone(c.Failures), maps.Clone(c.Window.Limits)

@@ -58,12 +58,17 @@ func (o Open) Waits(now time.Time, workers map[string]int) []api.Wait {
 var heldFor = map[api.WaitKind]string{api.WaitPause: "the end of ", api.WaitLock: "the lock ", api.WaitTotal: "the counting of the total "}
 
 func (o Open) waitOf(c call.Call, workers int) api.Wait {
-	wait := api.Wait{Tool: c.Tool, Call: c.ID, Request: c.Request, Until: c.Due}
+	wait := api.Wait{Tool: c.Tool, Call: c.ID, Request: c.Request, Until: c.Due, Progress: c.Progress.Text}
 	switch c.State {
 	case call.Running:
 		wait.Kind, wait.Summary = api.WaitResult, "the result of "+c.Tool
+	case call.Accepted:
+		wait.Kind, wait.Summary, wait.Until = api.WaitCallback, "the outcome of "+c.Tool+", which has been accepted", c.Later.ExpiresAt
 	case call.Steps:
 		wait.Kind, wait.Summary = api.WaitSteps, "the steps of "+cmp.Or(c.Step, c.Tool)
+		if conversation := o.Task.Steps[c.ID]; conversation != nil && conversation.Delegated {
+			wait.Summary = "the answer of the agent " + c.Tool
+		}
 	case call.Scheduled:
 		wait.Kind, wait.Summary = api.WaitReminder, "a reminder: "+c.Reminder
 	case call.Backoff:

@@ -3,6 +3,8 @@
 package task
 
 import (
+	"sync"
+
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/commit"
 	"callyard.dev/callyard/orchestration/internal/query"
@@ -16,6 +18,8 @@ type Service struct {
 	query     *query.Service
 	active    activeLimit
 	signaller access.Principal
+	// errorsNoted has, by trigger, when this replica last stored an error that a stranger can cause.
+	errorsNoted sync.Map
 }
 
 // Config is what the commands take from the orchestrator's file.

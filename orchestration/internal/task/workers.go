@@ -10,6 +10,7 @@ import (
 	"callyard.dev/callyard/internal/references"
 	"callyard.dev/callyard/internal/schema"
 	"callyard.dev/callyard/internal/text"
+	"callyard.dev/callyard/internal/toolrules"
 	"callyard.dev/callyard/orchestration/internal/builtin"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/commit"
@@ -30,6 +31,9 @@ const (
 // Register stores a worker's tool, and reports whether the worker is new to it.
 func (s *Service) Register(ctx context.Context, name string, in contracts.Register) (_ contracts.Registered, arrived bool, err error) {
 	checked, err := schema.NewTool(in.Tool)
+	if err == nil {
+		_, err = toolrules.Compile(in.Tool)
+	}
 	_, notAPlaybook := s.record.Current(ctx, definition.KindPlaybook, name)
 	switch {
 	case notAPlaybook == nil:
@@ -72,16 +76,19 @@ func (s *Service) Start(ctx context.Context, tool string, in contracts.Start) (c
 }
 
 // Renew extends an attempt's lease, and says whether its handler should stop.
-func (s *Service) Renew(ctx context.Context, tool string, in contracts.Claim) (contracts.Renewed, error) {
-	answer := contracts.Renewed{Stop: true}
+func (s *Service) Renew(ctx context.Context, tool string, in contracts.Renew) (contracts.Renewed, error) {
+	answer, task := contracts.Renewed{Stop: true}, ""
 	err := s.updateCallAlone(ctx, tool, in.Call, func(tx *commit.Tx, subject call.Call) error {
-		answer.Stop = !subject.Wants(in)
-		renewed, _, err := call.Step(subject, call.Renew(in), tx.Now)
+		answer.Stop, task = !subject.Wants(in.Claim), subject.Task
+		renewed, _, err := call.Step(subject, call.Renew(in.Claim), tx.Now)
 		if !renewed.Lease.Equal(subject.Lease) {
 			tx.SaveCall(state.ChangedCall{Call: renewed})
 		}
 		return err
 	})
+	if err == nil && !answer.Stop && in.Progress != "" {
+		_, err = s.committer.Apply(ctx, task, lifecycle.Progress{Call: in.Call, Text: in.Progress})
+	}
 	return answer, err
 }
 

@@ -14,6 +14,7 @@ import (
 	"callyard.dev/callyard/internal/tracing"
 	"callyard.dev/callyard/orchestration/internal/builtin"
 	"callyard.dev/callyard/orchestration/internal/call"
+	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/lifecycle"
 	"callyard.dev/callyard/orchestration/internal/metrics"
 )
@@ -59,7 +60,7 @@ func (t *transition) note(effect call.Effect) {
 }
 
 func (t *transition) tool() string {
-	if t.after.ToolVersion == 0 && !builtin.Has(t.after.Tool) {
+	if t.after.ToolVersion == 0 && !builtin.Runs(t.after) {
 		return unknownTool
 	}
 	return t.after.Tool
@@ -109,6 +110,8 @@ func (t *transition) traceState() {
 	case t.attempt != nil:
 		span.Emit("attempt", t.at, codeOf(t.attempt.Error),
 			t.attributes(tracing.Attempt.Int(t.attempt.Attempt), tracing.Outcome.String(string(t.attempt.Outcome)))...)
+	case state == call.Accepted:
+		span.Emit("wait callback", t.at, "", t.attributes()...)
 	case state == call.Held:
 		span.Emit("wait "+string(t.before.Hold.Kind), t.at, "", t.attributes()...)
 	case state == call.Queued, state == call.Backoff:
@@ -124,6 +127,9 @@ func (t *transition) traceCall() {
 	if step := t.after.Step; step != "" {
 		withoutIndex, _, _ := strings.Cut(step, "[")
 		name, attrs = "step "+withoutIndex, append(attrs, tracing.Step.String(step))
+	}
+	if t.after.Kind == string(definition.KindAgent) {
+		name, attrs = "invoke_agent "+t.after.Tool, append(attrs, tracing.Operation.String("invoke_agent"), tracing.Agent.String(t.after.Tool))
 	}
 	t.after.Span.Emit(name, t.at, codeOf(t.result.Error), attrs...)
 }

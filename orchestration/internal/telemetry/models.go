@@ -34,7 +34,7 @@ type Models struct {
 func (o Models) Observe(ctx context.Context, x round.Exchange, ask func(context.Context) (*api.ModelReply, *model.Failure)) (*api.ModelReply, *model.Failure) {
 	settings, began := x.Event.Model, time.Now()
 	ctx, span := tracing.Start(tracing.Resume(ctx, x.Task.TraceUnder(x.Under)), "chat "+settings.Model, trace.SpanKindClient,
-		tracing.Operation.String("chat"), tracing.Task.String(x.Task.ID), tracing.Agent.String(x.Task.Agent),
+		tracing.Operation.String("chat"), tracing.Task.String(x.Task.ID), tracing.Agent.String(x.AgentName()),
 		tracing.Provider.String(cmp.Or(conventionalNames[settings.Provider], settings.Provider)),
 		tracing.Model.String(settings.Model), tracing.Round.Int(x.Event.Round))
 	reply, failure := ask(ctx)

@@ -81,6 +81,8 @@ func render(call string, result *api.CallResult) string {
 		return "[Callyard] " + result.Note + "\n" + render(call, &plain)
 	case result.Error != nil:
 		return string(jsonx.Must(map[string]any{"error": result.Error}))
+	case result.Shortened != nil:
+		return render(call, &api.CallResult{Result: result.Shortened})
 	case result.Size > 0:
 		return Excerpt(call, text, 0, result.Size)
 	case text == "":

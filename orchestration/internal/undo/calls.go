@@ -39,14 +39,14 @@ func (p *planner) add(c call.Call, run *playbook.Runner) error {
 		p.addUnsettled(c)
 	case impact == call.HasImpact && hasOwnUndo:
 		return p.addOwn(c, *run)
-	case impact == call.HasImpact && writes && p.rules.HasUndo(c.Tool, p.Task.Agent) && !p.isPartlyUndone(c):
+	case impact == call.HasImpact && writes && p.rules.HasUndo(c.Tool, p.Task.AgentOf(c)) && !p.isPartlyUndone(c):
 		return p.addByRule(c)
 	case isPlaybook:
 		return p.addSteps(c)
 	case impact == call.HasImpact && writes:
 		p.addObstacle(c, api.UndoNotDeclared, fmt.Sprintf("No rule declares an undo for %s.", c.Tool))
 	default:
-		return p.addAll(p.under[c.ID], nil) // those of a step that asks the model
+		return p.addAll(p.under[c.ID], nil) // those of an agent, or of a step that asks the model
 	}
 	return nil
 }
@@ -67,10 +67,10 @@ func (p *planner) addSteps(of call.Call) error {
 func (p *planner) undoStepFor(c call.Call, hasOwnUndo bool) call.Call {
 	step := p.undoSteps[stepOf{c.Parent, playbook.UndoLabel(c.Step)}]
 	// That of an earlier release has only its label to say which call it undoes.
-	if step.Undoes == c.ID || step.Undoes == "" && hasOwnUndo && c.Succeeded {
+	if step.ID != "" && step.Undoes == "" && hasOwnUndo && c.Succeeded {
 		return step
 	}
-	return call.Call{}
+	return p.undoing[c.ID]
 }
 
 func (p *planner) madeFor(c call.Call, hasOwnUndo bool) Made {
@@ -80,7 +80,9 @@ func (p *planner) madeFor(c call.Call, hasOwnUndo bool) Made {
 
 // isPartlyUndone keeps a rule that was added for a playbook from undoing again what was undone step by step.
 func (p *planner) isPartlyUndone(c call.Call) bool {
-	return slices.ContainsFunc(p.under[c.ID], func(step call.Call) bool { return p.made[step.ID].Call != "" || p.isPartlyUndone(step) })
+	return slices.ContainsFunc(p.under[c.ID], func(step call.Call) bool {
+		return p.made[step.ID].Call != "" || p.undoing[step.ID].Impact() != call.NoImpact || p.isPartlyUndone(step)
+	})
 }
 
 func (p *planner) addMade(c call.Call, made Made) {
@@ -97,6 +99,8 @@ func (p *planner) addUnsettled(c call.Call) {
 	switch {
 	case !c.Lease.IsZero():
 		p.addObstacle(c, api.UndoStillRunning, "A worker is still running it. Undo the task again once it has ended.")
+	case c.State == call.Accepted:
+		p.addObstacle(c, api.UndoStillRunning, "It has been accepted. Undo the task again once its outcome has come.")
 	case c.State == call.Unknown:
 		p.addObstacle(c, api.UndoUnknownOutcome, "It is not known whether it took effect. Undo the task again once that is settled.")
 	default:

@@ -25,6 +25,8 @@ type planner struct {
 	// under has the calls by their parents, but for look-ups, and for the undoSteps that failed playbooks have taken.
 	under     map[string][]call.Call
 	undoSteps map[stepOf]call.Call
+	// undoing has the undoSteps by the calls that they undo, which may be those of an inner playbook.
+	undoing map[string]call.Call
 	// made has the calls of earlier undo tasks, by the calls that they undo.
 	made map[string]Made
 	// when has the event at which each call had its effect.
@@ -41,7 +43,8 @@ func Plan(history History, rules policy.Policy, record Record) ([]playbook.Rever
 	}
 	p := &planner{
 		History: history, rules: rules, record: record,
-		under: map[string][]call.Call{}, undoSteps: map[stepOf]call.Call{}, made: map[string]Made{}, when: map[string]int64{},
+		under: map[string][]call.Call{}, undoSteps: map[stepOf]call.Call{}, undoing: map[string]call.Call{},
+		made: map[string]Made{}, when: map[string]int64{},
 	}
 	p.index()
 	if p.Task.Erased {
@@ -61,7 +64,7 @@ func (p *planner) index() {
 		p.when[c.ID] = c.ChangedAt
 		switch isUndo := c.Slot < 0; {
 		case isUndo:
-			p.undoSteps[stepOf{c.Parent, c.Step}] = c
+			p.undoSteps[stepOf{c.Parent, c.Step}], p.undoing[c.Undoes] = c, c
 		case c.Purpose == "":
 			p.under[c.Parent] = append(p.under[c.Parent], c)
 		}
@@ -84,7 +87,7 @@ func (p *planner) addErased() {
 	mayStand := map[string]bool{}
 	for _, event := range p.AttemptsEnded {
 		outcome := event.Data.(*api.AttemptEnded).Outcome
-		mayStand[event.Call] = mayStand[event.Call] || outcome == contracts.Succeeded || outcome == contracts.Unknown
+		mayStand[event.Call] = mayStand[event.Call] || outcome != contracts.Failed && outcome != contracts.NoEffect
 	}
 	for _, event := range p.Proposed {
 		proposed := event.Data.(*api.CallProposed)

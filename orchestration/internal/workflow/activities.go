@@ -21,6 +21,7 @@ const heartbeatEvery = heartbeatTimeout / 4
 type Tasks interface {
 	Advance(ctx context.Context, id string) (lifecycle.Park, error)
 	Signalled(ctx context.Context, id, request string, choice api.Choice) error
+	Tick(ctx context.Context, trigger string, due time.Time) (scheduled bool, err error)
 }
 
 type registry interface {
@@ -31,6 +32,8 @@ type registry interface {
 func register(r registry, tasks Tasks) {
 	a := activities{tasks}
 	r.RegisterWorkflowWithOptions(run, workflow.RegisterOptions{Name: workflowName})
+	r.RegisterWorkflowWithOptions(tick, workflow.RegisterOptions{Name: tickName})
+	r.RegisterActivityWithOptions(a.fire, activity.RegisterOptions{Name: fireName})
 	r.RegisterActivityWithOptions(a.advance, activity.RegisterOptions{Name: advanceName})
 	r.RegisterActivityWithOptions(a.decide, activity.RegisterOptions{Name: decideName})
 }

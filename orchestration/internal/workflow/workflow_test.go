@@ -119,3 +119,5 @@ func TestFaultsOfTheInfrastructureAreRetriedWithoutTheirText(t *testing.T) {
 	assert.Len(t, s.played, 4)
 	assert.NotContains(t, withoutContent(t.Context(), "task_1", errors.New("a secret")).Error(), "secret")
 }
+
+func (*stage) Tick(context.Context, string, time.Time) (bool, error) { return true, nil }

@@ -9,12 +9,19 @@ tools:
   - {name: order_stock}
   - {name: delete_shop}
   - {name: send_mail, calls_per_second: 1}
+  - {name: wire, callback: {expires_ms: 3600000}}
+  - {name: charge, callback: {expires_ms: 3600000, key: response.id, background: true}}
+  - name: ship
+    callback:
+      expires_ms: 3600000
+      poll: {call: get_order, args: {id: "{{ response.id }}"}, every_ms: 600000, succeeded: result == "shipped", failed: result == "lost"}
+  - {name: list_orders, effect: read, shorten: "result.orders.map(o, o.id)"}
 
 agents:
   support:
     model: first
     fallbacks: [second]
-    tools: ["*", ask_user, handoff, set_reminder]
+    tools: ["*", ask_user, handoff, set_reminder, clerk]
     bind: {customer: user}
   careful:
     model: first
@@ -24,6 +31,11 @@ agents:
     max_rounds: 4
     budget: {time: 1m}
   orphan: {model: gone}
+  clerk:
+    description: Looks after orders.
+    model: second
+    tools: [get_order, refund, wire, move, order_stock, ask_user, auditor]
+  auditor: {description: Checks an order., model: second, tools: [get_order], must_succeed: [get_order], max_rounds: 3}
 
 policies:
   - {tools: [delete_shop], action: deny}
@@ -40,6 +52,11 @@ playbooks:
     steps:
       - {id: address, call: set_address, args: {city: Oslo}, undo: {call: set_address, args: {city: Bergen}}}
       - {id: postage, call: refund, args: {amount: 5}}
+  - name: relocate
+    description: Moves, and then cancels an order.
+    steps:
+      - {id: inner, call: move}
+      - {id: mail, call: send_mail}
   - name: classify
     description: Asks the model about an order.
     steps:

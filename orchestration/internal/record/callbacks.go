@@ -1,0 +1,63 @@
+package record
+
+import (
+	"context"
+	"time"
+
+	"callyard.dev/callyard/orchestration/internal/call"
+	"callyard.dev/callyard/orchestration/internal/state"
+)
+
+// A webhook and the response that names its key may arrive in either order. Both lock the key, so the second finds the first.
+
+func (t *txn) lockCallbackKey(tool, key string) (keyDigest string) {
+	keyDigest = callbackKeyDigest(tool, key)
+	t.lockName("callback " + keyDigest)
+	return keyDigest
+}
+
+func callbackKeyDigest(tool, key string) string { return digest(encode([]string{tool, key})) }
+
+// EarlyOutcomes answers [need.EarlyOutcomes].
+func (tx *Tx) EarlyOutcomes(tool, key string) ([]call.CalledBack, error) {
+	return all(tx.ctx, tx.Reader, docColumn[call.CalledBack],
+		"SELECT doc FROM early_outcomes WHERE key_digest = $1 ORDER BY received_at", tx.lockCallbackKey(tool, key))
+}
+
+// saveCallbackKey needs [Tx.EarlyOutcomes].
+func (tx *Tx) saveCallbackKey(key state.CallbackKey) {
+	keyDigest := callbackKeyDigest(key.Tool, key.Key)
+	tx.exec("INSERT INTO callback_keys (key_digest, call_id, retry) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", keyDigest, key.Call, key.Retry)
+	tx.exec("DELETE FROM early_outcomes WHERE key_digest = $1", keyDigest)
+}
+
+// KeyedCall is a call that a key names.
+type KeyedCall struct {
+	Task, Call string
+	Retry      int
+}
+
+// MatchOrKeep returns the latest calls that have a key. If there is none, it keeps the outcome for the first to come.
+func (s *Store) MatchOrKeep(ctx context.Context, tool, key string, outcome call.CalledBack) (calls []KeyedCall, err error) {
+	err = s.transact(ctx, func(t *txn) error {
+		keyDigest := t.lockCallbackKey(tool, key)
+		calls, err = all(t.ctx, t.Reader, func(c *KeyedCall) []any { return []any{&c.Task, &c.Call, &c.Retry} },
+			"SELECT task, id, retry FROM callback_keys JOIN calls ON id = call_id WHERE key_digest = $1 ORDER BY id DESC, retry DESC LIMIT 16", keyDigest)
+		if encoded := encode(outcome); len(calls) == 0 && err == nil {
+			t.exec("INSERT INTO early_outcomes (key_digest, doc_digest, received_at, doc) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+				keyDigest, digest(encoded), micros(now()), encoded)
+		}
+		return err
+	})
+	return calls, err
+}
+
+// DropEarlyOutcomes deletes those that have come before the given time.
+func (s *Store) DropEarlyOutcomes(ctx context.Context, before time.Time) error {
+	// Most sweeps find none, and should not queue up for SQLite's writer.
+	old, err := all(ctx, s.Reader, column[int], "SELECT 1 FROM early_outcomes WHERE received_at < $1 LIMIT 1", micros(before))
+	if len(old) == 0 {
+		return err
+	}
+	return s.write(ctx, "DELETE FROM early_outcomes WHERE received_at < $1", micros(before))
+}
