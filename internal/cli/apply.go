@@ -20,7 +20,7 @@ type change struct {
 }
 
 type applyCommand struct {
-	File   string `arg:"" help:"Agents, policies, totals and playbooks, or one playbook; YAML or JSON."`
+	File   string `arg:"" help:"Agents, policies, totals, playbooks and triggers, or one playbook; YAML or JSON."`
 	change `embed:""`
 }
 
@@ -101,7 +101,7 @@ func printChanges(applied []api.Definition) {
 }
 
 type versionsCommand struct {
-	Kind string `arg:"" optional:"" help:"agent, policy, total or playbook. Without it, all that is in force is listed."`
+	Kind string `arg:"" optional:"" help:"agent, policy, total, playbook or trigger. Without it, all that is in force is listed."`
 	Name string `arg:"" optional:"" default:"policies" help:"The object's name."`
 }
 
@@ -115,9 +115,9 @@ func (v *versionsCommand) Run(ctx context.Context, g *globals) error {
 	})
 }
 
-// object names an agent, the policies, a total or a playbook.
+// object names an agent, the policies, a total, a playbook or a trigger.
 type object struct {
-	Kind string `arg:"" enum:"agent,policy,playbook,total" help:"agent, policy, playbook or total."`
+	Kind string `arg:"" enum:"agent,policy,playbook,total,trigger" help:"agent, policy, playbook, total or trigger."`
 	Name string `arg:"" help:"The object's name. The policies are one object, named policies."`
 }
 

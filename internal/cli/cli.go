@@ -36,10 +36,11 @@ func Main() {
 		Answer      answerCommand      `cmd:"" help:"Answer a question, or hand a task back or close it."`
 		Settle      settleCommand      `cmd:"" help:"Say what became of a call whose outcome is unknown."`
 		Reminders   remindersCommand   `cmd:"" help:"List or cancel a task's reminders."`
-		Apply       applyCommand       `cmd:"" help:"Store agents, policies, totals and playbooks as new versions."`
+		Apply       applyCommand       `cmd:"" help:"Store agents, policies, totals, playbooks and triggers as new versions."`
 		Versions    versionsCommand    `cmd:"" help:"List who applied which version."`
 		Restore     restoreCommand     `cmd:"" help:"Put an earlier version in force again."`
-		Remove      removeCommand      `cmd:"" help:"Take an applied agent, policy, total or playbook out of force."`
+		Remove      removeCommand      `cmd:"" help:"Take an applied agent, policy, total, playbook or trigger out of force."`
+		Triggers    triggersCommand    `cmd:"" help:"List the schedules and webhooks that start tasks, or fire one."`
 		Policy      policyCommand      `cmd:"" help:"Test, explain or replay the rules."`
 		Audit       auditCommand       `cmd:"" help:"Export or verify the audit trail."`
 		Totals      totalsCommand      `cmd:"" help:"Show where the totals of policy stand."`

@@ -58,7 +58,7 @@ func (l *lintCommand) catalog(ctx context.Context, c *client.Client) (catalog li
 		if err != nil {
 			return catalog, err
 		}
-		catalog.Agents = append(catalog.Agents, lint.Agent{Name: agent.Name, Tools: agent.Tools})
+		catalog.Agents = append(catalog.Agents, lint.Agent{Name: agent.Name, Tools: agent.Tools, Pinned: agent.PinnedTools, Description: agent.Description})
 	}
 	return catalog, addWarnings(ctx, c, &catalog)
 }

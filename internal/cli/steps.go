@@ -24,7 +24,7 @@ type eventPrinter struct {
 
 func (p *eventPrinter) print(event api.Event) {
 	if event.Parent != "" && event.Call == "" {
-		return // a playbook's own conversation with the model
+		return // that of a playbook's step, or of an agent that another has called
 	}
 	if delta, ok := event.Data.(*api.TextDelta); ok {
 		_, _ = io.WriteString(p.out, text.Block(delta.Text))
@@ -68,7 +68,7 @@ func printStep(w io.Writer, event api.Event) {
 			say(w, "  ! %s; trying again", text.Line(data.Error.Message))
 		}
 	case *api.CallProposed:
-		if label := cmp.Or(data.Step, data.Purpose); label != "" {
+		if label := text.Line(strings.TrimSpace(data.Agent + " " + cmp.Or(data.Step, data.Purpose))); label != "" {
 			data.Tool = "[" + label + "] " + data.Tool
 		}
 		say(w, "  → %s %s", data.Tool, data.Arguments)
@@ -81,6 +81,14 @@ func printStep(w io.Writer, event api.Event) {
 		say(w, "  … %s waits for %s", data.Tool, text.Line(holdOf(data)))
 	case *api.CallVerified:
 		say(w, "  ✓ a look-up has settled %s as %s", data.Tool, data.Outcome)
+	case *api.CallAccepted:
+		say(w, "  … %s has accepted the call, and will report its outcome", data.Tool)
+	case *api.CallProgress:
+		say(w, "  … %s: %s", data.Tool, preview(data.Text))
+	case *api.CallReported:
+		if data.Contradicts {
+			say(w, "  ! %s is now said to have %s, and its first outcome stands: %s", data.Tool, data.Outcome, preview(data.Said))
+		}
 	case *api.CallEdited:
 		say(w, "  ✎ %s changed the arguments to %s", text.Line(data.By), data.Arguments)
 	case *api.AttemptEnded:
@@ -109,6 +117,8 @@ func printStep(w io.Writer, event api.Event) {
 		if data.Task != "" {
 			say(w, "  ↶ %s undoes %s, for %s", data.UndoTask, data.Task, text.Line(data.Submitter))
 		}
+	case *api.TriggerFired:
+		say(w, "  ⏵ fired by the trigger %s", text.Line(data.Trigger))
 	case *api.TaskCancelled:
 		say(w, "  ✗ cancelled by %s", text.Line(data.By))
 	}
