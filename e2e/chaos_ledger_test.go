@@ -106,9 +106,13 @@ func (c *chaos) check(tasks []string) (violations []string) {
 		}
 		var said []string
 		byCall := map[string][]api.EventData{}
+		lookUps := map[string]bool{}
 		for _, event := range all(c.world, c.Events(c.ctx, id)) {
-			if event.Parent != "" {
-				continue // one of policy's look-ups
+			if proposed, ok := event.Data.(*api.CallProposed); ok && proposed.Purpose != "" {
+				lookUps[event.Call] = true
+			}
+			if lookUps[event.Call] || event.Call == "" && event.Parent != "" {
+				continue
 			}
 			byCall[event.Call] = append(byCall[event.Call], event.Data)
 			switch data := event.Data.(type) {
@@ -120,6 +124,8 @@ func (c *chaos) check(tasks []string) (violations []string) {
 				counts["waits for a "+string(data.Kind)]++
 			case *api.CallVerified:
 				counts["outcomes looked up"]++
+			case *api.CallReported:
+				counts["callbacks"]++
 			case *api.Message:
 				said = append(said, data.Text)
 			case *api.RequestOpened:
@@ -180,6 +186,9 @@ func (l *ledger) checkCall(call string, history []api.EventData) (violations []s
 	}
 	if results != 1 {
 		return []string{fmt.Sprintf("%d results", results)}
+	}
+	if proposed.Tool == "clerk" {
+		return nil // the ledger knows only the call that it makes
 	}
 	e, done := l.of(call)
 	defer done()

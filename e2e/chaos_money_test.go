@@ -17,7 +17,8 @@ const (
 	usersPerAccount, payment     = 10, 20
 	mostUnapproved, mostPayments = 5, 7
 
-	chaosRules = oneAgent + withKey + `
+	chaosRules = withKey + `
+agents: {a: {tools: ["*", clerk]}, clerk: {description: Wires money., tools: [wire]}}
 totals: {paid: {tools: [pay], sum: args.amount, per: args.account}}
 policies:
   - tools: [pay]

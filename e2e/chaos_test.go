@@ -64,6 +64,7 @@ type chaos struct {
 	clients       []*client.Client
 	workers       []*member
 	paused        []pausedTime
+	providers     sync.WaitGroup
 }
 
 func newChaos(t *testing.T, orchestrator string) *chaos {
@@ -80,11 +81,12 @@ func newChaos(t *testing.T, orchestrator string) *chaos {
 		name, _, _ := strings.Cut(tool, ",")
 		c.backend.Handle("/"+name, c.ledger)
 	}
-	tools = append(tools, "get_account, effect: read", "find_payment, effect: read")
+	tools = append(tools, "get_account, effect: read", "find_payment, effect: read", "wire, callback: {}")
+	c.backend.HandleFunc("/wire", c.acceptWire)
 	c.backend.HandleFunc("/get_account", c.ledger.getAccount)
 	c.backend.HandleFunc("/find_payment", c.ledger.findPayment)
 	for range 3 {
-		worker := c.member("(?s)(msg=serving.*?){7}", "worker", "--config", c.toolFile(tools...), "--nats", c.natsByProxy())
+		worker := c.member("(?s)(msg=serving.*?){8}", "worker", "--config", c.toolFile(tools...), "--nats", c.natsByProxy())
 		worker.await()
 		c.workers = append(c.workers, worker)
 	}
@@ -118,6 +120,7 @@ func (c *chaos) run(tasks int, faults []fault) []string {
 	c.eventually(func() bool { return len(all(c.world, c.Requests(c.ctx, client.RequestFilter{}))) == 0 })
 	cancel()
 	staff.Wait()
+	c.providers.Wait()
 	for _, worker := range c.workers {
 		assert.Zero(c.t, worker.Stop())
 	}
@@ -145,6 +148,9 @@ func retryUntilAnswered[T any](ctx context.Context, c *chaos, request func(*clie
 func messagesOf(n int) []string {
 	call := func(tool string, step int) string { return fmt.Sprintf(`%s {"step":%d,"user":%d}`, tool, step, n) }
 	messages := []string{call("look", 1) + " & " + call("reserve", 2) + " & " + paymentOf(n) + "\n" + call("mail", 3) + " & " + call("refund", 4) + "\n" + call("look", 5)}
+	if n%3 == 0 {
+		messages[0] = wireOf(n) + " & " + messages[0]
+	}
 	if n%4 == 0 {
 		messages = append(messages, call("mail", 6))
 	}

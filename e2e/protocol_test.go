@@ -89,7 +89,7 @@ func (r *replay) send(subject, body string) {
 }
 
 func (r *replay) request(method, path, body string) {
-	request, err := http.NewRequestWithContext(r.w.ctx, method, r.w.API+path, strings.NewReader(body))
+	request, err := http.NewRequestWithContext(r.w.ctx, method, r.w.API+strings.TrimPrefix(path, r.w.API), strings.NewReader(body))
 	require.NoError(r.t, err)
 	request.Header.Set("Content-Type", "application/json")
 	response, err := http.DefaultClient.Do(request)

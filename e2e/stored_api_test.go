@@ -31,7 +31,7 @@ func eachRelease(t *testing.T, check func(t *testing.T, release string)) {
 	}
 }
 
-func contentOf(t *testing.T, path ...string) []byte {
+func contentOf(t testing.TB, path ...string) []byte {
 	t.Helper()
 	content, err := os.ReadFile(filepath.Join(path...))
 	require.NoError(t, err)

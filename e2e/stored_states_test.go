@@ -21,12 +21,15 @@ type storedState struct {
 }
 
 // The states that are about to fall due come last, so that the orchestrator stops before they do.
-var storedStates = slices.Concat(statesWithPeople, statesOfPlaybooks, statesOfClients, statesOfMoney, statesOfCalls, statesFallingDue)
+var storedStates = slices.Concat(statesWithPeople, statesOfPlaybooks, statesOfClients, statesOfMoney, statesOfLargerWork, statesOfCalls, statesFallingDue)
 
 // releaseFile is stored with a release, which is then opened with its own copy.
 const releaseFile = `models: {default: {base_url: MODEL, model: scripted}}
 agents:
-  a: {tools: ['*', ask_user, handoff, set_reminder], bind: {customer_id: context.id}}
+  a: {tools: ['*', ask_user, handoff, set_reminder, clerk], bind: {customer_id: context.id}}
+  clerk: {description: Makes refunds., tools: [find_tools, refund]}
+triggers:
+  bank: {webhook: {verify: github, secret: secret}, finishes: {tool: collect, key: body.id, succeeded: has(body.id)}}
 totals: {paid_out: {tools: [payout], sum: args.amount, per: user}}
 policies:
   - {tools: [page], untrusted: true}
@@ -58,6 +61,8 @@ var releaseTools = []string{
 	"refund, parameters: {type: object, properties: {amount: {type: number}, customer_id: {type: integer}}}",
 	"close", "pay", "later", "urgent", "book", "unbook", "mail", "wire, timeout: 8760h",
 	"payout", "transfer, timeout: 8760h", "ship", "deposit", "lend", "balance, effect: read",
+	"charge, callback: {expires: 8760h}", "collect, callback: {expires: 8760h, key: response.id}",
+	"job, callback: {expires: 8760h, poll: {call: job_state, args: {done: true}, every: 100ms, succeeded: result.done}}",
 	"page, effect: read", "report, effect: read", "flaky, effect: read, retry: {backoff: 1m}",
 }
 
