@@ -23,12 +23,20 @@ const mostSkipped = 3
 // typedAnswer finds a question in a page's output, and what the reader types there.
 var typedAnswer = regexp.MustCompile(`(\[y/n\] )(.+\n)`)
 
-func TestTheREADME(t *testing.T)   { followPage(t, "../README.md") }
-func TestTheTutorial(t *testing.T) { followPage(t, "../docs/tutorial.md") }
+func TestTheREADME(t *testing.T)   { followPage(t, "../README.md", "") }
+func TestTheTutorial(t *testing.T) { followPage(t, "../docs/tutorial.md", "") }
 
-func followPage(t *testing.T, page string) {
+func TestTheExampleOfCallbacks(t *testing.T) { followPage(t, "../docs/callbacks.md", "\n## ") }
+func TestTheExampleOfTriggers(t *testing.T)  { followPage(t, "../docs/triggers.md", "\n## ") }
+
+// followPage stops at until, unless that is empty.
+func followPage(t *testing.T, page, until string) {
 	r := newManualReader(t)
-	steps, err := manual.Steps(r.freePorts.Replace(r.read(page)))
+	text := r.freePorts.Replace(r.read(page))
+	if until != "" {
+		text, _, _ = strings.Cut(text, until)
+	}
+	steps, err := manual.Steps(text)
 	require.NoError(t, err, page)
 	require.NotEmpty(t, steps)
 	skipped := 0
