@@ -95,6 +95,9 @@ func suite(t *testing.T, empty func(*testing.T) string) {
 		"entries leave their window":     entriesLeaveTheirWindow,
 		"totals outlive their tasks":     totalsOutliveTheirTasks,
 		"lines keep their order":         linesKeepTheirOrder,
+		"a webhook meets its call":       aWebhookAndItsCallMeetInEitherOrder,
+		"the history of a trigger":       aTriggersHistoryLosesNoChange,
+		"embeddings":                     embeddingsAreKeptForEachModel,
 	} {
 		t.Run(name, func(t *testing.T) {
 			address := empty(t)
