@@ -1,6 +1,7 @@
 package model
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -50,3 +51,6 @@ func CheckReply(reply *api.ModelReply) *Failure {
 	}
 	return nil
 }
+
+// ErrTextRefused says that an embeddings service finds fault with what it was sent, as with a text that is too long.
+var ErrTextRefused = errors.New("the embeddings service has refused the request")

@@ -1,17 +1,21 @@
 package toolsearch
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"callyard.dev/callyard/internal/text"
 	"callyard.dev/callyard/internal/toolnames"
 	"callyard.dev/callyard/orchestration/internal/definition"
+	"callyard.dev/callyard/orchestration/internal/model"
 )
 
 const (
@@ -92,6 +96,8 @@ func (m *Meanings) learn(ctx context.Context, texts []string) error {
 		if err == nil && slices.ContainsFunc(vectors, func(vector []float32) bool { return vector == nil }) {
 			if vectors, err = m.Embed(ctx, batch); err == nil {
 				err = m.Store.SaveEmbeddings(ctx, m.Model, batch, vectors)
+			} else if errors.Is(err, model.ErrTextRefused) {
+				vectors, err = nil, m.learnByHalves(ctx, batch)
 			}
 		}
 		if err != nil {
@@ -101,6 +107,21 @@ func (m *Meanings) learn(ctx context.Context, texts []string) error {
 			m.vectors.Store(batch[i], normalized(vector))
 		}
 	}
+	return nil
+}
+
+// learnByHalves finds the text for which a batch was refused, so that it does not cost the other tools their vectors.
+func (m *Meanings) learnByHalves(ctx context.Context, batch []string) error {
+	// A service that takes nothing, as under a wrong model's name, says nothing of the texts.
+	if _, err := m.Embed(ctx, []string{"tool"}); err != nil {
+		return err
+	}
+	if len(batch) > 1 {
+		return cmp.Or(m.learn(ctx, batch[:len(batch)/2]), m.learn(ctx, batch[len(batch)/2:]))
+	}
+	name, _, _ := strings.Cut(batch[0], ":")
+	slog.WarnContext(ctx, "the embeddings service refuses a tool's text, so only its words can find it", "tool", name)
+	m.vectors.Store(batch[0], []float32{})
 	return nil
 }
 
@@ -135,10 +156,10 @@ func (m *Meanings) likeness(ctx context.Context, documents []*document, query st
 	}
 	likeness := make([]float32, len(vectors))
 	for i, vector := range vectors {
-		if len(vector) != len(asked[0]) {
+		if len(vector) > 0 && len(vector) != len(asked[0]) {
 			return nil, fmt.Errorf("the service now gives %d dimensions, and gave %d under the same model's name", len(asked[0]), len(vector))
 		}
-		likeness[i] = dot(vector, asked[0])
+		likeness[i] = dot(vector, asked[0][:len(vector)])
 	}
 	return likeness, nil
 }

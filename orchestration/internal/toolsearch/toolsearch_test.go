@@ -11,6 +11,7 @@ import (
 
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/orchestration/internal/definition"
+	"callyard.dev/callyard/orchestration/internal/model"
 )
 
 func tool(name, description, parameters string) *definition.Version {
@@ -116,4 +117,22 @@ func TestASearchByMeaning(t *testing.T) {
 
 	restarted.Meanings.Embed = func(context.Context, []string) ([][]float32, error) { return nil, errors.New("it is down") }
 	assert.Equal(t, []string{"crm.getCustomerByID"}, restarted.Find(t.Context(), catalogOf(shop...), "customer"), "words decide alone")
+}
+
+func TestATextThatIsRefusedCostsNoOtherItsMeaning(t *testing.T) {
+	embed := embedBy(func(text string) []float32 {
+		if strings.Contains(text, "parcel") || text == "Paket" {
+			return []float32{0, 3}
+		}
+		return []float32{2, 0}
+	})
+	s := &Service{Meanings: &Meanings{Store: &memoryStore{}, Embed: func(ctx context.Context, texts []string) ([][]float32, error) {
+		if strings.Contains(strings.Join(texts, ""), "Customer") {
+			return nil, model.ErrTextRefused
+		}
+		return embed(ctx, texts)
+	}}}
+	require.NoError(t, s.Prepare(t.Context(), searchedBy(shop)))
+	assert.Equal(t, []string{"ship"}, s.Find(t.Context(), catalogOf(shop...), "Paket"))
+	assert.Contains(t, s.Find(t.Context(), catalogOf(shop...), "customer"), "crm.getCustomerByID")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 
 	openai "github.com/sashabaranov/go-openai"
@@ -40,11 +41,18 @@ func Embedder(to model.Connection, name string) func(context.Context, []string) 
 // withoutQuotes is for the log. A service's message may quote the key or the query, and an address may hold a secret.
 func withoutQuotes(err error) error {
 	if refusal, ok := errors.AsType[*openai.APIError](err); ok {
-		return fmt.Errorf("the embeddings service answered %d", refusal.HTTPStatusCode)
+		return errorOfStatus(refusal.HTTPStatusCode)
 	} else if refusal, ok := errors.AsType[*openai.RequestError](err); ok {
-		return fmt.Errorf("the embeddings service answered %d", refusal.HTTPStatusCode)
+		return errorOfStatus(refusal.HTTPStatusCode)
 	} else if failure, ok := errors.AsType[*url.Error](err); ok {
 		err = failure.Err
 	}
 	return fmt.Errorf("asking the embeddings service: %w", err)
+}
+
+func errorOfStatus(status int) error {
+	if status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge || status == http.StatusUnprocessableEntity {
+		return fmt.Errorf("%w, with %d", model.ErrTextRefused, status)
+	}
+	return fmt.Errorf("the embeddings service answered %d", status)
 }
