@@ -80,7 +80,7 @@ func TestAnAcceptedCallWaitsForItsCallbackAcrossARestart(t *testing.T) {
 		{strings.Replace(url, path.Base(url), path.Base(otherURL), 1), `{"result": 1}`, http.StatusNotFound},
 		{url, `{}`, http.StatusUnprocessableEntity},
 		{url, `{"result": 1, "error": "no"}`, http.StatusUnprocessableEntity},
-		{url, `{"progress": "At the bank"}`, http.StatusOK},
+		{url + "?try=1", `{"progress": "At the bank", "error": "", "id": 7}`, http.StatusOK},
 	} {
 		status, answer := w.post(c.url, c.body)
 		assert.Equal(t, c.status, status, answer)
@@ -116,6 +116,7 @@ triggers:
   bank:
     webhook: {verify: github, secret: secret}
     finishes: {tool: charge, key: body.id, succeeded: body.state == "paid", failed: body.state == "refused", result: body.state, error: body.why}
+  orders: {webhook: {verify: github, secret: secret}, finishes: {tool: order, key: body.id, succeeded: "true"}}
 `, scripted.AsTold)
 	notify := func(id, state string) string {
 		body := fmt.Sprintf(`{"id": %q, "state": %q, "why": "No money."}`, id, state)
@@ -129,9 +130,10 @@ triggers:
 		}
 	})
 	w.accepting("quick", func(url string) { w.post(url, `{"error": "No such account."}`) })
+	w.accepting("order", nil)
 	w.accepting("ship", nil)
 	w.accepting("plain", nil)
-	w.worker("charge, callback: {key: response.id}", "quick, callback: {}", "plain", "status, effect: read",
+	w.worker("charge, callback: {key: response.id}", "order, callback: {key: args.id}", "quick, callback: {}", "plain", "status, effect: read",
 		`ship, callback: {poll: {call: status, args: {of: "{{ response.id }}"}, every: 100ms, succeeded: has(result.of)}}`)
 
 	t.Run("a webhook", func(t *testing.T) {
@@ -148,6 +150,23 @@ triggers:
 	t.Run("a webhook before the 202", func(t *testing.T) {
 		early <- true
 		assert.Equal(t, "paid", w.output(w.call("charge", "{}")))
+	})
+	t.Run("a webhook after an erasure", func(t *testing.T) {
+		early <- false
+		task := w.call("charge", "{}")
+		event[*api.CallAccepted](w, task)
+		id := w.must(w.Task(w.ctx, task)).WaitingFor[0].Call
+		w.must(w.Erase(w.ctx, task))
+		assert.Contains(t, notify(id, "paid"), "ignored", "its content must not be kept")
+	})
+	t.Run("a key that two calls have", func(t *testing.T) {
+		first := w.call("order", `{"id":"o1"}`)
+		event[*api.CallAccepted](w, first)
+		assert.Contains(t, w.request(w.call("order", `{"id":"o1"}`)).Reason, "another call has the same key")
+		body := `{"id": "o1"}`
+		status, answer := w.post(w.API+"/v1/triggers/orders", body, "X-Hub-Signature-256", gitHubSignature(body))
+		assert.Equal(t, http.StatusConflict, status, answer)
+		assert.Equal(t, api.Running, w.must(w.Task(w.ctx, first)).Status)
 	})
 	t.Run("the URL before the 202", func(t *testing.T) {
 		task := w.call("quick", "{}")

@@ -42,7 +42,7 @@ func (w *world) hasSchedule(trigger string) bool {
 }
 
 func TestEachTickStartsOneTaskAcrossReplicas(t *testing.T) {
-	c := newCluster(newWorld(t, allowAll+withKey+"triggers: {often: {every: 1s, missed: all, overlap: allow, agent: a, input: 'It is {{ time }}'}}", scripted.AsTold), 1)
+	c := newCluster(newWorld(t, allowAll+withKey+"triggers: {often: {every: 1s, missed: all, overlap: allow, rate_limit: {runs: 1, per: 1s}, agent: a, input: 'It is {{ time }}'}}", scripted.AsTold), 1)
 	first := c.replica("orchestrator", "http://"+programs.FreeAddress(t))
 	second := c.replica("orchestrator", c.API)
 	c.eventually(func() bool { return len(c.ticksOf("often")) >= 3 })

@@ -34,7 +34,7 @@ type CallProgress struct {
 // CallReported says how the outcome of an accepted call has arrived.
 type CallReported struct {
 	Tool        string            `json:"tool"`
-	Via         string            `json:"via" example:"trigger:payments" doc:"url, poll, or trigger:NAME."`
+	Via         string            `json:"via" example:"trigger:payments" doc:"url, poll or trigger:NAME, or worker for a contradiction."`
 	Outcome     contracts.Outcome `json:"outcome" enum:"succeeded,failed"`
 	Contradicts bool              `json:"contradicts,omitempty" doc:"The call had another outcome already, which stands."`
 	Said        string            `json:"said,omitempty" doc:"The start of the result or the error, if the report has not ended the call."`

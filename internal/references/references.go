@@ -82,8 +82,8 @@ type Known struct {
 	Tools map[string]func() *schema.Schema
 	// Effect, if set, gives that of one of the Tools.
 	Effect func(tool string) contracts.Effect
-	// HasKey, if set, says whether a webhook can find the accepted calls of one of the Tools.
-	HasKey func(tool string) bool
+	// Callback, if set, gives that of one of the Tools, or nil.
+	Callback func(tool string) *contracts.Callback
 	// SomeTools and SomeAgents say that there are others, so that any pattern may have a match.
 	SomeTools, SomeAgents bool
 }

@@ -1,9 +1,11 @@
 package references
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 
+	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/configfile"
 )
 
@@ -21,7 +23,7 @@ func (c *checker) trigger(name string, t Trigger) {
 	}
 	if tool := t.Finishes.Tool; tool != "" {
 		c.toolName(Mismatch{Rule: UnmatchedPattern, At: at.To("finishes", "tool")}, owner+" finishes", tool, nil)
-		if c.Tools[tool] != nil && c.HasKey != nil && !c.HasKey(tool) {
+		if c.Tools[tool] != nil && c.Callback != nil && cmp.Or(c.Callback(tool), &contracts.Callback{}).Key == "" {
 			c.report(Mismatch{Rule: "no_callback_key", At: at.To("finishes", "tool"), Early: true, Mend: "Give the tool a callback with a key, in its worker."},
 				"%s finishes calls to %q, which have no key to be found by", owner, tool)
 		}

@@ -19,7 +19,7 @@ import (
 func skipCallyardsOwn(j *judgement) (last bool) {
 	switch {
 	case j.Call.Purpose != "" && j.Call.Effect != contracts.Read:
-		return j.refuse(contracts.Errorf(contracts.Denied, "Policy looks things up with read tools only, and the effect of %s is %s.", j.Call.Tool, j.Call.Effect))
+		return j.refuse(contracts.Errorf(contracts.Denied, "Only a read tool can look something up, and the effect of %s is %s.", j.Call.Tool, j.Call.Effect))
 	case j.Call.Purpose == "" && !j.Tool.BuiltIn():
 		return false
 	}

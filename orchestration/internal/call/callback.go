@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// ViaURL and ViaPoll are ways in which an outcome arrives. The third is a trigger's name.
-	ViaURL, ViaPoll = "url", "poll"
+	// ViaURL and ViaPoll are ways in which an outcome arrives. Another is a trigger's name.
+	ViaURL, ViaPoll, viaWorker = "url", "poll", "worker"
 
 	maxResponseBytes = 32 << 10
 	maxQuoteBytes    = 2000
@@ -120,6 +120,8 @@ type Polled struct {
 	Result  api.Value
 	// Said is its result or error, in words for a person.
 	Said string
+	// Last says that polling again is no use.
+	Last bool
 }
 
 func (in Polled) apply(m *machine) error {
@@ -135,7 +137,11 @@ func (in Polled) apply(m *machine) error {
 		report.Error = contracts.Errorf(contracts.ToolError, "The call was accepted, and has since failed. %s", in.Said)
 		return report.apply(m)
 	}
-	m.pollLater()
+	if in.Last {
+		m.giveUp(contracts.Errorf(contracts.ToolError, "The call was accepted, but it cannot be polled. %s", in.Said))
+	} else {
+		m.pollLater()
+	}
 	return nil
 }
 

@@ -57,6 +57,8 @@ func (in Finish) apply(m *machine) error {
 		m.Lease = time.Time{}
 	}
 	switch {
+	case m.State == Ended && m.Later.EndedVia != "" && in.Outcome == contracts.Succeeded && !m.Succeeded:
+		return CalledBack{Via: viaWorker, Result: in.Result}.apply(m)
 	case m.State == Ended:
 	case in.Outcome == contracts.Succeeded:
 		if onlyAccepted {

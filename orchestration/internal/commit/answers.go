@@ -37,8 +37,8 @@ func (tx *Tx) answer(missing need.Need) (need.Answer, error) {
 		return n.With(tx.LockTotal(n.Total, n.Key, n.Window))
 	case need.Line:
 		return n.With(tx.LockLine(n.Value))
-	case need.EarlyOutcomes:
-		return n.With(tx.EarlyOutcomes(n.Tool, n.Key))
+	case need.CallbackKey:
+		return n.With(tx.LockCallbackKey(n.Tool, n.Key))
 	case need.Definition:
 		return n.With(tx.committer.Catalog.Version(ctx, tx.Reader, n.Ref))
 	case need.NewVersion:

@@ -68,7 +68,7 @@ func toolAdvice(name string, inForce definition.Set) string {
 	case strings.Contains(name, "{{"):
 		return "call takes a name and no expression, so write a step with when for each tool"
 	case inForce.Find(definition.KindAgent, name) != nil:
-		return "it is an agent, which only another agent can call, so write a step with model"
+		return "write a step with model, and list the tools there that it needs"
 	}
 	return correction(text.Closest(name, inForce.Names(definition.KindTool, definition.KindPlaybook)), "start its worker first")
 }

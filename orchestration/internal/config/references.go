@@ -80,9 +80,11 @@ func (a Applier) known(tools definition.Set, stored documents) references.Known 
 		tool, _ := tools.Tool(name)
 		return tool.Effect
 	}
-	known.HasKey = func(name string) bool {
-		tool, _ := tools.Tool(name)
-		return tool.Callback != nil && tool.Callback.Key != ""
+	known.Callback = func(name string) *contracts.Callback {
+		// This is asked of every tool, so it compiles none.
+		var tool contracts.Tool
+		_ = json.Unmarshal(tools.Find(definition.KindTool, name).Source, &tool) // it was checked when it was stored
+		return tool.Callback
 	}
 	// Before the first worker, every name of a tool would be reported. No call can run yet either.
 	known.SomeTools = len(known.Tools) == 0

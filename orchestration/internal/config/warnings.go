@@ -35,7 +35,7 @@ func (a Applier) warningsInForce(ctx context.Context) (warnings []api.Warning, e
 		return nil, err
 	}
 	known, file := a.known(set, stored), references.From(a.File)
-	for _, m := range known.Check(known.Definitions) {
+	for _, m := range append(known.Check(known.Definitions), known.CheckPolls()...) {
 		warning := api.Warning{Rule: m.Rule, Path: m.At.String(), Problem: m.Problem, Mend: m.Mend}
 		if inFile(m.At, known.Definitions, file) {
 			warning.File, warning.Line = a.File.name, a.File.source.Line(m.At)

@@ -15,6 +15,7 @@ type callbackKey struct{}
 
 func (s *server) callbackRoutes() {
 	findCall := func(ctx huma.Context) (huma.Context, error) {
+		dropQuery(ctx)
 		target, err := s.Tasks.FindCallback(ctx.Context(), ctx.Param("call"), ctx.Param("secret"))
 		return huma.WithValue(ctx, callbackKey{}, target), err
 	}

@@ -55,6 +55,7 @@ func describeInputs(spec *huma.OpenAPI) {
 	for _, name := range []string{"NewTask", "NewMessage", "NewCall", "NewUndo", "Decision", "Apply", "Evaluation", "InlineTool", "CannedResult", "CancelTasks", "CallbackReport", "Fire"} {
 		describeBody(schemas[name])
 	}
+	schemas["CallbackReport"].AdditionalProperties = true // an outcome must not be lost for a member that its sender adds
 	// A member that refers to a schema cannot add null to its type.
 	schemas["Evaluation"].Nullable = true
 	for _, path := range spec.Paths {

@@ -63,6 +63,12 @@ func readDelivery(ctx huma.Context) (huma.Context, error) {
 	} else if err != nil {
 		return nil, contracts.Errorf(contracts.Invalid, "the body did not arrive whole")
 	}
-	r.URL.RawQuery = "" // some senders add their own
+	dropQuery(ctx)
 	return huma.WithValue(ctx, deliveryKey{}, delivery{textproto.MIMEHeader(r.Header), body}), nil
+}
+
+// dropQuery is for the routes that other services call, some of which add a query of their own.
+func dropQuery(ctx huma.Context) {
+	r, _ := humago.Unwrap(ctx)
+	r.URL.RawQuery = ""
 }

@@ -105,7 +105,7 @@ func TestDeliveriesThatRaceMakeOneTask(t *testing.T) {
 	}
 	senders.Wait()
 	require.Len(t, testreplica.All(r, r.Tasks(r.Ctx, client.TaskFilter{})), 1)
-	assert.Len(t, testreplica.All(r, r.Audit(r.Ctx, client.AuditFilter{Person: "trigger:ticket"})), 8)
+	assert.Len(t, testreplica.All(r, r.Audit(r.Ctx, client.AuditFilter{Person: "trigger:ticket"})), 2*8, "each run is a message and a trigger.fired")
 }
 
 func TestWhatIsRefusedStartsNothingAndIsListed(t *testing.T) {
@@ -190,4 +190,32 @@ func TestATriggerIsVersionedWithoutItsSecret(t *testing.T) {
 		require.Equal(t, http.StatusOK, response.StatusCode, shown)
 		assert.NotRegexp(t, hookSecret+"|rotated-secret", shown)
 	}
+}
+
+func TestAThreadKeepsToOneContext(t *testing.T) {
+	r := testreplica.Start(t, oneAgent+`triggers: {t: {`+hook+`, thread: body.t, agent: a, input: Hi, context: {account: "{{ body.account }}"}}}`, scripted.AsTold)
+	var outcomes []api.FiredOutcome
+	for i, account := range []string{"A", "B", "A"} {
+		_, fired := deliver(r, "t", fmt.Sprint(i), fmt.Sprintf(`{"t": 1, "account": %q}`, account))
+		outcomes = append(outcomes, fired.Outcome)
+	}
+	assert.Equal(t, []api.FiredOutcome{api.FiredStarted, api.FiredStarted, api.FiredContinued}, outcomes)
+}
+
+func TestATriggersErrorsQuoteNoDelivery(t *testing.T) {
+	r := testreplica.Start(t, `triggers: {t: {`+hook+`, call: mail, args: {to: "{{ {'a': 1}[body.user] }}"}}}`, scripted.AsTold)
+	deliver(r, "t", "1", `{"user": "ann@example.com"}`)
+	assert.Equal(t, "the trigger's args cannot be worked out; the sender has been told why", triggerNamed(r, "t").Errors[0].Message)
+	status, _ := deliver(r, "t", "2", `{"user": "a"}`)
+	assert.Equal(t, http.StatusServiceUnavailable, status, "the tool's worker may yet come")
+}
+
+func TestAToolThatCannotBePolledIsAWarning(t *testing.T) {
+	r := startTriggers(t)
+	for name, polled := range map[string]string{"a": "mail", "b": "mial"} {
+		r.RegisterTool(contracts.Tool{Name: name, Callback: &contracts.Callback{Poll: &contracts.Poll{Call: polled, Succeeded: "true"}}})
+	}
+	_, warnings := r.Do("GET /v1/warnings", "")
+	assert.Contains(t, warnings, `tool a polls \"mail\", whose effect is write and not read`)
+	assert.Contains(t, warnings, `tool b polls \"mial\"`)
 }

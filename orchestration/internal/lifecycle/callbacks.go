@@ -2,7 +2,9 @@ package lifecycle
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
@@ -61,7 +63,7 @@ func (c *change) awaitCallback(subject *call.Call, response api.Value) error {
 		expect.Poll = policy.LookUp{Tool: tool.Callback.Poll.Call, Arguments: pollArgs}
 	}
 	if key != "" {
-		c.awaitWebhook(*subject, key)
+		expect.Fault = cmp.Or(fault, c.awaitWebhook(*subject, key))
 	}
 	if subject.Callback.Background {
 		c.afterwards(func() error { return c.goOnWithoutAccepted(id) })
@@ -71,13 +73,18 @@ func (c *change) awaitCallback(subject *call.Call, response api.Value) error {
 }
 
 // awaitWebhook lets a trigger find the call by its key, and takes what has come for that key already.
-func (c *change) awaitWebhook(subject call.Call, key string) {
+// A key that two calls have finishes neither, since a webhook does not say which of them it is about.
+func (c *change) awaitWebhook(subject call.Call, key string) (fault error) {
 	c.out.CallbackKeys = append(c.out.CallbackKeys, state.CallbackKey{Tool: subject.Tool, Key: key, Call: subject.ID, Retry: subject.UncountedAttempts})
-	early, _ := need.GetOrGuess(&c.asker, need.EarlyOutcomes{Tool: subject.Tool, Key: key}, nil) // a list is never refused
-	for _, report := range early {
+	use, _ := need.GetOrGuess(&c.asker, need.CallbackKey{Tool: subject.Tool, Key: key}, need.KeyUse{}) // it is never refused
+	if slices.ContainsFunc(use.Calls, func(id string) bool { return id != subject.ID }) {
+		return errors.New("another call has the same key, so choose a callback.key that is unique")
+	}
+	for _, report := range use.Early {
 		report.Retry = subject.UncountedAttempts
 		c.afterwards(func() error { return c.stepByID(subject.ID, report) })
 	}
+	return nil
 }
 
 func (c *change) goOnWithoutAccepted(id string) error {
@@ -94,7 +101,10 @@ func (c *change) finishPoll(parent, lookUp call.Call, report call.Report) error 
 		return err
 	}
 	found := call.Polled{Outcome: contracts.Unknown, Result: report.Result, Said: saidBy(lookUp, report)}
-	if report.Error == nil {
+	if report.Error != nil {
+		// Its worker may yet register the tool, but no later poll would pass the same checks.
+		found.Last = len(lookUp.Attempts) == 0 && slices.Contains([]contracts.Code{contracts.Denied, contracts.InvalidArguments}, report.Error.Code)
+	} else {
 		if found.Outcome, err = tool.Rules.Polled(parent.Arguments, report.Result); err != nil {
 			found.Said += " The poll's condition could not read that: " + err.Error()
 		}

@@ -184,8 +184,8 @@ func (m *memory) answer(missing need.Need) (need.Answer, error) {
 		return n.With(m.sum(n), nil)
 	case need.Line:
 		return n.With(m.line(n.Value), nil)
-	case need.EarlyOutcomes:
-		return n.With(m.early[n.Key], nil)
+	case need.CallbackKey:
+		return n.With(need.KeyUse{Early: m.early[n.Key]}, nil)
 	case need.NewVersion:
 		ref := definition.Ref{Kind: n.Kind, Name: n.Name, Version: len(m.versions) + 1}
 		m.versions = append(m.versions, definition.NewVersion(ref, []byte(n.Source)))

@@ -105,10 +105,16 @@ type Line struct {
 	Value string
 }
 
-// EarlyOutcomes asks for the webhooks that have come for a key before its call. No other comes until the change is committed.
-type EarlyOutcomes struct {
-	answeredBy[[]call.CalledBack]
+// CallbackKey asks what has come under the key of an accepted call. Nothing more comes until the change is committed.
+type CallbackKey struct {
+	answeredBy[KeyUse]
 	Tool, Key string
+}
+
+// KeyUse has up to two of the calls that have a key, and the webhooks that have come for it before any call.
+type KeyUse struct {
+	Calls []string
+	Early []call.CalledBack
 }
 
 // LockOrder sorts needs, so that changes which lock the same things do so in the same order.

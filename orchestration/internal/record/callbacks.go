@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"callyard.dev/callyard/orchestration/internal/call"
+	"callyard.dev/callyard/orchestration/internal/need"
 	"callyard.dev/callyard/orchestration/internal/state"
 )
 
@@ -18,16 +19,19 @@ func (t *txn) lockCallbackKey(tool, key string) (keyDigest string) {
 
 func callbackKeyDigest(tool, key string) string { return digest(encode([]string{tool, key})) }
 
-// EarlyOutcomes answers [need.EarlyOutcomes].
-func (tx *Tx) EarlyOutcomes(tool, key string) ([]call.CalledBack, error) {
-	return all(tx.ctx, tx.Reader, docColumn[call.CalledBack],
-		"SELECT doc FROM early_outcomes WHERE key_digest = $1 ORDER BY received_at", tx.lockCallbackKey(tool, key))
+// LockCallbackKey answers [need.CallbackKey].
+func (tx *Tx) LockCallbackKey(tool, key string) (use need.KeyUse, err error) {
+	keyDigest := tx.lockCallbackKey(tool, key)
+	if use.Calls, err = all(tx.ctx, tx.Reader, column[string], "SELECT DISTINCT call_id FROM callback_keys WHERE key_digest = $1 LIMIT 2", keyDigest); err == nil {
+		use.Early, err = all(tx.ctx, tx.Reader, docColumn[call.CalledBack], "SELECT doc FROM early_outcomes WHERE key_digest = $1 ORDER BY received_at", keyDigest)
+	}
+	return use, err
 }
 
-// saveCallbackKey needs [Tx.EarlyOutcomes].
+// saveCallbackKey needs [Tx.LockCallbackKey].
 func (tx *Tx) saveCallbackKey(key state.CallbackKey) {
 	keyDigest := callbackKeyDigest(key.Tool, key.Key)
-	tx.exec("INSERT INTO callback_keys (key_digest, call_id, retry) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", keyDigest, key.Call, key.Retry)
+	tx.exec("INSERT INTO callback_keys (key_digest, task, call_id, retry) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING", keyDigest, tx.Task.ID, key.Call, key.Retry)
 	tx.exec("DELETE FROM early_outcomes WHERE key_digest = $1", keyDigest)
 }
 
@@ -37,12 +41,12 @@ type KeyedCall struct {
 	Retry      int
 }
 
-// MatchOrKeep returns the latest calls that have a key. If there is none, it keeps the outcome for the first to come.
+// MatchOrKeep returns the call that has a key, or two of them if several have. If none has, it keeps the outcome for the first to come.
 func (s *Store) MatchOrKeep(ctx context.Context, tool, key string, outcome call.CalledBack) (calls []KeyedCall, err error) {
 	err = s.transact(ctx, func(t *txn) error {
 		keyDigest := t.lockCallbackKey(tool, key)
 		calls, err = all(t.ctx, t.Reader, func(c *KeyedCall) []any { return []any{&c.Task, &c.Call, &c.Retry} },
-			"SELECT task, id, retry FROM callback_keys JOIN calls ON id = call_id WHERE key_digest = $1 ORDER BY id DESC, retry DESC LIMIT 16", keyDigest)
+			"SELECT task, call_id, max(retry) FROM callback_keys WHERE key_digest = $1 GROUP BY task, call_id ORDER BY call_id DESC LIMIT 2", keyDigest)
 		if encoded := encode(outcome); len(calls) == 0 && err == nil {
 			t.exec("INSERT INTO early_outcomes (key_digest, doc_digest, received_at, doc) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
 				keyDigest, digest(encoded), micros(now()), encoded)

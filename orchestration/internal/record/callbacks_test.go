@@ -14,7 +14,7 @@ import (
 
 func (f fixture) accept(key string) (early []call.CalledBack) {
 	f.create(state.Task{}, func(tx *draft) {
-		early = must(tx.EarlyOutcomes("t", key))
+		early = must(tx.LockCallbackKey("t", key)).Early
 		tx.changes.CallbackKeys = []state.CallbackKey{{Tool: "t", Key: key, Call: addCall(tx, call.Call{}).ID}}
 	})
 	return early

@@ -6,6 +6,7 @@ import (
 	"crypto/subtle"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"callyard.dev/callyard/contracts"
@@ -40,8 +41,8 @@ func (s *Service) FindCallback(ctx context.Context, id, secret string) (Callback
 
 // Callback takes what was posted to a call's URL.
 func (s *Service) Callback(ctx context.Context, to CallbackTarget, in api.CallbackReport) (api.CallbackTaken, error) {
-	// Many senders write every member, with null for the one that does not apply.
-	hasError := in.Error != nil && string(in.Error) != "null"
+	// Many senders write every member, with an empty value for the one that does not apply.
+	hasError := !slices.Contains([]string{"", "null", `""`, "false"}, string(in.Error))
 	hasResult := in.Result != nil && (string(in.Result) != "null" || !hasError && in.Progress == "")
 	switch {
 	case hasResult && hasError, (hasResult || hasError) == (in.Progress != ""):

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -138,7 +139,8 @@ func (r run) count(tx *commit.Tx, history *trigger.History) error {
 		history.LastTick = this
 	}
 	history.LastRun = this
-	return r.Count(history, tx.Now)
+	// A tick counts at its due time, or a limit of just the schedule's rate would refuse each that commits sooner than the last.
+	return r.Count(history, cmp.Or(r.event.Due, tx.Now))
 }
 
 // finish gives accepted calls the outcome that a delivery reports. by has whoever fires it by hand.
@@ -153,18 +155,19 @@ func (s *Service) finish(ctx context.Context, firing trigger.Firing, by ...strin
 		report = failureReport(via, value)
 	}
 	calls, err := s.record.MatchOrKeep(ctx, firing.Finishes.Tool, key, report)
-	fired := api.Fired{Outcome: api.FiredKept}
-	for i, to := range calls {
-		taken, failed := s.report(ctx, to, report)
-		if err = errors.Join(err, failed); i == 0 || failed == nil && !taken.Repeated {
-			fired = api.Fired{Outcome: api.FiredFinished, Task: to.Task}
-		}
-		if i == 0 && taken.Repeated {
-			fired.Outcome = api.FiredRepeated
-		}
+	switch {
+	case err != nil || len(calls) == 0:
+		return api.Fired{Outcome: api.FiredKept}, err
+	case len(calls) > 1:
+		return api.Fired{}, contracts.Errorf(contracts.Conflict, "%s and %s have the same key, so the delivery finishes neither", calls[0].Call, calls[1].Call)
 	}
-	if err == nil && fired.Outcome == api.FiredFinished {
-		err = s.record.ChangeHistory(ctx, firing.Name, func(h *trigger.History) { h.LastRun = api.TriggerRun{Time: time.Now().UTC(), Task: fired.Task} })
+	taken, err := s.report(ctx, calls[0], report)
+	switch {
+	case errors.Is(err, contracts.NotFound): // its task has been erased
+		return api.Fired{Outcome: api.FiredIgnored}, nil
+	case err != nil || taken.Repeated:
+		return api.Fired{Outcome: api.FiredRepeated, Task: calls[0].Task}, err
 	}
-	return fired, err
+	run := api.TriggerRun{Time: time.Now().UTC(), Task: calls[0].Task}
+	return api.Fired{Outcome: api.FiredFinished, Task: run.Task}, s.record.ChangeHistory(ctx, firing.Name, func(h *trigger.History) { h.LastRun = run })
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strings"
 	"time"
 
 	"callyard.dev/callyard/contracts"
@@ -58,8 +59,23 @@ func (s *Service) Deliver(ctx context.Context, name string, header trigger.Heade
 		}
 		s.errorsNoted.Store(name, time.Now())
 	}
-	s.NoteTriggerError(ctx, name, err)
+	s.NoteTriggerError(ctx, name, withoutQuotes(err))
+	if errors.Is(err, contracts.UnknownTool) {
+		err = contracts.Errorf(contracts.Unavailable, "%v", err) // its worker may yet come, so the sender should try again
+	}
 	return fired, err
+}
+
+// withoutQuotes keeps a delivery's content out of the trigger's errors, which belong to no task, and so are out of erasure's reach.
+func withoutQuotes(err error) error {
+	refusal, refused := errors.AsType[*contracts.Error](err)
+	if !refused || refusal.Code != contracts.Invalid && refusal.Code != contracts.InvalidArguments {
+		return err
+	}
+	if what, _, quotes := strings.Cut(refusal.Message, ":"); quotes {
+		return contracts.Errorf(refusal.Code, "%s; the sender has been told why", what)
+	}
+	return err
 }
 
 func (s *Service) deliver(ctx context.Context, t trigger.Compiled, header trigger.Header, body []byte) (none api.Fired, _ error) {

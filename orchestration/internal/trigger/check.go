@@ -74,7 +74,7 @@ func (t Trigger) checkValues(source *configfile.File, at configfile.Path) {
 	if t.Missed == missedAll && t.Overlap != overlapAllow {
 		source.Faultf(at.To("missed"), "all starts the missed ticks together, so it needs overlap: allow")
 	}
-	if t.RateLimit.Runs < 0 {
+	if runs := t.RateLimit.Runs; runs != nil && *runs < 1 {
 		source.Faultf(at.To("rate_limit", "runs"), "must be positive")
 	}
 	if t.Call != "" && !contracts.ValidToolName(t.Call) || strings.Contains(t.Call+t.Agent, "{{") {

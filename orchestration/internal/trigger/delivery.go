@@ -72,7 +72,7 @@ func formAsJSON(body []byte) []byte {
 func (f Firing) member(name string) string {
 	var members map[string]json.RawMessage
 	_ = json.Unmarshal(f.body, &members) // any other value has none
-	if value := members[name]; name != "" && string(value) != "null" {
+	if value := members[name]; string(value) != "null" {
 		return api.Text(value)
 	}
 	return ""
@@ -101,11 +101,7 @@ func (f Firing) DeliveryID() (string, error) {
 		id, err := f.id.Key(f.variables)
 		return id, invalid("id", err)
 	}
-	from, id := senders[f.Webhook.Verify], ""
-	for _, name := range from.idHeaders {
-		id = cmp.Or(id, f.header.Get(name))
-	}
-	return cmp.Or(id, f.member(from.idMember), fmt.Sprintf("%x", sha256.Sum256(f.body))), nil
+	return cmp.Or(senders[f.Webhook.Verify].id(f), fmt.Sprintf("%x", sha256.Sum256(f.body))), nil
 }
 
 // Work is the task that a firing asks for.
@@ -137,8 +133,8 @@ func (f Firing) Work() (w Work, first error) {
 	}
 	if f.thread != nil && first == nil {
 		thread, err := f.thread.Key(f.variables)
-		// One user's words must not go into a task that acts for another.
-		w.Thread, first = string(jsonx.Must([]string{Submitter(f.Name), f.Agent, w.User, thread})), invalid("thread", err)
+		// One user's words must not go into a task that acts for another, and a task's context never changes.
+		w.Thread, first = string(jsonx.Must([]string{Submitter(f.Name), f.Agent, w.User, string(w.Context), thread})), invalid("thread", err)
 	}
 	return w, first
 }

@@ -68,7 +68,7 @@ func TestWhatADeliveryLeadsTo(t *testing.T) {
 		require.NoError(t, err, body)
 		work, err := firing.Work()
 		require.NoError(t, err, body)
-		assert.Equal(t, Work{Origin: api.Origin{User: "7"}, Input: "note note: {{ 1 + 1 }} ü", Thread: `["trigger:t","a","7","7"]`}, work)
+		assert.Equal(t, Work{Origin: api.Origin{User: "7"}, Input: "note note: {{ 1 + 1 }} ü", Thread: `["trigger:t","a","7","","7"]`}, work)
 	}
 	for body, says := range map[string]string{`{"text": "x"}`: "user cannot be worked out", `{"user": null, "text": "x"}`: "it is null"} {
 		firing, err := hook.Delivery(form, []byte(body))
@@ -84,4 +84,17 @@ func TestWhatADeliveryLeadsTo(t *testing.T) {
 	answer, isHandshake := firing.Handshake()
 	assert.True(t, isHandshake)
 	assert.Equal(t, "abc", answer.Challenge)
+}
+
+func TestShopifyNamesADeliveryByItsEventAndTopic(t *testing.T) {
+	hook := compiled(t, "webhook: {verify: shopify, secret: key}, call: x")
+	id := func(topic, webhook string) string {
+		firing, err := hook.Delivery(headerOf("X-Shopify-Event-Id", "1", "X-Shopify-Topic", topic, "X-Shopify-Webhook-Id", webhook), []byte("{}"))
+		require.NoError(t, err)
+		id, err := firing.DeliveryID()
+		require.NoError(t, err)
+		return id
+	}
+	assert.Equal(t, id("orders/paid", "a"), id("orders/paid", "b"))
+	assert.NotEqual(t, id("orders/paid", "a"), id("orders/create", "b"))
 }

@@ -41,7 +41,7 @@ var ErrRateLimit = errors.New("past the rate limit")
 
 // Count takes one run from the trigger's limit.
 func (c Compiled) Count(h *History, now time.Time) error {
-	runs, per := cmp.Or(c.RateLimit.Runs, defaultRuns), cmp.Or(time.Duration(c.RateLimit.Per), defaultPer)
+	runs, per := *cmp.Or(c.RateLimit.Runs, new(defaultRuns)), cmp.Or(time.Duration(c.RateLimit.Per), defaultPer)
 	owed := min(max(h.PaidUntil.Sub(now), 0), per) + per/time.Duration(runs)
 	if owed > per {
 		return errors.Join(contracts.Errorf(contracts.Overloaded, "the trigger is past its rate_limit of %d runs in %s", runs, per), ErrRateLimit)

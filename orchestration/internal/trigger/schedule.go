@@ -1,10 +1,13 @@
 package trigger
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/bits"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -36,16 +39,35 @@ func (c *compiler) zone(name string) *time.Location {
 	return zone
 }
 
-// sunday finds the 7 that most crons take for it, alone or at the end of a range.
-var sunday = regexp.MustCompile(`(^|,)(?:([0-6])-)?7(,|$)`)
+// toSunday finds a range of weekdays that ends on Sunday, or a lone 7. Most crons take both, and the parser knows Sunday only as 0.
+var toSunday = regexp.MustCompile(`(?i)^(?:(?:([0-6])|(mon|tue|wed|thu|fri|sat))-(?:7|sun)(?:/([1-7]))?|7)$`)
+
+func withSundayAsZero(weekdays string) string {
+	parts := strings.Split(weekdays, ",")
+	for i, part := range parts {
+		found := toSunday.FindStringSubmatch(part)
+		if found == nil {
+			continue
+		}
+		day, _ := strconv.Atoi(cmp.Or(found[1], "7"))
+		if name := strings.ToLower(found[2]); name != "" {
+			day = slices.Index([]string{"sun", "mon", "tue", "wed", "thu", "fri", "sat"}, name)
+		}
+		var days []string
+		for step, _ := strconv.Atoi(cmp.Or(found[3], "1")); day <= 7; day += step {
+			days = append(days, strconv.Itoa(day%7))
+		}
+		parts[i] = strings.Join(days, ",")
+	}
+	return strings.Join(parts, ",")
+}
 
 func (c *compiler) cron(written string) *cron.SpecSchedule {
 	fields := strings.Fields(written)
-	if len(fields) == 0 {
+	if written == "" {
 		return nil
 	} else if len(fields) == 5 {
-		fields[4] = strings.ReplaceAll(sunday.ReplaceAllString(fields[4], "${1}${2}-6,0$3"), ",-6,", ",")
-		fields[4] = strings.TrimPrefix(fields[4], "-6,")
+		fields[4] = withSundayAsZero(fields[4])
 	}
 	if len(fields) != 5 && !strings.HasPrefix(written, "@") || strings.Contains(written, "TZ=") {
 		c.fault(errors.New(`has five fields, as in "30 3 * * 1-5": minute, hour, day of the month, month and day of the week; a zone goes under time_zone`), "cron")

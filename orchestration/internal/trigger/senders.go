@@ -28,9 +28,8 @@ type sender struct {
 	decode func(string) ([]byte, error)
 	// base64Secret says that the key is not the secret's own bytes.
 	base64Secret bool
-	// idHeaders, or else the body's idMember, name a delivery, and are the same in each try at it.
-	idHeaders []string
-	idMember  string
+	// id is the same in each try at a delivery.
+	id func(Firing) string
 }
 
 // signed is what a delivery claims.
@@ -44,20 +43,20 @@ type signed struct {
 
 var senders = map[string]sender{
 	"standard": {
-		header: "Webhook-Signature", decode: base64.StdEncoding.DecodeString, base64Secret: true, idHeaders: []string{"Webhook-Id"},
+		header: "Webhook-Signature", decode: base64.StdEncoding.DecodeString, base64Secret: true, id: inHeader("Webhook-Id"),
 		read: func(h Header, signatures string) signed {
 			at := h.Get("Webhook-Timestamp")
 			return signed{h.Get("Webhook-Id") + "." + at + ".", after("v1,", strings.Fields(signatures)), &at}
 		},
 	},
 	"github": {
-		header: "X-Hub-Signature-256", decode: hex.DecodeString, idHeaders: []string{"X-GitHub-Delivery"},
+		header: "X-Hub-Signature-256", decode: hex.DecodeString, id: inHeader("X-GitHub-Delivery"),
 		read: func(_ Header, signature string) signed {
 			return signed{signatures: after("sha256=", []string{signature})}
 		},
 	},
 	"stripe": {
-		header: "Stripe-Signature", decode: hex.DecodeString, idMember: "id",
+		header: "Stripe-Signature", decode: hex.DecodeString, id: inBody("id"),
 		read: func(_ Header, signatures string) signed {
 			parts := strings.Split(signatures, ",")
 			at := cmp.Or(after("t=", parts)...)
@@ -65,16 +64,32 @@ var senders = map[string]sender{
 		},
 	},
 	"shopify": {
-		header: "X-Shopify-Hmac-Sha256", decode: base64.StdEncoding.DecodeString, idHeaders: []string{"X-Shopify-Webhook-Id", "X-Shopify-Event-Id"},
+		header: "X-Shopify-Hmac-Sha256", decode: base64.StdEncoding.DecodeString, id: shopifyID,
 		read: func(_ Header, signature string) signed { return signed{signatures: []string{signature}} },
 	},
 	"slack": {
-		header: "X-Slack-Signature", decode: hex.DecodeString, idMember: "event_id",
+		header: "X-Slack-Signature", decode: hex.DecodeString, id: inBody("event_id"),
 		read: func(h Header, signature string) signed {
 			at := h.Get("X-Slack-Request-Timestamp")
 			return signed{"v0:" + at + ":", after("v0=", []string{signature}), &at}
 		},
 	},
+}
+
+func inHeader(name string) func(Firing) string {
+	return func(f Firing) string { return f.header.Get(name) }
+}
+
+func inBody(member string) func(Firing) string {
+	return func(f Firing) string { return f.member(member) }
+}
+
+// shopifyID has the topic too, since one event can lead to webhooks of several.
+func shopifyID(f Firing) string {
+	if event := f.header.Get("X-Shopify-Event-Id"); event != "" {
+		return f.header.Get("X-Shopify-Topic") + " " + event
+	}
+	return f.header.Get("X-Shopify-Webhook-Id")
 }
 
 // after returns the rest of each part that has the prefix.

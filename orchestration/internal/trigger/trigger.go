@@ -23,7 +23,7 @@ type Trigger struct {
 	Webhook *Webhook `json:"webhook,omitempty"`
 	When    string   `json:"when,omitempty" doc:"CEL over body and headers."`
 	ID      string   `json:"id,omitempty" doc:"CEL. A repeat of an id starts nothing. The default is the sender's id of the delivery."`
-	Thread  string   `json:"thread,omitempty" doc:"CEL. The same value and user continue the same task."`
+	Thread  string   `json:"thread,omitempty" doc:"CEL. The same value, user and context continue the same task."`
 
 	Agent    string          `json:"agent,omitempty"`
 	Input    string          `json:"input,omitempty" doc:"The agent's message, as a template."`
@@ -59,7 +59,7 @@ type Finishes struct {
 
 // RateLimit allows so many runs at once, and as many again in each period.
 type RateLimit struct {
-	Runs int                 `json:"runs,omitempty" doc:"The default is 600."`
+	Runs *int                `json:"runs,omitempty" doc:"The default is 600."`
 	Per  configfile.Duration `json:"per,omitempty" doc:"The default is 1m."`
 }
 

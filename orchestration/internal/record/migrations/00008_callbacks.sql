@@ -1,12 +1,13 @@
 -- +goose Up
--- What a webhook trigger knows an accepted call by.
+-- What a webhook trigger knows an accepted call by. It outlasts erasure, so that a late webhook's content is not kept.
 CREATE TABLE callback_keys (
     key_digest TEXT NOT NULL, -- of the tool and the key
-    call_id    TEXT NOT NULL REFERENCES calls ON DELETE CASCADE,
+    task       TEXT NOT NULL REFERENCES tasks ON DELETE CASCADE,
+    call_id    TEXT NOT NULL,
     retry      INTEGER NOT NULL,
     PRIMARY KEY (key_digest, call_id, retry)
 );
-CREATE INDEX callback_keys_by_call ON callback_keys (call_id);
+CREATE INDEX callback_keys_by_task ON callback_keys (task);
 
 -- Outcomes whose key no call has yet.
 CREATE TABLE early_outcomes (
