@@ -24,6 +24,10 @@ type Agent struct {
 func (c *checker) agent(name string, agent Agent) {
 	at, owner := configfile.Path{"agents", name}, fmt.Sprintf("agent %q", name)
 	builtIn := append([]string{toolnames.FindTools}, toolnames.ForAgents...)
+	if agent.Description != "" && (c.Tools[name] != nil || c.Playbook(name) != nil) {
+		c.report(Mismatch{Rule: "hidden_tool", At: at.To("description"), Mend: "Rename the agent."},
+			"%s has the name of a tool or a playbook, and takes its place for every agent that lists that name", owner)
+	}
 	for i, pattern := range agent.Tools {
 		if other, isAgent := c.Agents[pattern]; isAgent && other.Description == "" && c.callable[pattern] == nil && !c.SomeTools && !slices.Contains(builtIn, pattern) {
 			c.report(Mismatch{Rule: UnmatchedPattern, At: at.To("tools", i), Early: true, Mend: "Give it one, which tells the model when to ask it."},

@@ -16,7 +16,7 @@ func catchRepeats(j *judgement) (last bool) {
 
 func whyRepeat(j *judgement) string {
 	// Within one run of a playbook, a repeat is its author's intent.
-	sameRun := func(other call.Call) bool { return j.Call.Step != "" && other.Parent == j.Call.Parent }
+	sameRun := func(other call.Call) bool { return j.Call.Step != "" && other.Run() == j.Call.Run() }
 	for _, other := range j.known.Open().Calls {
 		if other.Tool == j.Call.Tool && other.State == call.Unknown && !sameRun(other) {
 			return "An earlier call to this tool may have taken effect, and is not settled yet."

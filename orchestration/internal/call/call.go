@@ -13,6 +13,7 @@
 package call
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"time"
@@ -65,6 +66,8 @@ type Call struct {
 	Step  string        `json:"step,omitempty"`
 	Slot  int           `json:"slot,omitempty"`
 	Delay time.Duration `json:"delay,omitempty"`
+	// OuterRun is, for a step of a playbook within a playbook, the call of the outermost.
+	OuterRun string `json:"outer_run,omitempty"`
 	// Agent is the one on whose behalf the call is made, if that is not the task's own.
 	Agent string `json:"agent,omitempty"`
 	// Found are the tools that a call to find_tools has found.
@@ -224,3 +227,6 @@ func (c Call) Counts() bool {
 	}
 	return c.Succeeded || anyEndedAs(contracts.Succeeded, c.Attempts)
 }
+
+// Run is the call of the outermost playbook that a step is part of.
+func (c Call) Run() string { return cmp.Or(c.OuterRun, c.Parent) }

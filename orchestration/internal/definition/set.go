@@ -59,6 +59,8 @@ func (s Set) Names(kinds ...Kind) (names []string) {
 func (s Set) Tool(name string) (Tool, error) {
 	if v := s.Find(KindTool, name); v != nil {
 		return v.Tool()
+	} else if s.Find(KindAgent, name) != nil {
+		return Tool{}, contracts.Errorf(contracts.UnknownTool, "there is no tool %q: that is an agent, which only another agent can call", name)
 	}
 	return Tool{}, contracts.Errorf(contracts.UnknownTool, "there is no tool %q: no worker has registered it", text.Clip(name, 200))
 }

@@ -47,7 +47,7 @@ policies: [{action: allow}]`, scripted.AsTold)
 	}
 	task := r.Ask("crm_get_customer {}\nfind_tools {\"query\": \"customers\"}")
 	refused, found, _ := strings.Cut(r.Output(task), " | ")
-	assert.Contains(t, refused, "The tools you may use are: [find_tools, helper, refund].")
+	assert.Contains(t, refused, "The tools you may use are: [find_tools, helper, refund]. For any other, call find_tools first")
 	assert.Equal(t, `{"tools":[{"name":"crm_get_customer","description":"It is crm_get_customer"}]}`, found)
 	r.Must(r.Send(r.Ctx, task, api.NewMessage{Input: `crm_get_customer {"id": 1} & helper {"input": "find_tools {\"query\": \"customer\"}"}`}))
 	assert.Contains(t, r.Output(task), `{"id":1}`)
@@ -85,7 +85,7 @@ func TestACircleIsRefusedWhenItIsApplied(t *testing.T) {
 		{"agents: {b: {description: B, tools: [a]}}", "file:1: agents.b.tools: these call each other in a circle: a → b → a"},
 		{"playbooks: [{name: outer, steps: [{id: s, call: inner}]}, {name: inner, steps: [{id: s, call: look}]}]", ""},
 		{"{name: inner, steps: [{id: s, call: outer}]}", "in a circle"},
-		{"{name: other, steps: [{id: s, call: a}]}", "it is an agent"},
+		{"{name: other, steps: [{id: s, call: a}]}", "that is an agent"},
 	} {
 		if _, err := r.Apply(r.Ctx, api.Apply{Content: c.file}); c.refusal == "" {
 			require.NoError(t, err)
@@ -116,4 +116,33 @@ playbooks:
 		require.Len(t, report.Calls, 1)
 		assert.Equal(t, want.undo, report.Calls[0].Status, playbook)
 	}
+}
+
+func TestADryRunListsTheCallsOfAnotherAgent(t *testing.T) {
+	r := testreplica.Start(t, `
+agents: {a: {tools: [clerk]}, clerk: {description: Pays., tools: [pay]}}
+policies: [{action: allow}]`, scripted.AsTold)
+	r.AddTool("pay", contracts.Write)
+	message := api.NewMessage{Input: `clerk {"input": "pay {}"}`}
+	dry := r.Await(r.Must(r.Submit(r.Ctx, api.NewTask{Agent: "a", NewMessage: message, Origin: api.Origin{DryRun: true}})).ID, api.Completed)
+	require.Len(t, dry.Previewed, 1)
+	assert.Equal(t, "pay", dry.Previewed[0].Tool)
+}
+
+func TestAnAgentThatHidesAToolIsAWarning(t *testing.T) {
+	r := testreplica.Start(t, oneAgent, scripted.AsTold)
+	r.AddTool("pay", contracts.Write)
+	_, err := r.ApplyFile(r.Ctx, api.Apply{Content: "agents: {pay: {description: Pays.}}\nstrict: true"})
+	assert.ErrorContains(t, err, `agent "pay" has the name of a tool`)
+}
+
+func TestAnUndoGoesUnderAnAgentThatARuleCallsAWrite(t *testing.T) {
+	r := testreplica.Start(t, `
+agents: {a: {tools: [clerk]}, clerk: {description: Pays., tools: [pay]}}
+policies: [{tools: [clerk], effect: write}, {tools: [pay], undo: {call: take_back}}, {action: allow}]`, scripted.AsTold)
+	r.AddTool("pay", contracts.Write)
+	r.AddTool("take_back", contracts.Write)
+	task := r.Ask(`clerk {"input": "pay {}"}`)
+	r.Output(task)
+	assert.Contains(t, r.Output(r.Must(r.Undo(r.Ctx, task, api.NewUndo{})).ID), `"undo_tool":"take_back"`)
 }

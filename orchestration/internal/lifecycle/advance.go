@@ -93,7 +93,7 @@ func (c *change) tickCall(id string) error {
 }
 
 func (c *change) stopIfOutOfTime() error {
-	if !c.hasPassed(c.task.Spent.Deadline()) || c.task.Turn.Status.Ended() {
+	if !c.hasPassed(c.task.Spent.Deadline()) || c.task.Turn.Status.Ended() && len(c.task.Steps) == 0 {
 		return nil
 	}
 	err := c.stopWork(api.Failed)

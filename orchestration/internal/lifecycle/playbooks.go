@@ -97,7 +97,7 @@ func (c *change) finishStep(step call.Call, report call.Report) error {
 			return err
 		}
 		ended := playbook.Ended{Slot: step.Slot, Call: step.ID, Result: report.Result, Error: report.Error, UndoByRule: byRule}
-		if isPlaybook(step) && step.Succeeded && len(step.Attempts) > 0 {
+		if isPlaybook(step) && len(step.Attempts) > 0 {
 			if ended.Inner, err = c.run(step.ID); err != nil {
 				return err
 			}
@@ -147,6 +147,9 @@ func (c *change) takeStep(parent call.Call, action playbook.Action) (err error) 
 	}
 	if refusal == nil {
 		p = admission.Proposer{Task: *c.task, Bind: action.Bound}.Propose(id, tool, action.Arguments)
+	}
+	if parent.Step != "" {
+		p.Call.OuterRun = parent.Run()
 	}
 	p.Call.Undoes, p.Call.Sensitive = action.Undoes, action.Sensitive
 	p.Call.Parent, p.Call.Step, p.Call.Slot, p.Call.Delay, p.Call.Trace = parent.ID, action.Label, action.Slot, action.Delay, parent.Trace

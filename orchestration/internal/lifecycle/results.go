@@ -78,7 +78,7 @@ func (c *change) shorten(subject call.Call, result *api.CallResult) error {
 	case fault != nil:
 		result.ShortenError = text.Clip(fault.Error(), maxSaidBytes)
 	case len(api.Text(shortened)) > transcript.ExcerptBytes:
-		result.Shortened = jsonx.Must(text.Clip(api.Text(shortened), transcript.ExcerptBytes))
+		result.ShortenError = "its value is longer than a model reads at once"
 	default:
 		result.Shortened = shortened
 	}

@@ -23,6 +23,8 @@ type nextAction struct {
 	paused bool
 	// accepted says that the task waits for the outcome of an accepted call.
 	accepted bool
+	// delegating says that an agent which the task's own has gone on without is at work again.
+	delegating bool
 	// due is the earliest timer.
 	due time.Time
 	// idle says that nothing is open, unread or scheduled.
@@ -48,9 +50,6 @@ func nextActionOf(open state.Open, now time.Time) nextAction {
 	for i := range open.Requests {
 		next.due = state.Earlier(next.due, nextTimerOf(open.Requests[i]))
 	}
-	if next.status == api.Running {
-		next.due = state.Earlier(next.due, task.Spent.Deadline())
-	}
 	for _, under := range conversationsOf(task) {
 		lacksResult := slices.ContainsFunc(open.Calls, func(c call.Call) bool { return c.Parent == under && !c.Reported })
 		if lacksResult || under == "" && ended {
@@ -61,6 +60,12 @@ func nextActionOf(open state.Open, now time.Time) nextAction {
 			continue
 		}
 		next.toAsk = append(next.toAsk, under)
+	}
+	for _, conversation := range task.Steps {
+		next.delegating = next.delegating || ended && conversation.Delegated && (next.busy || len(next.toAsk) > 0)
+	}
+	if next.status == api.Running || next.delegating {
+		next.due = state.Earlier(next.due, task.Spent.Deadline())
 	}
 	return next
 }
@@ -76,10 +81,8 @@ func (c *change) updateStatus(open state.Open) {
 	next := nextActionOf(open, now)
 	c.task.Turn.Status = next.status
 	onlyCallbacksToWaitFor := next.accepted && !next.busy && len(next.toAsk) == 0
-	c.countTime(next.status == api.Running && !next.paused && !onlyCallbacksToWaitFor)
-	if next.status == api.Running {
-		next.due = state.Earlier(next.due, c.task.Spent.Deadline())
-	}
+	c.countTime(next.status == api.Running && !next.paused && !onlyCallbacksToWaitFor || next.delegating)
+	next.due = state.Earlier(next.due, c.task.Spent.Deadline())
 	modelsTurn := len(next.toAsk) > 0
 	onlyWorkersToWaitFor := next.busy && !modelsTurn && (next.due.IsZero() || next.due.Sub(now) > parkAfter)
 	justAskedModel := len(c.out.Next.Ask) > 0

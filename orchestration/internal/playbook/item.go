@@ -135,6 +135,7 @@ func (r Runner) finishItem(ended Ended) {
 	case it.Phase == handingOff:
 		r.fail(slot, it.Error.Message+" "+failure.Message)
 	case failure != nil:
+		r.noteStepsOf(ended)
 		r.recover(slot, failure)
 	default:
 		r.succeed(ended)

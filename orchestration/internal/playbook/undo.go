@@ -48,6 +48,13 @@ func (r Runner) doneStepsOf(ended Ended) []doneStep {
 	return inner
 }
 
+// noteStepsOf lets this run tell what an inner playbook that has failed has left in effect. That one has undone what it could.
+func (r Runner) noteStepsOf(ended Ended) {
+	for _, done := range cmp.Or(ended.Inner, &Run{}).Done {
+		r.Done = append(r.Done, doneStep{Label: r.label(ended.Slot) + "/" + done.Label, Undone: done.Undone})
+	}
+}
+
 func (r Runner) doneStepOf(ended Ended) doneStep {
 	s := r.current()
 	done := doneStep{Label: r.label(ended.Slot), Call: ended.Call}

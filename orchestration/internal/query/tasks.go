@@ -14,7 +14,6 @@ import (
 	"callyard.dev/callyard/orchestration/internal/model/endpoint"
 	"callyard.dev/callyard/orchestration/internal/notice"
 	"callyard.dev/callyard/orchestration/internal/prompts"
-	"callyard.dev/callyard/orchestration/internal/record"
 	"callyard.dev/callyard/orchestration/internal/state"
 )
 
@@ -101,11 +100,8 @@ func (s *Service) view(ctx context.Context, task state.Task) (view api.Task, err
 }
 
 func (s *Service) previews(ctx context.Context, task state.Task) ([]api.Event, error) {
-	if task.Undoes != "" {
-		return s.record.EventsUnderAny(ctx, task.ID, &api.CallPreviewed{})
-	}
-	turn := record.EventRange{Task: task.ID, From: task.Turn.FirstToAnswer, Through: task.LastEvent}
-	return s.record.EventsOf(ctx, turn, &api.CallPreviewed{})
+	previews, err := s.record.EventsUnderAny(ctx, task.ID, &api.CallPreviewed{})
+	return slices.DeleteFunc(previews, func(event api.Event) bool { return event.Seq < task.Turn.FirstToAnswer }), err
 }
 
 func (s *Service) waits(ctx context.Context, task state.Task) ([]api.Wait, error) {

@@ -9,6 +9,7 @@ import (
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/text"
+	"callyard.dev/callyard/internal/toolnames"
 	"callyard.dev/callyard/orchestration/internal/admission"
 	"callyard.dev/callyard/orchestration/internal/builtin"
 	"callyard.dev/callyard/orchestration/internal/call"
@@ -68,11 +69,11 @@ func (x Exchange) propose(written api.ModelCall) admission.Proposal {
 	tool, offered := x.Prompt.tools[x.Prompt.tools.alias(written.Tool)]
 	if !offered {
 		name := text.Clip(text.Line(written.Tool), 100)
-		return admission.Proposal{
-			Call: call.Call{ID: written.ID, Tool: name, State: call.Proposed},
-			Refusal: contracts.Errorf(contracts.UnknownTool,
-				"There is no tool %q. The tools you may use are: [%s].", name, strings.Join(x.Prompt.tools.aliases(), ", ")),
+		refusal := contracts.Errorf(contracts.UnknownTool, "There is no tool %q. The tools you may use are: [%s].", name, strings.Join(x.Prompt.tools.aliases(), ", "))
+		if version, searches := x.Event.Tools[toolnames.FindTools]; searches && version == 0 {
+			refusal.Message += " For any other, call " + toolnames.FindTools + " first, and wait for its result."
 		}
+		return admission.Proposal{Call: call.Call{ID: written.ID, Tool: name, State: call.Proposed}, Refusal: refusal}
 	}
 	by := admission.Proposer{Task: x.Task, Bind: x.Agent.Bind, CalledAs: written.Tool, Model: true}
 	return by.Propose(written.ID, tool, []byte(written.Arguments))

@@ -49,6 +49,11 @@ func (s *Service) Pause(ctx context.Context, caller Caller, order api.NewPause) 
 	}
 	s.followPausesBriefly(ctx)
 	tools := append(inForce.Names(definition.KindTool, definition.KindPlaybook), toolnames.BuiltIn()...)
+	for version := range inForce.All(definition.KindAgent) {
+		if agent, _ := version.Agent(); agent.Description != "" {
+			tools = append(tools, version.Name)
+		}
+	}
 	slices.Sort(tools)
 	paused.Warnings = append(references.Unmatched("tool", order.Tools, tools),
 		references.Unmatched("agent", order.Agents, inForce.Names(definition.KindAgent))...)

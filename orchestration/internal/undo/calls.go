@@ -43,7 +43,7 @@ func (p *planner) add(c call.Call, run *playbook.Runner) error {
 		return p.addByRule(c)
 	case isPlaybook:
 		return p.addSteps(c)
-	case impact == call.HasImpact && writes:
+	case impact == call.HasImpact && writes && c.Kind != string(definition.KindAgent):
 		p.addObstacle(c, api.UndoNotDeclared, fmt.Sprintf("No rule declares an undo for %s.", c.Tool))
 	default:
 		return p.addAll(p.under[c.ID], nil) // those of an agent, or of a step that asks the model

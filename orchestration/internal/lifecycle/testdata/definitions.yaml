@@ -57,6 +57,12 @@ playbooks:
     steps:
       - {id: inner, call: move}
       - {id: mail, call: send_mail}
+  - name: post_twice
+    description: Pays the postage of two parcels.
+    steps: [{id: first, call: post}, {id: second, call: post}]
+  - name: post
+    description: Pays the postage, which stays.
+    steps: [{id: pay, call: refund, args: {amount: 5}, keep: true}, {id: look, call: get_order, args: {id: 1}}]
   - name: classify
     description: Asks the model about an order.
     steps:
