@@ -26,7 +26,7 @@ func (t *txn) removeEntries(name, condition string, values ...any) (more bool) {
 	found, err := all(t.ctx, t.Reader, func(e *storedEntry) []any { return []any{&e.Name, &e.Basis, &e.keyDigest, &e.call} },
 		fmt.Sprintf("SELECT name, basis, key_digest, call_id FROM total_entries%s LIMIT %d", f.where(), batch), f.args...)
 	t.err = cmp.Or(t.err, err)
-	changeSums(t, found, func(e storedEntry) sumID { return e.sumID }, func(s *sum, e storedEntry) { s.remove("call_id = $4", e.call) })
+	changeSums(t, found, func(e storedEntry) sumID { return e.sumID }, func(s *sum, e storedEntry) { s.removeCall(e.call) })
 	return len(found) == batch
 }
 
@@ -41,7 +41,7 @@ func (s *Store) ExpireEntries(ctx context.Context, total state.Total, window tim
 	return len(keys) == batch, s.transact(ctx, func(t *txn) error {
 		// By its age and under its lock, since a call that starts meanwhile begins its window anew.
 		changeSums(t, keys, func(key string) sumID { return sumID{total, key} }, func(s *sum, _ string) {
-			s.remove("call_id IN (SELECT call_id FROM total_entries"+ofSum+" AND at <= $4 ORDER BY at LIMIT 1)", cutOff)
+			s.remove(ofSumUnindexed+" AND call_id = (SELECT call_id FROM total_entries"+ofSum+" AND at <= $4 ORDER BY at LIMIT 1)", cutOff)
 		})
 		return nil
 	})
@@ -113,7 +113,7 @@ func (t *txn) recount(total Recount, callIDs, taskIDs []string, forUpdate string
 	}
 	changeSums(t, entries, sumOfEntry, func(s *sum, entry state.Entry) {
 		if entry.Removed {
-			s.remove("call_id = $4", entry.Call)
+			s.removeCall(entry.Call)
 		} else {
 			s.add(entry, taskOf[entry.Call])
 		}

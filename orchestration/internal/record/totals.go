@@ -24,6 +24,9 @@ type sumID struct {
 
 const ofSum = " WHERE name = $1 AND basis = $2 AND key_digest = $3"
 
+// ofSumUnindexed is for a query by call. Given ofSum too, PostgreSQL may go through the index by key, and so through all of a busy key's entries.
+const ofSumUnindexed = " WHERE name || '' = $1 AND basis || '' = $2 AND key_digest || '' = $3"
+
 func (id sumID) with(more ...any) []any {
 	return append([]any{id.Name, id.Basis, id.keyDigest}, more...)
 }
@@ -51,9 +54,12 @@ func (s *sum) addUp(query string, args ...any) decimal.Decimal {
 	return decimal.Sum(decimal.Zero, amounts...)
 }
 
-// remove takes out the entries that meet a condition on $4.
-func (s *sum) remove(condition string, value any) {
-	s.amount = s.amount.Sub(s.addUp("DELETE FROM total_entries"+ofSum+" AND "+condition+" RETURNING amount", s.id.with(value)...))
+func (s *sum) removeCall(id string) { s.remove(ofSumUnindexed+" AND call_id = $4", id) }
+
+func (s *sum) removeThrough(at time.Time) { s.remove(ofSum+" AND at <= $4", micros(at)) }
+
+func (s *sum) remove(where string, value any) {
+	s.amount = s.amount.Sub(s.addUp("DELETE FROM total_entries"+where+" RETURNING amount", s.id.with(value)...))
 }
 
 // add leaves a call that is in the sum as it is.
@@ -95,7 +101,7 @@ func sumOfEntry(entry state.Entry) sumID { return sumID{entry.Total, digest(entr
 
 func (tx *Tx) saveEntries(entries []state.Entry) {
 	changeSums(tx.txn, entries, sumOfEntry, func(s *sum, entry state.Entry) {
-		if s.remove("call_id = $4", entry.Call); !entry.Removed {
+		if s.removeCall(entry.Call); !entry.Removed {
 			s.add(entry, tx.Task.ID)
 		}
 	})
@@ -108,11 +114,11 @@ func (tx *Tx) LockTotal(total state.Total, key string, window time.Duration) (ne
 	}
 	s := tx.lockSum(sumID{total, digest(key)})
 	if tx.Now = now(); window > 0 { // the lock may have been a while coming
-		s.remove("at <= $4", micros(tx.Now.Add(-window)))
+		s.removeThrough(tx.Now.Add(-window))
 		s.save()
 	}
 	own, err := all(tx.ctx, tx.Reader, func(e *state.Entry) []any { return []any{&e.Call, &e.Amount} },
-		"SELECT call_id, amount FROM total_entries"+ofSum+" AND call_id IN (SELECT id FROM calls WHERE task = $4 AND state <> 'ended')", s.id.with(tx.Task.ID)...)
+		"SELECT call_id, amount FROM total_entries"+ofSumUnindexed+" AND call_id IN (SELECT id FROM calls WHERE task = $4 AND state <> 'ended')", s.id.with(tx.Task.ID)...)
 	answer := need.Sum{Amount: s.amount, OfOpenCalls: map[string]decimal.Decimal{}}
 	for _, entry := range own {
 		answer.OfOpenCalls[entry.Call] = entry.Amount

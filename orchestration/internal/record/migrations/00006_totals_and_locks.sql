@@ -9,7 +9,7 @@ CREATE TABLE total_entries (
     tool       TEXT NOT NULL,
     amount     TEXT NOT NULL,
     at         BIGINT NOT NULL,
-    PRIMARY KEY (name, basis, key_digest, call_id)
+    PRIMARY KEY (call_id, name, basis, key_digest)
 );
 CREATE INDEX total_entries_by_key ON total_entries (name, basis, key_digest, at);
 CREATE INDEX total_entries_by_age ON total_entries (name, basis, at);
