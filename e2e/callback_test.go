@@ -190,6 +190,13 @@ triggers:
 	})
 }
 
+func TestAWorkerWithABadExpressionIsRefused(t *testing.T) {
+	w := start(t, allowAll, scripted.AsTold)
+	code, output := w.finish("worker", "--config", w.toolFile("wire, callback: {key: reply.id}"), "--nats", w.NATS)
+	assert.NotZero(t, code)
+	assert.Regexp(t, "wire.*callback.key: .*there is no variable reply", output)
+}
+
 func TestLintPointsOutAnOperationThatMayOnlyAccept(t *testing.T) {
 	w := start(t, allowAll, scripted.AsTold)
 	operation := `{post: {operationId: %s, summary: %s, responses: {"202": {description: Taken}}}}`

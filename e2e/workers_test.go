@@ -146,5 +146,6 @@ func TestWorkersAndTheCLILinkNeitherTemporalNorSQL(t *testing.T) {
 		for _, heavy := range []string{"go.temporal.io", "sqlite", "pgx", "nats-server"} {
 			assert.False(t, strings.Contains(string(modules), heavy), "%s links %s", name, heavy)
 		}
+		assert.Equal(t, name == "callyard", strings.Contains(string(modules), "cel-go"), "whether %s links CEL, which takes 6 MB", name)
 	}
 }

@@ -22,40 +22,32 @@ type Rules struct {
 	pollEnds     expr.Outcomes
 }
 
-// Fault is a mistake at a place in the definition.
-type Fault struct {
-	At  []any
-	Err error
-}
-
-func (f Fault) Error() string { return fmt.Sprintf("%s: %v", f.At[len(f.At)-1], f.Err) }
-
-// Compile returns a [Fault] for the first mistake.
+// Compile returns the first mistake, with its place.
 func Compile(tool contracts.Tool) (r Rules, first error) {
-	note := func(err error, at ...any) {
+	note := func(err error, at string) {
 		if err != nil {
-			first = cmp.Or(first, error(Fault{at, err}))
+			first = cmp.Or(first, fmt.Errorf("%s: %w", at, err))
 		}
 	}
-	compile := func(with func(string) (*expr.Expr, error), source string, at ...any) *expr.Expr {
+	compile := func(with func(string) (*expr.Expr, error), source string, at string) *expr.Expr {
 		if source == "" {
 			return nil
 		}
 		compiled, err := with(source)
-		note(err, at...)
+		note(err, at)
 		return compiled
 	}
 	r.shorten = compile(afterResult.Compile, tool.Shorten, "shorten")
 	if tool.Callback == nil {
 		return r, first
 	}
-	r.key = compile(afterResponse.Compile, tool.Callback.Key, "callback", "key")
+	r.key = compile(afterResponse.Compile, tool.Callback.Key, "callback.key")
 	if poll := tool.Callback.Poll; poll != nil {
 		var err error
 		r.pollArgs, err = afterResponse.Arguments(poll.Args)
-		note(err, "callback", "poll", "args")
-		r.pollEnds.Succeeded = compile(afterResult.Condition, poll.Succeeded, "callback", "poll", "succeeded")
-		r.pollEnds.Failed = compile(afterResult.Condition, poll.Failed, "callback", "poll", "failed")
+		note(err, "callback.poll.args")
+		r.pollEnds.Succeeded = compile(afterResult.Condition, poll.Succeeded, "callback.poll.succeeded")
+		r.pollEnds.Failed = compile(afterResult.Condition, poll.Failed, "callback.poll.failed")
 	}
 	return r, first
 }

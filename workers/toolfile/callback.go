@@ -2,12 +2,10 @@ package toolfile
 
 import (
 	"encoding/json"
-	"errors"
 	"time"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/configfile"
-	"callyard.dev/callyard/internal/toolrules"
 )
 
 // callback is [contracts.Callback] as a file has it.
@@ -36,11 +34,3 @@ func (c *callback) onTheWire() *contracts.Callback {
 }
 
 func millis(d configfile.Duration) contracts.Millis { return contracts.ToMillis(time.Duration(d)) }
-
-// checkExpressions names the line of what the orchestrator would refuse.
-func (s settings) checkExpressions(source *configfile.File, at configfile.Path) {
-	_, err := toolrules.Compile(s.over(contracts.Tool{}))
-	if fault, ok := errors.AsType[toolrules.Fault](err); ok {
-		source.Faultf(at.To(fault.At...), "%v", fault.Err)
-	}
-}

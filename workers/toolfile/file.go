@@ -42,7 +42,6 @@ func load(ctx context.Context, name string) ([]engine.Tool, []engine.Source, err
 	named := map[string]bool{}
 	for i, e := range f.Tools {
 		at := configfile.Path{"tools", i}
-		e.checkExpressions(source, at)
 		definitions, err := e.Tools()
 		if err != nil {
 			source.Faultf(at, "%v", err)

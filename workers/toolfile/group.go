@@ -34,7 +34,6 @@ func (g group) check(source *configfile.File, at configfile.Path, codes codeKind
 
 func (o override) check(source *configfile.File, at configfile.Path, codes codeKind) {
 	codes.check(source, at, o.settings)
-	o.checkExpressions(source, at)
 	if _, err := schema.NewTool(o.over(contracts.Tool{Name: "any"})); err != nil {
 		source.Faultf(at, "%v", err)
 	}
