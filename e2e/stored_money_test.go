@@ -72,7 +72,7 @@ var statesOfMoney = []storedState{
 		},
 		finish: func(w *world, task string) {
 			w.worker(unservedLookUp)
-			assert.Equal(w.t, `results: {"found":true}`, w.output(task))
+			assert.Regexp(w.t, `A look-up has shown that it succeeded.*\n\{"found":true\}$`, w.output(task))
 			w.ran("find_deposit", `{"found":true}`)
 			w.ran("deposit")
 		},

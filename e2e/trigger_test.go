@@ -18,11 +18,11 @@ import (
 	"callyard.dev/callyard/internal/testbed/scripted"
 )
 
-// ticksOf returns the ticks that have started a task, the earliest first.
-func (w *world) ticksOf(trigger string) (ticks []time.Time) {
+// ticksOfOften returns the ticks of the trigger "often" that have started a task, the earliest first.
+func (w *world) ticksOfOften() (ticks []time.Time) {
 	for _, task := range all(w, w.Tasks(w.ctx, client.TaskFilter{})) {
 		for _, fired := range events[*api.TriggerFired](w, task.ID) {
-			if fired.Trigger == trigger {
+			if fired.Trigger == "often" {
 				ticks = append(ticks, fired.Due)
 			}
 		}
@@ -45,15 +45,15 @@ func TestEachTickStartsOneTaskAcrossReplicas(t *testing.T) {
 	c := newCluster(newWorld(t, allowAll+withKey+"triggers: {often: {every: 1s, missed: all, overlap: allow, rate_limit: {runs: 1, per: 1s}, agent: a, input: 'It is {{ time }}'}}", scripted.AsTold), 1)
 	first := c.replica("orchestrator", "http://"+programs.FreeAddress(t))
 	second := c.replica("orchestrator", c.API)
-	c.eventually(func() bool { return len(c.ticksOf("often")) >= 3 })
+	c.eventually(func() bool { return len(c.ticksOfOften()) >= 3 })
 	first.Kill()
 	second.Kill()
 	outage := time.Now()
 	second.Restart()
 	first.Restart()
-	c.eventually(func() bool { return slices.ContainsFunc(c.ticksOf("often"), outage.Add(2*time.Second).Before) })
+	c.eventually(func() bool { return slices.ContainsFunc(c.ticksOfOften(), outage.Add(2*time.Second).Before) })
 
-	ticks := c.ticksOf("often")
+	ticks := c.ticksOfOften()
 	for i, tick := range ticks {
 		require.Equal(t, ticks[0].Add(time.Duration(i)*time.Second), tick, "a tick is missing or has come twice: %v", ticks)
 	}
@@ -70,7 +70,7 @@ func TestASchedule(t *testing.T) {
 
 	receive(w, arrived)
 	w.eventually(func() bool { return len(w.trigger("often").Errors) > 0 })
-	assert.Len(t, w.ticksOf("often"), 1, "a tick is skipped while the last task runs")
+	assert.Len(t, w.ticksOfOften(), 1, "a tick is skipped while the last task runs")
 	assert.Regexp(t, `(?s)often +every 1s +calls sync .* running\n.*Errors of often:\n.* was skipped, because task_\w+ is still running`, w.cli("triggers"))
 	release()
 	receive(w, arrived)
@@ -88,7 +88,7 @@ func TestASchedule(t *testing.T) {
 	require.NoError(t, os.RemoveAll(filepath.Join(w.data, "temporal")))
 	emptied := time.Now()
 	w.boot()
-	w.eventually(func() bool { return slices.ContainsFunc(w.ticksOf("often"), emptied.Before) })
+	w.eventually(func() bool { return slices.ContainsFunc(w.ticksOfOften(), emptied.Before) })
 }
 
 func TestAWebhookIsCommittedWhenItIsAnswered(t *testing.T) {

@@ -15,7 +15,8 @@ import (
 
 const (
 	// ViaURL and ViaPoll are ways in which an outcome arrives. Another is a trigger's name.
-	ViaURL, ViaPoll, viaWorker = "url", "poll", "worker"
+	ViaURL, ViaPoll = "url", "poll"
+	viaWorker       = "worker"
 
 	maxResponseBytes = 32 << 10
 	maxQuoteBytes    = 2000

@@ -34,7 +34,7 @@ type Compiled struct {
 
 // Compile returns the first fault.
 func Compile(name string, version int, t Trigger) (compiled Compiled, first error) {
-	compiled = compile(t, func(size int) bool { return true }, func(err error, _ ...any) { first = cmp.Or(first, err) })
+	compiled = compile(t, func(int) bool { return true }, func(err error, _ ...any) { first = cmp.Or(first, err) })
 	compiled.Name, compiled.Version = name, version
 	return compiled, first
 }

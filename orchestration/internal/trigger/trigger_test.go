@@ -102,7 +102,8 @@ func TestTheRateLimit(t *testing.T) {
 	c, now := compiled(t, "call: x, every: 1s, rate_limit: {runs: 3, per: 1m}"), at("2027-01-01T00:00:00Z")
 	var history History
 	runsAfter := func(wait time.Duration) (runs int) {
-		for now = now.Add(wait); c.Count(&history, now) == nil; runs++ {
+		for now = now.Add(wait); c.Count(&history, now) == nil; {
+			runs++
 		}
 		return runs
 	}
