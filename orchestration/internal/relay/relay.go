@@ -41,21 +41,19 @@ type Sweep struct {
 type Relay struct {
 	store   *record.Store
 	senders Senders
-	// A queue for each, so that an outage of one holds up no other.
-	offers, signals, webhooks, handovers chan delivery.Delivery
+	// newQueue tells Run that there is a queue with no senders yet.
+	newQueue chan struct{}
 
-	mu      sync.Mutex
+	mu sync.Mutex
+	// queues has one for each destination, so that an outage of one holds up no other.
+	queues  map[string]chan delivery.Delivery
 	pending map[string]bool
 	sent    []string
 }
 
 // New returns a relay. It sends nothing until [Relay.Run] is called.
 func New(store *record.Store, to Senders) *Relay {
-	return &Relay{
-		store: store, senders: to, pending: map[string]bool{},
-		offers: make(chan delivery.Delivery, queueLength), signals: make(chan delivery.Delivery, queueLength),
-		webhooks: make(chan delivery.Delivery, queueLength), handovers: make(chan delivery.Delivery, queueLength),
-	}
+	return &Relay{store: store, senders: to, newQueue: make(chan struct{}, 1), queues: map[string]chan delivery.Delivery{}, pending: map[string]bool{}}
 }
 
 // Send takes deliveries that have been committed. It never blocks.
@@ -63,15 +61,7 @@ func (r *Relay) Send(deliveries []delivery.Delivery) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, next := range deliveries {
-		queue := r.signals
-		switch {
-		case next.Offer != nil:
-			queue = r.offers
-		case next.Webhook != nil:
-			queue = r.webhooks
-		case next.Handover != "":
-			queue = r.handovers
-		}
+		queue := r.queueTo(destinationOf(next))
 		if !r.pending[next.ID] && len(queue) < cap(queue) {
 			r.pending[next.ID] = true
 			queue <- next
@@ -79,17 +69,49 @@ func (r *Relay) Send(deliveries []delivery.Delivery) {
 	}
 }
 
+func destinationOf(d delivery.Delivery) string {
+	switch {
+	case d.Offer != nil:
+		return "NATS"
+	case d.Webhook != nil:
+		return "webhook " + d.Webhook.Endpoint
+	case d.Handover != "":
+		return "handover"
+	}
+	return "Temporal"
+}
+
+// queueTo needs the lock.
+func (r *Relay) queueTo(destination string) chan delivery.Delivery {
+	if r.queues[destination] == nil {
+		r.queues[destination] = make(chan delivery.Delivery, queueLength)
+		select {
+		case r.newQueue <- struct{}{}:
+		default:
+		}
+	}
+	return r.queues[destination]
+}
+
 // Run sends and sweeps until ctx ends.
 func (r *Relay) Run(ctx context.Context, sweeps ...Sweep) {
 	var loops sync.WaitGroup
-	for range senders {
-		loops.Go(func() { r.sendAll(ctx, r.offers) })
-		loops.Go(func() { r.sendAll(ctx, r.signals) })
-		loops.Go(func() { r.sendAll(ctx, r.webhooks) })
-		loops.Go(func() { r.sendAll(ctx, r.handovers) })
-	}
 	for _, sweep := range append(sweeps, Sweep{"outbox", r.sweepOutbox}) {
 		loops.Go(func() { repeat(ctx, sweep) })
+	}
+	for served := map[string]bool{}; ctx.Err() == nil; {
+		r.mu.Lock()
+		for destination, queue := range r.queues {
+			for i := 0; i < senders && !served[destination]; i++ {
+				loops.Go(func() { r.sendAll(ctx, queue) })
+			}
+			served[destination] = true
+		}
+		r.mu.Unlock()
+		select {
+		case <-r.newQueue:
+		case <-ctx.Done():
+		}
 	}
 	loops.Wait()
 	if err := r.forgetSent(context.WithoutCancel(ctx)); err != nil {

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+
+	"callyard.dev/callyard/orchestration/internal/delivery"
 )
 
 func TestAWebhookBacksOffAndKeepsItsID(t *testing.T) {
@@ -57,5 +59,21 @@ func TestASlowReceiverGetsNoSecondCopyFromAnotherReplica(t *testing.T) {
 		relay.Send(f.commit(webhook(0)))
 		pass(35 * time.Second)
 		assert.Equal(f, []int{0, 30}, f.receiver.triedAt(), "the first try times out after 15 s, and the next is as long again in coming")
+	})
+}
+
+func TestAnEndpointThatHangsHoldsUpNoOther(t *testing.T) {
+	inVirtualTime(t, func(f fixture) {
+		f.receiver.set(hangs)
+		relay, _ := f.start()
+		relay.Send(f.commit(slices.Repeat([]delivery.Delivery{webhook(0)}, 2*senders)...))
+		pass(0)
+		healthy := webhook(0)
+		healthy.Webhook.Endpoint = "healthy"
+		committed := f.commit(healthy)
+		relay.Send(committed)
+		pass(0)
+		assert.Len(f, f.receiver.triedAt(), senders+1)
+		assert.Contains(f, f.receiver.names, committed[0].ID)
 	})
 }
