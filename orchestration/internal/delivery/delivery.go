@@ -13,6 +13,7 @@ const RetryAfter = 5 * time.Second
 
 // Delivery is an offer, a signal, a webhook or a handover. It is committed with its cause, and may be sent more than once.
 type Delivery struct {
+	// ID is minted at the commit. If it is given instead, the outbox keeps only one delivery that has it.
 	ID      string   `json:"id"`
 	Offer   *Offer   `json:"offer,omitempty"`
 	Signal  *Signal  `json:"signal,omitempty"`

@@ -115,7 +115,9 @@ type WakeIfOverdue struct{}
 
 func (WakeIfOverdue) apply(c *change) error {
 	if c.hasPassed(c.task.Workflow.OverdueAt) {
-		c.wake()
+		// While Temporal is down this recurs each minute, and one signal that waits is enough.
+		c.deliver(delivery.Delivery{ID: "overdue_" + c.task.ID, Signal: &delivery.Signal{Task: c.task.ID, Name: delivery.SignalResult}})
+		c.markActive()
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -8,9 +9,12 @@ import (
 	"callyard.dev/callyard/orchestration/internal/delivery"
 )
 
+// deliveriesAtOnce is what one sweep hands to the relay. Offers that it could not send in time would be taken for lost again.
+const deliveriesAtOnce = 1024
+
 func (t *txn) insertDelivery(d delivery.Delivery) delivery.Delivery {
-	d.ID = NewID("out")
-	t.exec("INSERT INTO outbox (id, due, doc) VALUES ($1, $2, $3)", d.ID, micros(t.Now.Add(delivery.RetryAfter)), encode(d))
+	d.ID = cmp.Or(d.ID, NewID("out"))
+	t.exec("INSERT INTO outbox (id, due, doc) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", d.ID, micros(t.Now.Add(delivery.RetryAfter)), encode(d))
 	return d
 }
 
@@ -19,7 +23,7 @@ func (s *Store) ClaimOverdue(ctx context.Context) (overdue []delivery.Delivery, 
 	err = s.transact(ctx, func(t *txn) error {
 		overdue, err = all(t.ctx, t.Reader, docColumn[delivery.Delivery], `UPDATE outbox SET due = $2
 			WHERE due <= $1 AND id IN (SELECT id FROM outbox WHERE due <= $1 ORDER BY due LIMIT $3) RETURNING doc`,
-			micros(t.Now), micros(t.Now.Add(delivery.RetryAfter)), 4*batch)
+			micros(t.Now), micros(t.Now.Add(delivery.RetryAfter)), deliveriesAtOnce)
 		return err
 	})
 	return overdue, err

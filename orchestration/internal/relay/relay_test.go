@@ -140,3 +140,14 @@ func TestASweepThatFailsOrHangsIsRepeatedAndHoldsUpNoOther(t *testing.T) {
 		assert.Equal(f, []int{1, 12}, hanging.triedAt())
 	})
 }
+
+func TestSignalsWithOneIDWaitAsOne(t *testing.T) {
+	inVirtualTime(t, func(f fixture) {
+		overdue := signal()
+		overdue.ID = "overdue_task_1"
+		for range 3 {
+			f.commit(overdue)
+		}
+		assert.Len(f, f.left(), 1)
+	})
+}
