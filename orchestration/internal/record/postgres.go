@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,7 +20,8 @@ import (
 // Nothing here outlasts a transaction, since a pooler may give the next one to another session.
 
 const (
-	postgresConnections = 20
+	// poolSetting has the name that pgx's own pool gives it. A migration needs two connections.
+	poolSetting, defaultPool, leastPool = "pool_max_conns", "20", 2
 	// A replica that freezes inside a transaction must free the task before its leases lapse.
 	idleSetting, defaultIdle = "idle_in_transaction_session_timeout", "5s"
 	// migrationTimeout is how long one replica may keep the others waiting while it migrates.
@@ -34,14 +36,19 @@ func openPostgres(ctx context.Context, address string) (*Store, error) {
 		return nil, err
 	}
 	begin := "BEGIN; " + limitIdleTime(cmp.Or(config.RuntimeParams[idleSetting], defaultIdle)) + "; SELECT pg_advisory_xact_lock_shared(" + barrierLock + ")"
+	connections, err := strconv.Atoi(cmp.Or(config.RuntimeParams[poolSetting], defaultPool))
+	if err != nil || connections < leastPool {
+		return nil, fmt.Errorf("%s is a whole number, and at least %d", poolSetting, leastPool)
+	}
 	delete(config.RuntimeParams, idleSetting)
+	delete(config.RuntimeParams, poolSetting)
 	if !strings.Contains(address, "default_query_exec_mode=") {
 		if config.DefaultQueryExecMode, err = execMode(ctx, config); err != nil {
 			return nil, err
 		}
 	}
 	db := sql.OpenDB(connectorWithBegin{stdlib.GetConnector(*config), begin})
-	limit(db, postgresConnections)
+	limit(db, connections)
 	store := &Store{Reader: Reader{db}, close: db.Close, forUpdate: " FOR NO KEY UPDATE"}
 	store.barrier = "SELECT pg_advisory_xact_lock(" + barrierLock + ")"
 	store.lockByName = "SELECT pg_advisory_xact_lock(hashtextextended($1, 0))"

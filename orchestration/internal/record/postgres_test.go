@@ -1,6 +1,7 @@
 package record
 
 import (
+	"database/sql"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -37,4 +38,14 @@ func TestStatementsStayPreparedUnlessAPoolerIsInBetween(t *testing.T) {
 	}
 	assert.Equal(t, pgx.QueryExecModeCacheStatement, modeAt(server.Address))
 	assert.Equal(t, pgx.QueryExecModeCacheDescribe, modeAt(server.StartPgBouncer()))
+}
+
+func TestThePoolsSizeIsASetting(t *testing.T) {
+	address := postgres.URL(postgres.Start(t).Address) + "&pool_max_conns="
+	store, err := Open(t.Context(), address+"2")
+	require.NoError(t, err)
+	defer store.Close()
+	assert.Equal(t, 2, store.db.(*sql.DB).Stats().MaxOpenConnections)
+	_, err = Open(t.Context(), address+"1")
+	assert.ErrorContains(t, err, "pool_max_conns is a whole number, and at least 2")
 }
