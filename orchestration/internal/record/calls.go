@@ -2,6 +2,7 @@ package record
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"callyard.dev/callyard/orchestration/internal/call"
@@ -77,12 +78,15 @@ func (r Reader) Backlogged(ctx context.Context, before time.Time) ([]string, err
 	return all(ctx, r, column[string], "SELECT DISTINCT tool FROM calls WHERE queued_at < $1", micros(before))
 }
 
-// Requeue commits new offers of a tool's calls that were queued before the given
-// time. Those calls then count as queued now.
+// Requeue commits new offers of the oldest of a tool's calls that were queued before the given time.
+// Those calls then count as queued now, so the next sweep goes on with the rest.
 func (s *Store) Requeue(ctx context.Context, tool string, before time.Time) (deliveries []delivery.Delivery, err error) {
 	err = s.transact(ctx, func(t *txn) error {
 		calls, err := all(t.ctx, t.Reader, docColumn[call.Call],
-			`UPDATE calls SET queued_at = $1 WHERE tool = $2 AND queued_at < $3 RETURNING doc`, micros(t.Now), tool, micros(before))
+			`UPDATE calls SET queued_at = $1 WHERE queued_at < $3
+			AND id IN (SELECT id FROM calls WHERE tool = $2 AND queued_at < $3 ORDER BY queued_at LIMIT $4) RETURNING doc`,
+			micros(t.Now), tool, micros(before), deliveriesAtOnce)
+		slices.SortFunc(calls, func(a, b call.Call) int { return a.Since.Compare(b.Since) })
 		for _, c := range calls {
 			deliveries = append(deliveries, t.insertDelivery(delivery.OfferOf(c, t.Now)))
 		}

@@ -2,10 +2,12 @@ package record
 
 import (
 	"bytes"
+	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -80,6 +82,9 @@ func suite(t *testing.T, empty func(*testing.T) string) {
 		"content is kept exactly":        contentIsKeptExactly,
 		"lists are filtered and paged":   listsArePaged,
 		"a key joins one task":           keyJoinsOneTask,
+		"a large backlog":                aLargeBacklogIsRequeuedInBatches,
+		"retention of long tasks":        retentionTakesLongTasksOneByOne,
+		"signs of life":                  signsOfLifeAreStoredTogether,
 		"the outbox":                     outboxHandsOver,
 		"queued calls are requeued":      queuedCallsAreRequeued,
 		"a tool's lock orders starts":    toolLockOrdersStarts,
@@ -293,6 +298,37 @@ func queuedCallsAreRequeued(f fixture) {
 	require.Len(f, again, 1)
 	assert.Equal(f, old.ID, again[0].Offer.Call)
 	assert.Empty(f, must(f.Backlogged(f.Context(), minuteAgo)))
+}
+
+func aLargeBacklogIsRequeuedInBatches(f fixture) {
+	hourAgo := time.Now().Add(-time.Hour)
+	var ids []string
+	f.create(state.Task{}, func(tx *draft) {
+		for i := range deliveriesAtOnce + 1 {
+			ids = append(ids, addCall(tx, call.Call{State: call.Queued, Since: hourAgo.Add(time.Duration(i) * time.Millisecond)}).ID)
+		}
+	})
+	for batch := range slices.Chunk(ids, deliveriesAtOnce) {
+		var again []string
+		for _, d := range must(f.Requeue(f.Context(), "t", hourAgo.Add(time.Minute))) {
+			again = append(again, d.Offer.Call)
+		}
+		assert.Equal(f, batch, again)
+	}
+}
+
+func retentionTakesLongTasksOneByOne(f fixture) {
+	for range 3 {
+		f.create(state.Task{Turn: state.Turn{Status: api.Completed}, LastEvent: eventsAtOnce}, nothing)
+	}
+	commits, atomically := 0, f.atomically
+	f.atomically = func(ctx context.Context, work job) error {
+		commits++
+		return atomically(ctx, work)
+	}
+	require.NoError(f, f.DeleteIdle(f.Context(), time.Now().Add(time.Hour)))
+	assert.Equal(f, 3, commits)
+	assert.Empty(f, must(f.Tasks(f.Context(), TaskFilter{}, Page{Limit: 9})).Items)
 }
 
 func toolLockOrdersStarts(f fixture) {

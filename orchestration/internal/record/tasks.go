@@ -81,11 +81,23 @@ func (r Reader) Overdue(ctx context.Context) ([]string, error) {
 	return all(ctx, r, column[string], "SELECT id FROM tasks WHERE attend_at <= $1 ORDER BY attend_at LIMIT $2", micros(now()), batch)
 }
 
+// eventsAtOnce bounds a transaction of retention, though a longer task is still deleted whole.
+const eventsAtOnce = 5000
+
 // DeleteIdle deletes some of the tasks that have had nothing open since before the given time.
 func (s *Store) DeleteIdle(ctx context.Context, before time.Time) error {
-	// The outer test is repeated under the row's lock, in case a message has just come.
-	return s.write(ctx, `DELETE FROM tasks WHERE idle_since < $1
-		AND id IN (SELECT id FROM tasks WHERE idle_since < $1 LIMIT $2)`, micros(before), batch)
+	idle, err := all(ctx, s.Reader, docColumn[state.Task], "SELECT doc FROM tasks WHERE idle_since < $1 ORDER BY idle_since LIMIT $2", micros(before), batch)
+	for len(idle) > 0 && err == nil && ctx.Err() == nil {
+		err = s.transact(ctx, func(t *txn) error {
+			for events := int64(0); len(idle) > 0 && events < eventsAtOnce; idle = idle[1:] {
+				// The test is repeated under the row's lock, in case a message has just come.
+				t.exec("DELETE FROM tasks WHERE id = $1 AND idle_since < $2", idle[0].ID, micros(before))
+				events += idle[0].LastEvent
+			}
+			return nil
+		})
+	}
+	return err
 }
 
 // Idempotency is the key of a request, and the request it was used for.
