@@ -42,7 +42,8 @@ func forItem(s *jsonschema.Schema, index int) []*jsonschema.Schema {
 	if index < len(s.PrefixItems) {
 		return present(s.PrefixItems[index], s.Contains)
 	}
-	return present(s.Items2020, s.Contains, s.UnevaluatedItems)
+	every, _ := s.Items.(*jsonschema.Schema)
+	return present(every, s.Items2020, s.Contains, s.UnevaluatedItems)
 }
 
 // present keeps those of the keywords' values that are schemas.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"sync"
 
@@ -56,15 +57,15 @@ func Compile(source json.RawMessage) (_ *Schema, err error) {
 		source = jsonx.Must(tree)
 	}
 	setPatternsAside(tree)
-	compiler := jsonschema.NewCompiler()
-	compiler.Draft, compiler.AssertFormat = jsonschema.Draft2020, true
+	normal, compiler := jsonx.Must(tree), jsonschema.NewCompiler()
+	compiler.Draft, compiler.AssertFormat = draftFor(normal), true
 	compiler.Formats["regex"] = isRegex
 	compiler.RegisterExtension(extensionName, nil, asideKeywords{})
 	compiler.LoadURL = func(url string) (io.ReadCloser, error) {
 		return nil, fmt.Errorf("a schema may not refer to anything outside itself, and this one refers to %s", url)
 	}
 	const name = "callyard:///schema"
-	if err := compiler.AddResource(name, bytes.NewReader(jsonx.Must(tree))); err != nil {
+	if err := compiler.AddResource(name, bytes.NewReader(normal)); err != nil {
 		return nil, err
 	}
 	root, err := compiler.Compile(name)
@@ -75,6 +76,19 @@ func Compile(source json.RawMessage) (_ *Schema, err error) {
 		return nil, failed.Err
 	}
 	return &Schema{root: root, source: source}, err
+}
+
+// changedIn2020 finds the keywords that mean something else in the draft of 2019, or nothing.
+var changedIn2020 = regexp.MustCompile(`"(prefixItems|additionalItems|unevaluatedItems|\$dynamicRef|\$dynamicAnchor)":`)
+
+// draftFor avoids the draft of 2020 for a large schema that reads the same without it.
+// Under that draft the compiler searches the whole schema for each of its parts.
+func draftFor(normal []byte) *jsonschema.Draft {
+	const large = 32 << 10
+	if len(normal) > large && !changedIn2020.Match(normal) {
+		return jsonschema.Draft2019
+	}
+	return jsonschema.Draft2020
 }
 
 // Check validates arguments, and returns the bytes that are to run: the value
