@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
@@ -17,11 +18,27 @@ import (
 
 const maxValueBytes = contracts.MaxResultBytes
 
+// Reused is a variable, or a member of one, that is decoded once for any number of evaluations. Its numbers are always rounded.
+type Reused struct{ decode func() any }
+
+// Reuse takes a value that will not change.
+func Reuse(value any) Reused {
+	return Reused{sync.OnceValue(func() any { return native(value, rounded) })}
+}
+
 // native decodes JSON for CEL, and leaves any other value as it is.
 func native(value any, number func(json.Number) any) any {
 	switch value := value.(type) {
 	case digitForDigit:
 		return native(value.value, unrounded)
+	case Reused:
+		return value.decode()
+	case map[string]Reused:
+		members := map[string]any{}
+		for name, member := range value {
+			members[name] = member.decode()
+		}
+		return types.DefaultTypeAdapter.NativeToValue(members)
 	case json.RawMessage:
 		var tree any
 		_ = jsonx.Unmarshal(value, &tree) // an absent value is null

@@ -44,10 +44,24 @@ type item struct {
 	Error  *contracts.Error `json:"error,omitempty"`
 }
 
+// unfinished visits the items that need more, in their order.
+func (r Runner) unfinished(visit func(slot int, it *item) bool) {
+	for r.finished < r.Items.len() && r.Items.at(r.finished).Phase == finished {
+		r.finished++
+	}
+	for slot, end := r.finished, r.Items.len(); slot < end; slot++ {
+		if it := r.Items.at(slot); it.Phase != finished && !visit(slot, it) {
+			return
+		}
+	}
+}
+
 func (r Runner) busy() (count int) {
-	for _, it := range r.Items {
+	for _, it := range r.unfinished {
 		if it.Busy {
 			count++
+		} else if it.Phase == "" && it.Error == nil && it.Corrections == 0 {
+			break // items begin in their order, and this one has not
 		}
 	}
 	return count
@@ -62,22 +76,24 @@ func (r Runner) label(slot int) string {
 
 // withItem sets an item's variables. Items share the others, so that earlier results are decoded once.
 func (r Runner) withItem(variables expr.Variables, slot int) expr.Variables {
-	variables["item"], variables["index"] = r.Items[slot].Value, slot
+	variables["item"], variables["index"] = r.Items.at(slot).Value, slot
 	return variables
 }
 
 func (r Runner) startItems() (actions []Action) {
 	free, variables := max(r.current().Parallel, 1)-r.busy(), r.variables()
-	for slot := range r.Items {
-		if it := &r.Items[slot]; !it.Busy && it.Phase != finished && len(actions) < free {
-			it.Busy, actions = true, append(actions, r.action(slot, variables))
+	for slot, it := range r.unfinished {
+		if len(actions) >= free {
+			break
+		} else if !it.Busy {
+			r.Items.edit(slot).Busy, actions = true, append(actions, r.action(slot, variables))
 		}
 	}
 	return actions
 }
 
 func (r Runner) action(slot int, variables expr.Variables) (a Action) {
-	s, it := r.current(), r.Items[slot]
+	s, it := r.current(), r.Items.at(slot)
 	a = Action{Slot: slot, Label: r.label(slot), Tool: s.tool, Editable: s.Editable}
 	switch it.Phase {
 	case correcting:
@@ -122,7 +138,7 @@ func inWords(arguments json.RawMessage) json.RawMessage {
 
 func (r Runner) finishItem(ended Ended) {
 	slot, result, failure := ended.Slot, ended.Result, ended.Error
-	it := &r.Items[slot]
+	it := r.Items.edit(slot)
 	it.Busy = false
 	switch {
 	case it.Phase == correcting && failure == nil:
@@ -131,7 +147,7 @@ func (r Runner) finishItem(ended Ended) {
 		r.giveUp(slot)
 	case it.Phase == handingOff && failure == nil:
 		it.Phase, it.Result, it.Error = finished, jsonx.FromOutput([]byte(api.Text(result))), nil
-		r.Done = append(r.Done, doneStep{Label: r.label(slot)})
+		r.Done.add(doneStep{Label: r.label(slot)})
 	case it.Phase == handingOff:
 		r.fail(slot, it.Error.Message+" "+failure.Message)
 	case failure != nil:
@@ -143,11 +159,12 @@ func (r Runner) finishItem(ended Ended) {
 }
 
 func (r Runner) succeed(ended Ended) {
-	it := &r.Items[ended.Slot]
+	it := r.Items.edit(ended.Slot)
 	it.Phase, it.Result, it.Error = finished, ended.Result, nil
 	r.Bytes += len(ended.Result)
 	for _, done := range r.doneStepsOf(ended) {
-		r.Done, r.Bytes = append(r.Done, done), r.Bytes+done.undoBytes()
+		r.Done.add(done)
+		r.Bytes += done.undoBytes()
 	}
 	if r.Bytes > maxRunBytes {
 		it.Result = nil
@@ -158,7 +175,7 @@ func (r Runner) succeed(ended Ended) {
 // recover follows the step's on_error. It does not ask again where a person or a policy has said no,
 // nor retry arguments that were invalid: they would be the same.
 func (r Runner) recover(slot int, failure *contracts.Error) {
-	it, policy := &r.Items[slot], r.current().OnError
+	it, policy := r.Items.edit(slot), r.current().OnError
 	it.Error = &contracts.Error{Code: failure.Code, Message: text.Clip(failure.Message, maxQuoteBytes)}
 	correctable := slices.DeleteFunc(slices.Clone(policy.Correct), func(name string) bool {
 		return slices.ContainsFunc(r.Task.Bound, func(bound string) bool { return argpath.Covers(name, bound) })
@@ -176,7 +193,7 @@ func (r Runner) recover(slot int, failure *contracts.Error) {
 }
 
 func (r Runner) correct(slot int, answer json.RawMessage) {
-	it := &r.Items[slot]
+	it := r.Items.edit(slot)
 	input, err := r.Program.Tool.Schema.Bind(r.Input, map[string]json.RawMessage{it.ToAsk[0]: jsonx.Must(strings.TrimSpace(api.Text(answer)))})
 	if err == nil {
 		input, err = r.Program.Tool.Schema.CheckWritten(input)
@@ -191,13 +208,13 @@ func (r Runner) correct(slot int, answer json.RawMessage) {
 		}
 		return
 	}
-	if r.Input, it.ToAsk = input, it.ToAsk[1:]; len(it.ToAsk) == 0 {
+	if r.Input, r.decoded, it.ToAsk = input, nil, it.ToAsk[1:]; len(it.ToAsk) == 0 {
 		it.Phase = ""
 	}
 }
 
 func (r Runner) giveUp(slot int) {
-	switch it := &r.Items[slot]; r.current().OnError.Then {
+	switch it := r.Items.edit(slot); r.current().OnError.Then {
 	case Continue:
 		it.Phase = finished
 	case HandOff:
@@ -208,6 +225,6 @@ func (r Runner) giveUp(slot int) {
 }
 
 func (r Runner) fail(slot int, why string) {
-	r.Items[slot].Phase = finished
+	r.Items.edit(slot).Phase = finished
 	r.Failure = cmp.Or(r.Failure, fmt.Sprintf("step %s failed: %s", r.label(slot), text.Clip(why, maxQuoteBytes)))
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"slices"
 	"time"
 
 	"callyard.dev/callyard/contracts"
@@ -19,15 +18,21 @@ type Run struct {
 	Results map[string]json.RawMessage `json:"results"`
 	Errors  map[string]json.RawMessage `json:"errors"`
 	// At is the current step, and Items are its parts: one, or one for each of a list.
-	At    int        `json:"at"`
-	Items []item     `json:"items,omitempty"`
-	Done  []doneStep `json:"done,omitempty"`
+	At    int            `json:"at"`
+	Items list[item]     `json:"items,omitzero"`
+	Done  list[doneStep] `json:"done,omitzero"`
 	// Bytes counts the results, and the arguments of the undo calls.
 	Bytes int `json:"bytes,omitempty"`
 	// Failure is set once the run is to be undone.
 	Failure string `json:"failure,omitempty"`
 	// Undoes is set in the run of an undo task, and names the task that it undoes.
 	Undoes string `json:"undoes,omitempty"`
+
+	// inParts says that the run was loaded in parts. It then has decoded, until its input, results or errors change.
+	inParts bool
+	decoded *decoded
+	// finished counts items at the start of the list that are known to need nothing more.
+	finished int
 }
 
 // Start returns a run that has done nothing yet.
@@ -37,7 +42,7 @@ func Start(input json.RawMessage) Run {
 
 // Clone returns a run that can be moved on without moving r.
 func (r Run) Clone() Run {
-	r.Results, r.Errors, r.Items, r.Done = maps.Clone(r.Results), maps.Clone(r.Errors), slices.Clone(r.Items), slices.Clone(r.Done)
+	r.Results, r.Errors, r.Items, r.Done = maps.Clone(r.Results), maps.Clone(r.Errors), r.Items.clone(), r.Done.clone()
 	return r
 }
 
@@ -107,10 +112,18 @@ func (r Runner) variables() expr.Variables {
 	if context == nil {
 		context = json.RawMessage("{}")
 	}
-	return expr.Variables{
-		"input": r.Input, "steps": r.Results, "errors": r.Errors, "context": context, "user": r.Task.User,
-		expr.Decimals: func() []string { return r.Program.Tool.Schema.TextWhereNumbersFit(r.Input) },
+	d, schema, input := r.decoded, r.Program.Tool.Schema, r.Input
+	if d == nil {
+		d = newDecoded(*r.Run)
 	}
+	d.findDecimals.Do(func() { d.decimals = expr.Reuse(func() []string { return schema.TextWhereNumbersFit(input) }) })
+	return expr.Variables{"input": d.input, "steps": d.results, "errors": r.Errors, "context": context, "user": r.Task.User, expr.Decimals: d.decimals}
+}
+
+// setResult ends the current step.
+func (r Runner) setResult(result json.RawMessage) {
+	r.Results[r.current().ID] = result
+	r.At, r.Items, r.finished, r.decoded = r.At+1, list[item]{}, 0, nil
 }
 
 // Next returns the calls to make now, or the end. With neither, the run waits for calls that are under way.
@@ -125,7 +138,7 @@ func (r Runner) Next() ([]Action, *End) {
 			if end := r.end(); end != nil {
 				return nil, end
 			}
-		case r.Items == nil:
+		case r.Items.IsZero():
 			r.beginStep()
 		default:
 			if actions := r.startItems(); len(actions) > 0 || r.busy() > 0 {
@@ -143,12 +156,15 @@ func (r Runner) beginStep() {
 	case err != nil:
 		r.Failure = fmt.Sprintf("step %s failed: %v", s.ID, err)
 	case !wanted:
-		r.Results[s.ID], r.At = json.RawMessage("null"), r.At+1
+		r.setResult(json.RawMessage("null"))
+	case len(values) == 0:
+		r.setResult(json.RawMessage("[]"))
 	default:
-		r.Items = make([]item, len(values))
+		items := make([]item, len(values))
 		for i, value := range values {
-			r.Items[i].Value = value
+			items[i].Value = value
 		}
+		r.Items = listOf(items)
 	}
 }
 
@@ -170,16 +186,17 @@ func (s step) plan(variables expr.Variables) (wanted bool, values []json.RawMess
 }
 
 func (r Runner) endStep() {
-	s, results := r.current(), make([]json.RawMessage, len(r.Items))
-	for i, it := range r.Items {
+	s, results := r.current(), make([]json.RawMessage, r.Items.len())
+	for i, it := range r.Items.all() {
 		if results[i] = it.Result; it.Error != nil {
 			r.Errors[s.ID] = jsonx.Must(it.Error)
 		}
 	}
-	if r.Results[s.ID] = jsonx.Must(results); s.forEach == nil {
-		r.Results[s.ID] = jsonx.Must(results[0])
+	if s.forEach == nil {
+		r.setResult(jsonx.Must(results[0]))
+	} else {
+		r.setResult(jsonx.Must(results))
 	}
-	r.At, r.Items = r.At+1, nil
 }
 
 // end returns nil if the output cannot be made, which fails the run.

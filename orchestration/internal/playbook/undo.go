@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/expr"
 	"callyard.dev/callyard/internal/text"
 )
 
@@ -38,10 +38,10 @@ type Inherited struct {
 
 // doneStepsOf takes over the steps of an inner playbook that has no undo as a whole, so that a later failure takes them back one by one.
 func (r Runner) doneStepsOf(ended Ended) []doneStep {
-	if s := r.current(); ended.Inner == nil || len(ended.Inner.Done) == 0 || s.Undo != nil || s.Keep || ended.UndoByRule != nil {
+	if s := r.current(); ended.Inner == nil || ended.Inner.Done.IsZero() || s.Undo != nil || s.Keep || ended.UndoByRule != nil {
 		return []doneStep{r.doneStepOf(ended)}
 	}
-	inner := slices.Clone(ended.Inner.Done)
+	inner := ended.Inner.Done.all()
 	for i := range inner {
 		inner[i].Label = r.label(ended.Slot) + "/" + inner[i].Label
 	}
@@ -50,8 +50,8 @@ func (r Runner) doneStepsOf(ended Ended) []doneStep {
 
 // noteStepsOf lets this run tell what an inner playbook that has failed has left in effect. That one has undone what it could.
 func (r Runner) noteStepsOf(ended Ended) {
-	for _, done := range cmp.Or(ended.Inner, &Run{}).Done {
-		r.Done = append(r.Done, doneStep{Label: r.label(ended.Slot) + "/" + done.Label, Undone: done.Undone})
+	for _, done := range cmp.Or(ended.Inner, &Run{}).Done.all() {
+		r.Done.add(doneStep{Label: r.label(ended.Slot) + "/" + done.Label, Undone: done.Undone})
 	}
 }
 
@@ -77,8 +77,9 @@ func (r Runner) doneStepOf(ended Ended) doneStep {
 // fillUndo returns the current step's own undo for one of its items.
 func (r Runner) fillUndo(slot int, result json.RawMessage) (*Invocation, error) {
 	s := r.current()
-	variables, results := r.withItem(r.variables(), slot), maps.Clone(r.Results)
-	results[s.ID] = result
+	variables := r.withItem(r.variables(), slot)
+	results := maps.Clone(variables["steps"].(map[string]expr.Reused))
+	results[s.ID] = expr.Reuse(result)
 	variables["steps"], variables["result"] = results, result
 	args, err := s.undo.Fill(variables)
 	if err != nil {
@@ -95,7 +96,7 @@ func (d doneStep) undoBytes() int {
 }
 
 func (r Runner) finishUndo(ended Ended) {
-	done := &r.Done[^ended.Slot]
+	done := r.Done.edit(^ended.Slot)
 	if r.Undoes != "" {
 		done.Entry = r.entryAfter(done.Entry, ended)
 	}
@@ -107,12 +108,13 @@ func (r Runner) finishUndo(ended Ended) {
 
 // undoNext takes back one step at a time, the latest first. One that fails does not stop the others.
 func (r Runner) undoNext() ([]Action, *End) {
-	for i, done := range slices.Backward(r.Done) {
+	for i := r.Done.len() - 1; i >= 0; i-- {
+		done := r.Done.at(i)
 		if done.Undoing {
 			return nil, nil
 		}
 		if undo := done.Undo; undo != nil {
-			r.Done[i].Undoing = true
+			r.Done.edit(i).Undoing = true
 			return []Action{{
 				Slot: ^i, Label: UndoLabel(done.Label), Tool: undo.Call, Arguments: undo.Args, Editable: undo.Editable, Undoes: done.Call, Inherited: done.Inherited,
 			}}, nil
@@ -130,7 +132,7 @@ func UndoLabel(label string) string { return "undo " + label }
 // Progress says what was done, and what was undone.
 func (r *Run) Progress() string {
 	var stands, undone, stuck []string
-	for _, done := range r.Done {
+	for _, done := range r.Done.all() {
 		if done.Undone {
 			undone = append(undone, done.Label)
 			continue

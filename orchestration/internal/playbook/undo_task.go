@@ -29,7 +29,8 @@ func StartUndo(task string, plan []Reversal) Run {
 			Label: cmp.Or(next.Step, next.Tool), Call: next.Call, Undo: next.Undo, Undone: next.Status == api.UndoDoneBefore,
 			Inherited: next.Inherited, Entry: next.UndoEntry,
 		}
-		run.Done, run.Bytes = append(run.Done, done), run.Bytes+len(jsonx.Must(done))
+		run.Done.add(done)
+		run.Bytes += len(jsonx.Must(done))
 	}
 	return run
 }
@@ -48,7 +49,7 @@ func (r Runner) entryAfter(entry api.UndoEntry, ended Ended) api.UndoEntry {
 
 func (r Runner) report() *End {
 	report := api.UndoReport{Task: r.Undoes, Calls: []api.UndoEntry{}}
-	for _, done := range slices.Backward(r.Done) {
+	for _, done := range slices.Backward(r.Done.all()) {
 		if report.Calls = append(report.Calls, done.Entry); done.Entry.Status.Remains() {
 			report.Remaining++
 		}
@@ -65,15 +66,16 @@ func (p *Program) HasOwnUndo(label, tool string) bool {
 
 // OwnUndo returns the filled-in undo of a step that has one and has succeeded, in a run that has ended.
 func (r Runner) OwnUndo(label string, slot int, result json.RawMessage) (*Invocation, error) {
-	if at := slices.IndexFunc(r.Done, func(done doneStep) bool { return done.Label == label }); at >= 0 {
-		done := r.Done[at]
-		if undo := cmp.Or(done.Undo, done.Later); undo != nil {
+	for i := range r.Done.len() {
+		if done := r.Done.at(i); done.Label != label {
+			continue
+		} else if undo := cmp.Or(done.Undo, done.Later); undo != nil {
 			return undo, nil
 		}
-		return nil, errors.New(done.UndoFailed)
+		return nil, errors.New(r.Done.at(i).UndoFailed)
 	}
 	// The run was cancelled before it heard of the result, so it still stands at that step.
-	if slot >= len(r.Items) || r.label(slot) != label {
+	if slot >= r.Items.len() || r.label(slot) != label {
 		return nil, errors.New("the playbook had gone on without this call's result")
 	}
 	return r.fillUndo(slot, result)
