@@ -22,7 +22,7 @@ type EventFilter struct {
 
 // Events returns one page of events. In the chat view a page may be short and still have a successor.
 func (s *Service) Events(ctx context.Context, by EventFilter, limit int) (api.List[api.Event], error) {
-	stored, err := s.record.Events(ctx, by.Task, by.After, limit+1)
+	stored, err := s.readEvents(ctx, by, limit+1)
 	list := api.List[api.Event]{}
 	if len(stored) > limit {
 		stored = stored[:limit]
@@ -30,6 +30,16 @@ func (s *Service) Events(ctx context.Context, by EventFilter, limit int) (api.Li
 	}
 	list.Items = by.view(stored)
 	return list, err
+}
+
+// readEvents lets a task's readers take turns. A thousand of them would otherwise take all connections and processors from the other tasks.
+func (s *Service) readEvents(ctx context.Context, by EventFilter, limit int) ([]api.Event, error) {
+	done, err := s.readers.await(ctx, by.Task)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	return s.record.Events(ctx, by.Task, by.After, limit)
 }
 
 // Opening returns the message or the call with which a task began, past any history that came along. It is nil if there is none.
@@ -63,7 +73,7 @@ func (s *Service) Follow(ctx context.Context, by EventFilter, deliver func([]api
 		}
 		var stored []api.Event
 		if readRecord || slices.ContainsFunc(deltas, func(d api.TextDelta) bool { return d.Request > by.After }) {
-			if stored, err = s.record.Events(ctx, by.Task, by.After, batch); err != nil {
+			if stored, err = s.readEvents(ctx, by, batch); err != nil {
 				return err
 			}
 		}

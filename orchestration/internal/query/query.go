@@ -12,11 +12,12 @@ type Service struct {
 	record  *record.Store
 	catalog *catalog.Catalog
 	notices notice.Bus
+	readers *turns
 }
 
 // New returns a service.
 func New(store *record.Store, definitions *catalog.Catalog, notices notice.Bus) *Service {
-	return &Service{store, definitions, notices}
+	return &Service{store, definitions, notices, &turns{lines: map[string]*line{}}}
 }
 
 // What the lists take.
