@@ -24,6 +24,8 @@ type Advance struct {
 	Until time.Time
 	// Asking has the requests of steps that this run still waits for: the seq of each, by its step's call.
 	Asking map[string]int64
+	// Replica is the one on which it runs.
+	Replica string
 }
 
 // Next has a way to park, or the task's own request for the model, or else a time to wait for at most and any new requests of steps.
@@ -31,6 +33,14 @@ type Next struct {
 	Ask       []round.Request
 	Park      *Park
 	WaitUntil time.Time
+}
+
+// AsksForUser reports whether the task's own conversation asks the model, which it does alone.
+func (n Next) AsksForUser() bool { return len(n.Ask) > 0 && n.Ask[0].Under == "" }
+
+// OnlyWaits reports whether an Advance has found nothing to write, given the task as it was.
+func (o Outcome) OnlyWaits(before state.Task) bool {
+	return o.Next.Park == nil && o.Task.Workflow == before.Workflow && len(o.Events)+len(o.Calls)+len(o.Requests)+len(o.Runs)+len(o.Deliveries) == 0
 }
 
 // Park tells the workflow how to wait. It is stored in Temporal's history, so it holds no content, and its JSON must not change.
@@ -49,6 +59,7 @@ func (in Advance) apply(c *change) error {
 	if workflow := c.task.Workflow; !workflow.Active || workflow.OverdueAt.Sub(now) < MaxAdvanceTime {
 		c.markActive()
 	}
+	c.task.Workflow.Replica = in.Replica
 	for under, seq := range in.Asking {
 		if c.task.OpenModelRequestUnder(under) > seq {
 			return ErrSuperseded
@@ -120,7 +131,7 @@ func (c *change) waitOrPark(open state.Open, next nextAction, until time.Time) {
 		if park.Timer = next.due.Sub(now); park.Timer <= 0 {
 			park.Timer = parkAfter
 		}
-		c.task.Workflow.OverdueAt = now.Add(park.Timer + overdueAfter)
+		c.task.Workflow.OverdueAt = now.Add(park.Timer + OverdueAfter)
 	}
 	c.out.Next.Park = park
 }

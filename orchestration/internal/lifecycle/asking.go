@@ -40,7 +40,7 @@ func (c *change) askOrWait(in Advance, dueSince time.Time) error {
 				c.out.Next.WaitUntil = state.Earlier(c.out.Next.WaitUntil, next.due)
 			}
 		case due:
-			c.out.Next.Park = &Park{Again: true}
+			c.out.Next.Park, c.task.Workflow.Replica = &Park{Again: true}, ""
 		default:
 			c.waitOrPark(open, next, in.Until)
 		}

@@ -31,6 +31,8 @@ type change struct {
 	signal delivery.Signal
 	// followUps run after the input, in order. A step on one call must be complete before another follows from it.
 	followUps []func() error
+	// eventsInStatus counts the events that the task's status has been updated for.
+	eventsInStatus int
 	// playbookWork counts towards maxPlaybookWork.
 	playbookWork int
 }

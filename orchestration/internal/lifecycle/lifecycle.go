@@ -20,6 +20,7 @@ import (
 	"callyard.dev/callyard/internal/tracing"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/definition"
+	"callyard.dev/callyard/orchestration/internal/delivery"
 	"callyard.dev/callyard/orchestration/internal/need"
 	"callyard.dev/callyard/orchestration/internal/round"
 	"callyard.dev/callyard/orchestration/internal/state"
@@ -69,6 +70,8 @@ type Outcome struct {
 	Started  contracts.Started
 	Request  api.Request
 	Next     Next
+	// EachStarted has Started for each of the inputs of a [Together].
+	EachStarted []contracts.Started
 }
 
 // Transition is a call's step from one state to another.
@@ -89,10 +92,7 @@ type TurnEnd struct {
 // Apply gives a task one input. It leaves its arguments as they are, and with an error nothing has happened.
 func Apply(open state.Open, input Input, env Env) (Outcome, error) {
 	c := newChange(open, env)
-	err := input.apply(c)
-	if err == nil {
-		err = c.followUp()
-	}
+	err := c.take(input)
 	switch {
 	case len(c.asker.Missing) > 0:
 		return Outcome{Needs: c.asker.Missing}, nil
@@ -100,8 +100,34 @@ func Apply(open state.Open, input Input, env Env) (Outcome, error) {
 		return Outcome{}, err
 	}
 	c.out.Open = c.open()
-	if len(c.out.Events) > 0 {
-		c.updateStatus(c.out.Open)
-	}
 	return c.outcome(), nil
+}
+
+// Together gives a task several inputs in one change, as if one came after the other.
+// The answers to needs are those from before the first, so a need that locks something must not be answered for it.
+type Together []Input
+
+func (inputs Together) apply(c *change) error {
+	for _, input := range inputs {
+		if err := c.take(input); err != nil {
+			return err
+		}
+		c.out.EachStarted, c.out.Started = append(c.out.EachStarted, c.out.Started), contracts.Started{}
+	}
+	return nil
+}
+
+// take applies an input with all that follows from it.
+func (c *change) take(input Input) error {
+	if err := input.apply(c); err != nil {
+		return err
+	}
+	if err := c.followUp(); err != nil {
+		return err
+	}
+	if len(c.out.Events) > c.eventsInStatus {
+		c.updateStatus(c.open())
+	}
+	c.eventsInStatus, c.signal = len(c.out.Events), delivery.Signal{}
+	return nil
 }

@@ -39,6 +39,9 @@ type memory struct {
 	versions []*definition.Version
 	// applications counts how often the last input was applied until it needed nothing more.
 	applications int
+	// compared, if set, is given what an input and an Advance lead to as one change, and as two.
+	compared   func(asOne, asTwo any)
+	onlyTrying bool
 }
 
 var (
@@ -116,9 +119,11 @@ func (m *memory) open() state.Open {
 }
 
 func (m *memory) apply(input lifecycle.Input) (lifecycle.Outcome, error) {
+	check := m.expectTogether(input)
 	outcome, err := m.decide(input)
 	if err == nil {
 		m.write(&outcome.Changes)
+		check(outcome)
 	}
 	return outcome, err
 }
@@ -142,6 +147,9 @@ func (m *memory) decide(input lifecycle.Input) (lifecycle.Outcome, error) {
 			env.Answers = need.Answers{}
 		}
 		for _, missing := range outcome.Needs {
+			if _, stores := missing.(need.NewVersion); stores && m.onlyTrying {
+				return outcome, errNotFound
+			}
 			env.Answers[missing] = must(m.answer(missing))
 		}
 	}

@@ -105,8 +105,10 @@ var actors = []func(*simulation) bool{
 	(*simulation).takeOffer, (*simulation).finishAttempt, (*simulation).vote, (*simulation).sweepLeases, (*simulation).callBack,
 }
 
-func playAlone(seed, number uint64) *simulation {
-	s := newSimulation(newMemory("support"), rand.New(rand.NewPCG(seed, number)))
+func playAlone(seed, number uint64) *simulation { return play(newMemory("support"), seed, number) }
+
+func play(m *memory, seed, number uint64) *simulation {
+	s := newSimulation(m, rand.New(rand.NewPCG(seed, number)))
 	s.begin()
 	for steps := 5 + s.random.IntN(40); steps > 0 && s.broken == ""; steps-- {
 		if s.chance(20) || !s.letSomebodyAct() {

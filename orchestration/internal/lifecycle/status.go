@@ -106,9 +106,9 @@ func (c *change) countTime(running bool) {
 	}
 }
 
-// overdueAfter is how late a workflow may be before it is signalled again. That
+// OverdueAfter is how late a workflow may be before it is signalled again. That
 // revives one which was terminated, or misled by an Advance that Temporal had given up.
-const overdueAfter = time.Minute
+const OverdueAfter = time.Minute
 
 // WakeIfOverdue signals a workflow that should have looked at its task by now.
 type WakeIfOverdue struct{}
@@ -125,10 +125,11 @@ func (WakeIfOverdue) apply(c *change) error {
 func (c *change) wake() {
 	signal := c.signal
 	signal.Task, signal.Name = c.task.ID, cmp.Or(signal.Name, delivery.SignalResult)
+	signal.Starts = !c.task.Workflow.Open
 	c.deliver(delivery.Delivery{Signal: &signal})
 	c.markActive()
 }
 
 func (c *change) markActive() {
-	c.task.Workflow = state.WorkflowState{Active: true, OverdueAt: c.env.Now.Add(overdueAfter)}
+	c.task.Workflow = state.WorkflowState{Active: true, Replica: c.task.Workflow.Replica, OverdueAt: c.env.Now.Add(OverdueAfter)}
 }

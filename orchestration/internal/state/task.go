@@ -81,6 +81,8 @@ type Turn struct {
 type WorkflowState struct {
 	// Active says that Advance runs, or has been called for. Otherwise the task is parked.
 	Active bool `json:"driven,omitempty"`
+	// Replica is the one on which Advance runs.
+	Replica string `json:"replica,omitempty"`
 	// Open says that the workflow of a parked task waits, until Timer if that is set.
 	Open  bool      `json:"open,omitempty"`
 	Timer time.Time `json:"timer,omitzero"`
