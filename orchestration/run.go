@@ -11,12 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/nats-io/nats.go"
-
 	"callyard.dev/callyard/internal/natsconn"
 	"callyard.dev/callyard/orchestration/internal/config"
 	"callyard.dev/callyard/orchestration/internal/console"
-	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/dispatch"
 	"callyard.dev/callyard/orchestration/internal/health"
 	"callyard.dev/callyard/orchestration/internal/httpapi"
@@ -27,8 +24,8 @@ import (
 	"callyard.dev/callyard/orchestration/internal/openaiapi"
 	"callyard.dev/callyard/orchestration/internal/record"
 	"callyard.dev/callyard/orchestration/internal/relay"
+	"callyard.dev/callyard/orchestration/internal/replica"
 	"callyard.dev/callyard/orchestration/internal/services"
-	"callyard.dev/callyard/orchestration/internal/task"
 	"callyard.dev/callyard/orchestration/internal/webhook"
 	"callyard.dev/callyard/orchestration/internal/workflow"
 )
@@ -75,7 +72,15 @@ func run(ctx context.Context, s setup) error {
 	if address, _ := s.listener.Addr().(*net.TCPAddr); s.file.PublicURL == "" && address.IP.IsUnspecified() {
 		slog.Warn("links in replies and webhooks will lead nowhere until the file has a public_url")
 	}
-	monitor := health.New(func(ctx context.Context) error { return pingDatabaseAndNATS(ctx, store, conn) })
+	self := replica.New(store)
+	if err := self.Announce(ctx, true); err != nil {
+		return err
+	}
+	defer leave(ctx, self)
+	probe := func(ctx context.Context) error {
+		return errors.Join(partFailure("the database", self.Announce(ctx, conn.IsConnected())), partFailure("NATS", conn.FlushWithContext(ctx)))
+	}
+	monitor, forwarder := health.New(probe), dispatch.NewForwarder(conn, self.HasOthers)
 	links := link.Base(cmp.Or(s.file.PublicURL, "http://"+s.listener.Addr().String()))
 	var core services.All
 	outbox := relay.New(store, relay.Senders{
@@ -85,16 +90,15 @@ func run(ctx context.Context, s setup) error {
 	})
 	core, err = services.New(ctx, s.file, services.Parts{
 		Record: store, Notices: dispatch.Notices{Conn: conn}, Send: outbox.Send, HealthySince: monitor.HealthySince, Links: links,
+		Replica: self.ID, Attract: forwarder.Attract,
 	})
 	if err != nil {
 		return err
 	}
-	allSweeps := sweeps(s.file, store, core.Tasks, backlog, outbox)
-	allSweeps = append(allSweeps, relay.Sweep{Name: "warnings", Run: core.Warnings.Look})
-	allSweeps = append(allSweeps, definitionSweeps(core, temporal)...)
-	defer inBackground(ctx, monitor.Run, func(ctx context.Context) { outbox.Run(ctx, allSweeps...) })()
+	sweeps := sweeper{s.file, store, core, backlog, outbox, temporal, self, monitor}.all()
+	defer inBackground(ctx, monitor.Run, func(ctx context.Context) { outbox.Run(ctx, sweeps...) })()
 
-	stopAnswering, err := dispatch.Serve(conn, backlog, core.Tasks)
+	stopAnswering, err := dispatch.Serve(conn, backlog, forwarder, core.Tasks)
 	if err != nil {
 		return err
 	}
@@ -109,7 +113,7 @@ func run(ctx context.Context, s setup) error {
 	maps.Copy(routes, openaiapi.Routes(core.Services))
 	maps.Copy(routes, mcpapi.Routes(core.Services))
 	ready := func(ctx context.Context) error {
-		return errors.Join(pingDatabaseAndNATS(ctx, store, conn), partFailure("Temporal", temporal.Ping(ctx)))
+		return errors.Join(probe(ctx), partFailure("Temporal", temporal.Ping(ctx)))
 	}
 	return serveHTTP(ctx, s.listener, httpapi.New(httpapi.Config{
 		Services: core.Services, Routes: routes,
@@ -117,52 +121,14 @@ func run(ctx context.Context, s setup) error {
 	}))
 }
 
-func sweeps(file config.File, store *record.Store, tasks *task.Service, backlog *dispatch.Backlog, outbox *relay.Relay) []relay.Sweep {
-	all := []relay.Sweep{
-		{Name: "leases", Run: tasks.ReportLapsedLeases},
-		{Name: "workers", Run: tasks.ForgetSilentWorkers},
-		{Name: "workflows", Run: tasks.WakeOverdue},
-		{Name: "erasures", Run: tasks.FinishErasures},
-		{Name: "policy", Run: tasks.FollowPolicy},
-		{Name: "pauses", Run: tasks.FollowPauses},
-		{Name: "new totals", Run: tasks.CountTotals},
-		{Name: "windows", Run: tasks.ExpireTotals},
-		{Name: "early outcomes", Run: tasks.DropEarlyOutcomes},
-		{Name: "backlog", Run: func(ctx context.Context) error {
-			lost, err := backlog.Restore(ctx, store)
-			outbox.Send(lost)
-			return err
-		}},
+// leave does not hold up a stop for long. If it fails, the others notice the silence.
+func leave(ctx context.Context, self *replica.Self) {
+	left := make(chan error, 1)
+	go func() { left <- self.Leave(ctx) }()
+	select {
+	case <-left:
+	case <-time.After(time.Second):
 	}
-	if file.Retention > 0 {
-		all = append(all, relay.Sweep{Name: "retention", Run: func(ctx context.Context) error {
-			return store.DeleteIdle(ctx, time.Now().Add(-time.Duration(file.Retention)))
-		}})
-	}
-	return all
-}
-
-// definitionSweeps keep what is derived from the definitions in step with them.
-func definitionSweeps(core services.All, temporal *workflow.Temporal) []relay.Sweep {
-	sweep := func(name string, follow func(context.Context, definition.Set) error) relay.Sweep {
-		return relay.Sweep{Name: name, Run: func(ctx context.Context) error {
-			inForce, err := core.Query.InForce(ctx)
-			if err != nil {
-				return err
-			}
-			return follow(ctx, inForce)
-		}}
-	}
-	schedules := &workflow.Schedules{Temporal: temporal, Failed: core.Tasks.NoteTriggerError}
-	all := []relay.Sweep{sweep("schedules", schedules.Sync)}
-	if search := core.ForWorkflows.Search; search.Meanings != nil {
-		all = append(all, sweep("embeddings", search.Prepare))
-	}
-	return all
-}
-
-func pingDatabaseAndNATS(ctx context.Context, store *record.Store, conn *nats.Conn) error {
-	return errors.Join(partFailure("the database", store.Ping(ctx)), partFailure("NATS", conn.FlushWithContext(ctx)))
 }
 
 // partFailure leaves out the error's text: /readyz needs no key, and the text names hosts and users.

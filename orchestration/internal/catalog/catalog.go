@@ -2,6 +2,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -46,6 +47,9 @@ func (c *Catalog) InForce(ctx context.Context, r record.Reader) (definition.Set,
 	c.latest.Store(&loaded)
 	return loaded, nil
 }
+
+// Latest returns what [Catalog.InForce] has last found. Whoever relies on it must check its generation.
+func (c *Catalog) Latest() definition.Set { return *cmp.Or(c.latest.Load(), &definition.Set{}) }
 
 // storedByTasks are not kept. A task reads one before its commit, and after a rollback that version names something else.
 var storedByTasks = []definition.Kind{definition.KindStep, definition.KindInlineTool, definition.KindInlineAgent}

@@ -1,36 +1,29 @@
 package commit
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/need"
+	"callyard.dev/callyard/orchestration/internal/record"
 	"callyard.dev/callyard/orchestration/internal/transcript"
 )
 
 // answer looks up what a rule has asked for.
 func (tx *Tx) answer(missing need.Need) (need.Answer, error) {
-	ctx, task := tx.Context(), tx.Task.ID
 	switch n := missing.(type) {
 	case need.Call:
-		return n.With(tx.Call(ctx, n.ID))
-	case need.CallsSince:
-		return n.With(tx.CallsSince(ctx, task, n.Event))
-	case need.IdenticalCalls:
-		return n.With(tx.IdenticalCalls(ctx, task, n.Identity, n.Since))
+		if tx.Task.Erased { // a long task's calls go in batches, and nothing may be added to one meanwhile
+			return n.With(call.Call{}, contracts.Errorf(contracts.NotFound, "there is no call %q", n.ID))
+		}
+		return n.With(tx.Call(tx.Context(), n.ID))
 	case need.Request:
-		return n.With(tx.Request(ctx, n.ID))
-	case need.Excerpt:
-		result, err := tx.Result(ctx, task, n.Call)
-		return n.With(transcript.ExcerptAt(n.Call, result, n.Offset), err)
+		return n.With(tx.Request(tx.Context(), n.ID))
 	case need.Chunks:
 		return n.With(tx.TakeChunks(n.Claim))
-	case need.Run:
-		return n.With(tx.Run(ctx, n.Call))
-	case need.CannedResults:
-		return n.With(tx.Canned(ctx, task))
-	case need.Workers:
-		return n.With(tx.CountWorkers(ctx, n.Tool))
 	case need.ToolUse:
 		return n.With(tx.LockTool(n.Tool))
 	case need.Total:
@@ -39,10 +32,30 @@ func (tx *Tx) answer(missing need.Need) (need.Answer, error) {
 		return n.With(tx.LockLine(n.Value))
 	case need.CallbackKey:
 		return n.With(tx.LockCallbackKey(n.Tool, n.Key))
-	case need.Definition:
-		return n.With(tx.committer.Catalog.Version(ctx, tx.Reader, n.Ref))
 	case need.NewVersion:
 		return n.With(tx.StoreVersion(n.Kind, n.Name, json.RawMessage(n.Source)))
 	}
-	return need.Answer{}, fmt.Errorf("nothing answers a %T", missing)
+	return tx.committer.read(tx.Context(), tx.Reader, tx.Task.ID, missing)
+}
+
+// read answers the needs that take no lock, and whose answers hold for as long as the task has no new event.
+func (c *Committer) read(ctx context.Context, r record.Reader, task string, missing need.Need) (need.Answer, error) {
+	switch n := missing.(type) {
+	case need.CallsSince:
+		return n.With(r.CallsSince(ctx, task, n.Event))
+	case need.IdenticalCalls:
+		return n.With(r.IdenticalCalls(ctx, task, n.Identity, n.Since))
+	case need.Excerpt:
+		result, err := r.Result(ctx, task, n.Call)
+		return n.With(transcript.ExcerptAt(n.Call, result, n.Offset), err)
+	case need.Run:
+		return n.With(r.Run(ctx, n.Call))
+	case need.CannedResults:
+		return n.With(r.Canned(ctx, task))
+	case need.Workers:
+		return n.With(r.CountWorkers(ctx, n.Tool))
+	case need.Definition:
+		return n.With(c.Catalog.Version(ctx, r, n.Ref))
+	}
+	return need.Answer{}, fmt.Errorf("reading does not answer a %T", missing)
 }

@@ -4,10 +4,12 @@ package commit
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"callyard.dev/callyard/internal/tracing"
 	"callyard.dev/callyard/orchestration/internal/catalog"
+	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/delivery"
 	"callyard.dev/callyard/orchestration/internal/lifecycle"
 	"callyard.dev/callyard/orchestration/internal/need"
@@ -33,6 +35,11 @@ type Committer struct {
 	// Send takes committed deliveries. It does not block, and it does not give up.
 	Send    func([]delivery.Delivery)
 	Notices notice.Bus
+	// Attract has other replicas pass on what workers ask about a call, until stop is called.
+	Attract func(call string) (stop func())
+
+	// awaited has a [Series] for each call whose worker one waits for.
+	awaited sync.Map
 }
 
 // Apply gives a task one input.
@@ -89,27 +96,33 @@ func (tx *Tx) Apply(input lifecycle.Input) (lifecycle.Outcome, error) {
 	return tx.outcome, tx.Write(tx.outcome.Changes)
 }
 
-// decide applies the input until it needs nothing more.
+// decide applies the input under the task's lock.
 func (tx *Tx) decide(open state.Open, input lifecycle.Input) (lifecycle.Outcome, error) {
-	c, ctx := tx.committer, tx.Context()
-	inForce, err := c.Catalog.InForce(ctx, tx.Reader)
+	inForce, err := tx.committer.Catalog.InForce(tx.Context(), tx.Reader)
 	if err != nil {
 		return lifecycle.Outcome{}, err
 	}
+	return tx.committer.decide(tx.Context(), open, inForce, input, &tx.Now, tx.answer)
+}
+
+// decide applies the input until it needs nothing more. An answer that waits for a lock moves now.
+func (c *Committer) decide(
+	ctx context.Context, open state.Open, inForce definition.Set, input lifecycle.Input, now *time.Time, answer func(need.Need) (need.Answer, error),
+) (lifecycle.Outcome, error) {
 	env := lifecycle.Env{
 		HealthySince: c.HealthySince(), Definitions: inForce, Models: c.Models, Answers: need.Answers{},
 		Trace: tracing.Parent(ctx), BeginSpan: tracing.Begin, WebhookEndpoints: c.WebhookEndpoints, PublicURL: c.PublicURL,
 	}
 	ids := mintedIDs{}
 	for ctx.Err() == nil {
-		env.Now, env.NewID = tx.Now, ids.fromTheStart()
+		env.Now, env.NewID = *now, ids.fromTheStart()
 		outcome, err := lifecycle.Apply(open, input, env)
 		if err != nil || len(outcome.Needs) == 0 {
 			return outcome, err
 		}
 		slices.SortStableFunc(outcome.Needs, need.LockOrder)
 		for _, missing := range outcome.Needs {
-			if env.Answers[missing], err = tx.answer(missing); err != nil {
+			if env.Answers[missing], err = answer(missing); err != nil {
 				return lifecycle.Outcome{}, err
 			}
 		}

@@ -72,6 +72,7 @@ type inboxView struct {
 	Cards        []card
 	All, Decides bool
 	Others       int
+	ManyOthers   bool
 	Decided      *api.Request
 	// First links to the first page, if this is a later one.
 	First, Next string
@@ -102,7 +103,7 @@ func (c *console) inbox(r *pageRequest) (err error) {
 	if page.Cursor != "" {
 		view.First = first
 	}
-	view.Others, view.Next = inbox.Others, r.withQuery("cursor", inbox.Next)
+	view.Others, view.ManyOthers, view.Next = inbox.Others, inbox.ManyOthers, r.withQuery("cursor", inbox.Next)
 	return r.render("inbox", "Inbox", view)
 }
 

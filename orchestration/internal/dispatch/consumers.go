@@ -15,8 +15,7 @@ import (
 
 // matchConsumers gives each tool in force a consumer, and removes those of retired tools with their offers.
 func (b *Backlog) matchConsumers(ctx context.Context, stream jetstream.Stream, store *record.Store) error {
-	tools, err := store.AllCurrent(ctx, definition.KindTool)
-	if err != nil || stream.CachedInfo().State.Consumers == len(tools) {
+	if count, err := store.CountTools(ctx); err != nil || stream.CachedInfo().State.Consumers == count {
 		return err
 	}
 	unused, names := map[string]bool{}, stream.ConsumerNames(ctx)
@@ -24,7 +23,8 @@ func (b *Backlog) matchConsumers(ctx context.Context, stream jetstream.Stream, s
 		unused[name] = true
 	}
 	// A tool is in force before it has a consumer. So in this order, a new tool's is not taken for a retired one's.
-	if tools, err = store.AllCurrent(ctx, definition.KindTool); err != nil || names.Err() != nil {
+	tools, err := store.AllCurrent(ctx, definition.KindTool)
+	if err != nil || names.Err() != nil {
 		return errors.Join(err, names.Err())
 	}
 	var missing []string

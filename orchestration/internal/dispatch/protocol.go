@@ -34,7 +34,7 @@ type Work interface {
 }
 
 // Serve answers workers until stop is called, which waits for the requests in hand.
-func Serve(conn *nats.Conn, backlog *Backlog, work Work) (stop func(), err error) {
+func Serve(conn *nats.Conn, backlog *Backlog, forwarder *Forwarder, work Work) (stop func(), err error) {
 	register := func(ctx context.Context, tool string, in contracts.Register) (contracts.Registered, error) {
 		registered, arrived, err := work.Register(ctx, tool, in)
 		if err == nil && arrived {
@@ -53,12 +53,16 @@ func Serve(conn *nats.Conn, backlog *Backlog, work Work) (stop func(), err error
 		cancel()
 		handlers.Wait()
 	}
+	start, finish := handler(work.Start), handler(work.Finish)
+	for range 2 * handlersPerVerb {
+		handlers.Go(func() { forwarder.serve(ctx, start, finish) })
+	}
 	for verb, handle := range map[contracts.Verb]func(*nats.Msg){
 		contracts.VerbRegister: handler(register),
-		contracts.VerbStart:    handler(work.Start),
+		contracts.VerbStart:    forwarder.before(start),
 		contracts.VerbRenew:    handler(work.Renew),
 		contracts.VerbChunk:    handler(work.Chunk),
-		contracts.VerbFinish:   handler(work.Finish),
+		contracts.VerbFinish:   forwarder.before(finish),
 	} {
 		requests := make(chan *nats.Msg)
 		subscription, err := conn.QueueSubscribe(verb.Subjects(), queueGroup, func(request *nats.Msg) {
@@ -90,10 +94,12 @@ func handleAll(ctx context.Context, requests <-chan *nats.Msg, handle func(*nats
 	}
 }
 
+// mayAnswer keeps a worker from having the orchestrator publish where it may not itself.
+func mayAnswer(request *nats.Msg) bool { return strings.HasPrefix(request.Reply, nats.InboxPrefix) }
+
 func handler[In, Out any](act func(context.Context, string, In) (Out, error)) func(*nats.Msg) {
 	return func(request *nats.Msg) {
-		// Otherwise a worker could have the orchestrator publish where it may not itself.
-		if !strings.HasPrefix(request.Reply, nats.InboxPrefix) {
+		if !mayAnswer(request) {
 			return
 		}
 		ctx, cancel := context.WithTimeout(context.Background(), requestTimeout)

@@ -38,7 +38,8 @@ func (w fakeWork) Finish(_ context.Context, tool string, in contracts.Finish) (c
 }
 
 func (f fixture) serve(work fakeWork) (stop func()) {
-	stop, err := Serve(f.connect(), f.backlog, work)
+	conn := f.connect()
+	stop, err := Serve(conn, f.backlog, NewForwarder(conn, func() bool { return false }), work)
 	require.NoError(f, err)
 	f.Cleanup(stop)
 	return stop

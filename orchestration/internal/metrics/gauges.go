@@ -46,6 +46,11 @@ type Sources struct {
 func Handler(sources Sources) http.Handler {
 	scraped := prometheus.NewRegistry()
 	scraped.MustRegister(&gauges{Sources: sources}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	scraped.MustRegister(
+		prometheus.NewCounterFunc(prometheus.CounterOpts{Name: "callyard_database_statements_total", Help: "SQL statements, without those that begin or end a transaction."},
+			func() float64 { return float64(sources.Record.Work().Statements) }),
+		prometheus.NewCounterFunc(prometheus.CounterOpts{Name: "callyard_database_transactions_total", Help: "Transactions, committed or not."},
+			func() float64 { return float64(sources.Record.Work().Transactions) }))
 	return promhttp.HandlerFor(prometheus.Gatherers{counters, scraped}, promhttp.HandlerOpts{})
 }
 

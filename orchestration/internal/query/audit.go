@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 )
 
@@ -46,10 +47,13 @@ func (s *Service) Verify(ctx context.Context, only string, page Page) (list api.
 	if only == "" {
 		ids, err = s.record.TaskIDs(ctx, page)
 	}
-	list = api.List[api.Chain]{Items: make([]api.Chain, len(ids.Items)), Next: ids.Next}
-	for i, id := range ids.Items {
+	list = api.List[api.Chain]{Items: []api.Chain{}, Next: ids.Next}
+	for _, id := range ids.Items {
+		chain, err := s.record.Verify(ctx, id)
 		if err == nil {
-			list.Items[i], err = s.record.Verify(ctx, id)
+			list.Items = append(list.Items, chain)
+		} else if only != "" || !errors.Is(err, contracts.NotFound) { // retention may have taken it meanwhile
+			return list, err
 		}
 	}
 	return list, err

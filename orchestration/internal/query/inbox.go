@@ -14,6 +14,8 @@ type Inbox struct {
 	api.List[api.Request]
 	// Others counts the open requests that the principal may read, and that this page passes over.
 	Others int
+	// ManyOthers says that there are more than that.
+	ManyOthers bool
 }
 
 // OpenTo selects the open requests that a principal may read.
@@ -21,10 +23,13 @@ func OpenTo(by access.Principal) RequestFilter {
 	return RequestFilter{Status: string(api.Open), Submitters: by.OnlySubmitters(access.ReadRequests)}
 }
 
-// Inbox looks through as many requests as it takes, so a page is short only if it is the last.
+// A page costs no more than this, however many requests wait.
+const mostLookedAt, mostOthers = 2000, 1000
+
+// Inbox passes over the requests that the principal may not decide. After very many, it ends the page short.
 func (s *Service) Inbox(ctx context.Context, by access.Principal, page Page) (inbox Inbox, err error) {
-	const batch = 200
-	for cursor, more := page.Cursor, true; more && len(inbox.Items) <= page.Limit; more = cursor != "" {
+	// Most first reads fill the page.
+	for cursor, batch, read := page.Cursor, page.Limit+1, 0; read < mostLookedAt && len(inbox.Items) <= page.Limit; read, batch = read+batch, 200 {
 		candidates, err := s.record.Candidates(ctx, OpenTo(by), kindsFor(by), by.OnlyRoles(), Page{Cursor: cursor, Limit: batch})
 		if err != nil {
 			return inbox, err
@@ -34,13 +39,16 @@ func (s *Service) Inbox(ctx context.Context, by access.Principal, page Page) (in
 				inbox.Items = append(inbox.Items, c.Request)
 			}
 		}
-		cursor = candidates.Next
+		if cursor, inbox.Next = candidates.Next, candidates.Next; cursor == "" {
+			break
+		}
 	}
 	if len(inbox.Items) > page.Limit {
 		inbox.Items, inbox.Next = inbox.Items[:page.Limit], inbox.Items[page.Limit-1].ID
 	}
-	open, err := s.record.CountRequests(ctx, OpenTo(by), page.Cursor, inbox.Next)
-	inbox.Others = max(0, open-len(inbox.Items))
+	open, err := s.record.CountRequests(ctx, OpenTo(by), page.Cursor, inbox.Next, len(inbox.Items)+mostOthers+1)
+	others := max(0, open-len(inbox.Items))
+	inbox.Others, inbox.ManyOthers = min(others, mostOthers), others > mostOthers
 	return inbox, err
 }
 

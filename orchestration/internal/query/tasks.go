@@ -61,13 +61,20 @@ func (s *Service) Status(ctx context.Context, id string) (_ api.Status, lastEven
 // Tasks lists tasks, newest first. A large result is an excerpt here.
 func (s *Service) Tasks(ctx context.Context, by TaskFilter, page Page) (api.List[api.Task], error) {
 	stored, err := s.record.Tasks(ctx, by, page)
-	list := api.List[api.Task]{Items: make([]api.Task, len(stored.Items)), Next: stored.Next}
-	for i, task := range stored.Items {
-		if list.Items[i], err = s.view(ctx, task); err != nil {
-			break
-		}
+	if err != nil {
+		return api.List[api.Task]{}, err
 	}
-	return list, err
+	views, err := s.views(ctx, stored.Items...)
+	return api.List[api.Task]{Items: views, Next: stored.Next}, err
+}
+
+func (s *Service) views(ctx context.Context, tasks ...state.Task) ([]api.Task, error) {
+	states, err := s.record.OpenStates(ctx, tasks)
+	views, workers := make([]api.Task, len(tasks)), map[string]int{}
+	for i := 0; i < len(states) && err == nil; i++ {
+		views[i], err = s.view(ctx, states[i], workers)
+	}
+	return views, err
 }
 
 func (s *Service) viewWithWholeOutput(ctx context.Context, task state.Task) (_ api.Task, err error) {
@@ -76,10 +83,13 @@ func (s *Service) viewWithWholeOutput(ctx context.Context, task state.Task) (_ a
 			return api.Task{}, err
 		}
 	}
-	return s.view(ctx, task)
+	views, err := s.views(ctx, task)
+	return views[0], err
 }
 
-func (s *Service) view(ctx context.Context, task state.Task) (view api.Task, err error) {
+// view adds to workers the count of each tool that it has had to look up.
+func (s *Service) view(ctx context.Context, open state.Open, workers map[string]int) (view api.Task, err error) {
+	task := open.Task
 	view = api.Task{
 		ID: task.ID, Agent: task.Agent, User: task.User, Submitter: task.Submitter, Context: task.Context, TimeZone: task.TimeZone,
 		Status: task.Turn.Status, Output: task.Turn.Output, Calls: task.Turn.Calls, Error: task.Turn.Error, DryRun: task.DryRun, Erased: task.Erased,
@@ -95,7 +105,7 @@ func (s *Service) view(ctx context.Context, task state.Task) (view api.Task, err
 			view.Previewed = append(view.Previewed, *event.Data.(*api.CallPreviewed))
 		}
 	}
-	view.WaitingFor, err = s.waits(ctx, task)
+	view.WaitingFor, err = s.waits(ctx, open, workers)
 	return view, err
 }
 
@@ -104,12 +114,7 @@ func (s *Service) previews(ctx context.Context, task state.Task) ([]api.Event, e
 	return slices.DeleteFunc(previews, func(event api.Event) bool { return event.Seq < task.Turn.FirstToAnswer }), err
 }
 
-func (s *Service) waits(ctx context.Context, task state.Task) ([]api.Wait, error) {
-	open, err := s.record.OpenState(ctx, task)
-	if err != nil {
-		return nil, err
-	}
-	workers := map[string]int{}
+func (s *Service) waits(ctx context.Context, open state.Open, workers map[string]int) (_ []api.Wait, err error) {
 	for _, c := range open.Calls {
 		if _, counted := workers[c.Tool]; c.State == call.Queued && !counted {
 			if workers[c.Tool], err = s.record.CountWorkers(ctx, c.Tool); err != nil {

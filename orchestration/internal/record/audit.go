@@ -56,12 +56,17 @@ func (r Reader) Audit(ctx context.Context, by AuditFilter, page Page) (api.List[
 	f.add("task =", by.Task)
 	f.add("tool =", by.Tool)
 	f.add("agent =", by.Agent)
+	if by.Tool != "" {
+		f.require("tool <> ''") // spelled as in the index
+	}
+	names := []string{""}
 	if by.Person != "" {
-		names, err := r.NamesOf(ctx, by.Person)
+		others, err := r.NamesOf(ctx, by.Person)
 		if err != nil {
 			return api.List[api.AuditEntry]{}, err
 		}
-		f.addOneOf("person", append(names, by.Person))
+		names = slices.Compact(slices.Sorted(slices.Values(append(others, by.Person))))
+		f.require("person <> ''")
 	}
 	if !by.Since.IsZero() {
 		f.require("at >= %s", by.Since.UnixMicro())
@@ -78,14 +83,18 @@ func (r Reader) Audit(ctx context.Context, by AuditFilter, page Page) (api.List[
 		f.require("(at, task, seq) > (%s, %s, %s)", at, task, seq)
 	}
 	var entries []api.AuditEntry
-	for _, from := range []string{"events JOIN tasks ON id = task", definitionsAsEvents} {
-		found, err := all(ctx, r, func(e *api.AuditEntry) []any {
-			return []any{&e.Task, &e.Agent, &e.User, &e.Submitter, &e.Evaluation, doc{&e.Event}, &e.Hash}
-		}, "SELECT task, agent, end_user, submitter, evaluation, events.doc, hash FROM "+from+f.clause("at, task, seq", page), f.args...)
-		if err != nil {
-			return api.List[api.AuditEntry]{}, err
+	for _, name := range names { // an index has the events of one name in order
+		f := filter{slices.Clone(f.terms), slices.Clone(f.args)}
+		f.add("person =", name)
+		for _, from := range []string{"events JOIN tasks ON id = task", definitionsAsEvents} {
+			found, err := filtered(ctx, r, func(e *api.AuditEntry) []any {
+				return []any{&e.Task, &e.Agent, &e.User, &e.Submitter, &e.Evaluation, doc{&e.Event}, &e.Hash}
+			}, "SELECT task, agent, end_user, submitter, evaluation, events.doc, hash FROM "+from+f.clause("at, task, seq", page), f)
+			if err != nil {
+				return api.List[api.AuditEntry]{}, err
+			}
+			entries = append(entries, found...)
 		}
-		entries = append(entries, found...)
 	}
 	slices.SortFunc(entries, func(a, b api.AuditEntry) int {
 		return cmp.Or(a.Event.Time.Compare(b.Event.Time), cmp.Compare(a.Task, b.Task), cmp.Compare(a.Event.Seq, b.Event.Seq))

@@ -49,7 +49,7 @@ func (s *Store) MatchOrKeep(ctx context.Context, tool, key string, outcome call.
 			"SELECT task, call_id, max(retry) FROM callback_keys WHERE key_digest = $1 GROUP BY task, call_id ORDER BY call_id DESC LIMIT 2", keyDigest)
 		if encoded := encode(outcome); len(calls) == 0 && err == nil {
 			t.exec("INSERT INTO early_outcomes (key_digest, doc_digest, received_at, doc) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
-				keyDigest, digest(encoded), micros(now()), encoded)
+				keyDigest, digest(encoded), micros(Now()), encoded)
 		}
 		return err
 	})

@@ -8,7 +8,6 @@ import (
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/delivery"
 	"callyard.dev/callyard/orchestration/internal/need"
-	"callyard.dev/callyard/orchestration/internal/playbook"
 	"callyard.dev/callyard/orchestration/internal/state"
 )
 
@@ -19,23 +18,33 @@ const (
 
 func callFields(c *call.Call) []any { return []any{doc{c}, &c.ChangedAt, raw{&c.Arguments}} }
 
-// SaveCall stores a call's new state.
-func (tx *Tx) SaveCall(c state.ChangedCall) {
+// SaveCall stores the new state of a call that is stored.
+func (tx *Tx) SaveCall(c call.Call) { tx.queue(updateCall(state.ChangedCall{Call: c})) }
+
+func callColumns(c call.Call) []any {
 	var queuedAt time.Time
 	if c.State == call.Queued {
 		queuedAt = c.Since
 	}
-	row := []any{c.ID, string(c.State), c.ChangedAt, micros(queuedAt), micros(c.Lease), encode(c.Call)}
-	const update = "UPDATE calls SET state = $2, changed_at = $3, queued_at = $4, lease = $5, doc = $6"
-	switch {
-	case c.New:
-		tx.exec(`INSERT INTO calls (id, state, changed_at, queued_at, lease, doc, arguments, identity, task, tool)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`, append(row, string(c.Arguments), digest(c.Identity()), c.Task, c.Tool)...)
-	case c.Edited:
-		tx.exec(update+", arguments = $7, identity = $8 WHERE id = $1", append(row, string(c.Arguments), digest(c.Identity()))...)
-	default:
-		tx.exec(update+" WHERE id = $1", row...)
+	return []any{string(c.State), c.ChangedAt, micros(queuedAt), micros(c.Lease), encode(c)}
+}
+
+func updateCall(c state.ChangedCall) statement {
+	const update = "UPDATE calls SET state = $1, changed_at = $2, queued_at = $3, lease = $4, doc = $5"
+	if c.Edited {
+		return statement{update + ", arguments = $6, identity = $7 WHERE id = $8", append(callColumns(c.Call), string(c.Arguments), digest(c.Identity()), c.ID)}
 	}
+	return statement{update + " WHERE id = $6", append(callColumns(c.Call), c.ID)}
+}
+
+func insertCalls(calls []state.ChangedCall) []statement {
+	var rows [][]any
+	for _, c := range calls {
+		if c.New {
+			rows = append(rows, append(callColumns(c.Call), string(c.Arguments), digest(c.Identity()), c.ID, c.Task, c.Tool))
+		}
+	}
+	return inserts("calls (state, changed_at, queued_at, lease, doc, arguments, identity, id, task, tool)", rows)
 }
 
 // Call returns one call.
@@ -63,22 +72,20 @@ func (r Reader) IdenticalCalls(ctx context.Context, task, identity string, since
 	return all(ctx, r, callFields, selectWithoutArguments+" WHERE task = $1 AND identity = $2 AND changed_at >= $3", task, digest(identity), since)
 }
 
-// Run returns how far a call to a playbook has come. That may be large, so it is stored apart from the call.
-func (r Reader) Run(ctx context.Context, call string) (playbook.Run, error) {
-	return one(ctx, r, "run", docColumn[playbook.Run], "SELECT doc FROM runs WHERE call_id = $1", call)
-}
-
 // Lapsed returns, without their arguments, calls whose lease has run out.
 func (r Reader) Lapsed(ctx context.Context) ([]call.Call, error) {
-	return all(ctx, r, callFields, selectWithoutArguments+" WHERE lease <= $1 LIMIT $2", micros(now()), batch)
+	return all(ctx, r, callFields, selectWithoutArguments+" WHERE lease <= $1 LIMIT $2", micros(Now()), batch)
 }
 
-// Backlogged names the tools that have a call which was queued before the given time.
+// Backlogged names the tools that have a call which was queued before the given time. It skips through the index from tool to tool.
 func (r Reader) Backlogged(ctx context.Context, before time.Time) ([]string, error) {
-	return all(ctx, r, column[string], "SELECT DISTINCT tool FROM calls WHERE queued_at < $1", micros(before))
+	return all(ctx, r, column[string], `WITH RECURSIVE queued (name) AS (
+			SELECT min(tool) FROM calls WHERE queued_at IS NOT NULL
+			UNION ALL SELECT (SELECT min(tool) FROM calls WHERE queued_at IS NOT NULL AND tool > name) FROM queued WHERE name IS NOT NULL)
+		SELECT name FROM queued WHERE (SELECT min(queued_at) FROM calls WHERE tool = name AND queued_at IS NOT NULL) < $1`, micros(before))
 }
 
-// Requeue commits new offers of the oldest of a tool's calls that were queued before the given time.
+// Requeue returns new offers of the oldest of a tool's calls that were queued before the given time.
 // Those calls then count as queued now, so the next sweep goes on with the rest.
 func (s *Store) Requeue(ctx context.Context, tool string, before time.Time) (deliveries []delivery.Delivery, err error) {
 	err = s.transact(ctx, func(t *txn) error {
@@ -88,7 +95,7 @@ func (s *Store) Requeue(ctx context.Context, tool string, before time.Time) (del
 			micros(t.Now), tool, micros(before), deliveriesAtOnce)
 		slices.SortFunc(calls, func(a, b call.Call) int { return a.Since.Compare(b.Since) })
 		for _, c := range calls {
-			deliveries = append(deliveries, t.insertDelivery(delivery.OfferOf(c, t.Now)))
+			deliveries = append(deliveries, delivery.OfferOf(c, t.Now))
 		}
 		return err
 	})
@@ -102,7 +109,7 @@ func (tx *Tx) LockTool(tool string) (use need.Use, err error) {
 	if use.NextStart, err = tx.lock(toolLock(tool)); err != nil {
 		return use, err
 	}
-	tx.Now = now() // the lock may have been a while coming
+	tx.Now = Now() // the lock may have been a while coming
 	use.Running, err = one(tx.ctx, tx.Reader, "count", column[int],
 		"SELECT count(*) FROM calls WHERE tool = $1 AND lease IS NOT NULL", tool)
 	return use, err

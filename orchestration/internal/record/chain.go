@@ -1,10 +1,10 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
-	"math"
 	"slices"
 
 	"callyard.dev/callyard/contracts/api"
@@ -41,11 +41,15 @@ type chained struct {
 	digest, hash, doc string
 }
 
-// eachChained visits a task's events, up to the given one, as they are stored.
-func (r Reader) eachChained(ctx context.Context, task string, through int64, visit func(chained)) error {
+// chained returns some of a task's events, after the given one, as they are stored.
+func (r Reader) chained(ctx context.Context, task string, after int64, limit int) ([]chained, error) {
+	return all(ctx, r, func(c *chained) []any { return []any{&c.seq, &c.digest, &c.hash, &c.doc} },
+		"SELECT seq, digest, hash, doc FROM events WHERE task = $1 AND seq > $2 ORDER BY seq LIMIT $3", task, after, limit)
+}
+
+func (r Reader) eachChained(ctx context.Context, task string, visit func(chained)) error {
 	for after := int64(0); ; {
-		rows, err := all(ctx, r, func(c *chained) []any { return []any{&c.seq, &c.digest, &c.hash, &c.doc} },
-			"SELECT seq, digest, hash, doc FROM events WHERE task = $1 AND seq > $2 AND seq <= $3 ORDER BY seq LIMIT $4", task, after, through, batch)
+		rows, err := r.chained(ctx, task, after, batch)
 		for _, row := range rows {
 			visit(row)
 			after = row.seq
@@ -63,11 +67,15 @@ func (s *Store) Verify(ctx context.Context, id string) (chain api.Chain, err err
 	}
 	err = s.Update(ctx, id, func(tx *Tx) error {
 		chain = api.Chain{Task: id}
-		err := tx.eachChained(tx.ctx, id, math.MaxInt64, func(row chained) {
+		done, erasing, err := tx.erasing()
+		if err = cmp.Or(err, tx.checkNotBeingDeleted()); err != nil {
+			return err
+		}
+		err = tx.eachChained(tx.ctx, id, func(row chained) {
 			kept := asErased(row.doc)
 			intact := row.digest == digest(tx.Task.Salt+row.doc)
 			if tx.Task.Erased {
-				intact = row.doc == encode(kept)
+				intact = row.doc == encode(kept) || erasing && row.seq > done.Event
 			}
 			chain.Events, chain.Head = chain.Events+1, nextHash(chain.Head, kept, row.digest)
 			if chain.AlteredAt == 0 && (!intact || row.seq != chain.Events || row.hash != chain.Head) {

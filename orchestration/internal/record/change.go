@@ -1,9 +1,11 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 
+	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/delivery"
 	"callyard.dev/callyard/orchestration/internal/state"
 )
@@ -13,14 +15,13 @@ type Tx struct {
 	*txn
 	// Task is as it was when the lock was taken.
 	Task state.Task
-	// Deliveries are those that [Tx.Write] has put in the outbox.
+	// Deliveries are those that are to follow the commit.
 	Deliveries []delivery.Delivery
 
 	isNew bool
 	// checkpoints says that the database keeps erased bytes until a checkpoint.
 	checkpoints bool
-	// storedTask is the doc in the task's row, or "" while it has none.
-	storedTask string
+	stored      storedTask
 }
 
 // Create runs work for a new task, which is stored by [Tx.Write].
@@ -35,8 +36,8 @@ func (s *Store) Update(ctx context.Context, id string, work func(*Tx) error) err
 		if err != nil {
 			return err
 		}
-		t.Now = now() // the lock may have been a while coming
-		return work(&Tx{txn: t, Task: task, storedTask: encode(task), checkpoints: s.checkpoint != nil})
+		t.Now = Now() // the lock may have been a while coming
+		return work(&Tx{txn: t, Task: task, stored: asStored(task), checkpoints: s.checkpoint != nil})
 	})
 }
 
@@ -62,27 +63,67 @@ func (r Reader) OpenState(ctx context.Context, task state.Task) (open state.Open
 	if open.Calls, err = all(ctx, r, callFields, selectCall+" WHERE task = $1 AND state <> 'ended' ORDER BY id", task.ID); err != nil {
 		return open, err
 	}
-	// By id, so that outside a transaction too each call finds its request.
-	var ids []string
-	for _, c := range open.Calls {
-		if c.Request != "" {
-			ids = append(ids, c.Request)
-		}
-	}
-	open.Requests, err = r.requestsByID(ctx, ids)
+	open.Requests, err = r.awaitedBy(ctx, open.Calls)
 	return open, err
+}
+
+// OpenStates is OpenState for a page of tasks, in a few queries. The calls lack their arguments.
+func (r Reader) OpenStates(ctx context.Context, tasks []state.Task) (states []state.Open, err error) {
+	ids := make([]string, len(tasks))
+	for i, task := range tasks {
+		ids[i] = task.ID
+	}
+	var calls []call.Call
+	inChunks(ids, nil, func(places string, args []any) {
+		found, failed := all(ctx, r, callFields, selectWithoutArguments+" WHERE task IN ("+places+") AND state <> 'ended' ORDER BY task, id", args...)
+		calls, err = append(calls, found...), cmp.Or(err, failed)
+	})
+	requests, failed := r.awaitedBy(ctx, calls)
+	states = make([]state.Open, len(tasks))
+	byTask := map[string]*state.Open{}
+	for i, task := range tasks {
+		states[i].Task, byTask[task.ID] = task, &states[i]
+	}
+	for _, c := range calls {
+		byTask[c.Task].Calls = append(byTask[c.Task].Calls, c)
+	}
+	for _, request := range requests {
+		byTask[request.Task].Requests = append(byTask[request.Task].Requests, request)
+	}
+	return states, cmp.Or(err, failed)
+}
+
+// encodedRows are those that nearly every change writes.
+type encodedRows struct {
+	task    storedTask
+	inserts []statement
+}
+
+func encodeRows(salt string, changes state.Changes) encodedRows {
+	events := insertEvents(&changes.Task, salt, changes.Events)
+	return encodedRows{asStored(changes.Task), append(events, insertCalls(changes.Calls)...)}
 }
 
 // Write stores what an input has changed.
 func (tx *Tx) Write(changes state.Changes) error {
-	task := changes.Task
-	events := tx.chain(&task, changes.Events)
-	tx.saveTask(task)
-	for _, event := range events {
-		tx.insertEvent(event)
+	rows := encodeRows(tx.Task.Salt, changes)
+	if rows.task.doc != tx.stored.doc {
+		tx.queue(saveTask(tx.stored, rows.task))
 	}
 	for _, changed := range changes.Calls {
-		tx.SaveCall(changed)
+		if !changed.New {
+			tx.queue(updateCall(changed))
+		}
+	}
+	return tx.writeRest(rows, changes)
+}
+
+// writeRest needs the task's lock, and follows the updates of the task and its calls.
+func (tx *Tx) writeRest(rows encodedRows, changes state.Changes) error {
+	task := rows.task.Task
+	tx.stored = rows.task
+	tx.queue(rows.inserts...)
+	for _, changed := range changes.Calls {
 		tx.saveUndoCall(task, changed.Call)
 	}
 	for _, request := range changes.Requests {
@@ -102,7 +143,7 @@ func (tx *Tx) Write(changes state.Changes) error {
 		return tx.erase(task)
 	}
 	for call, run := range changes.Runs {
-		tx.exec("INSERT INTO runs (call_id, doc) VALUES ($1, $2) ON CONFLICT (call_id) DO UPDATE SET doc = excluded.doc", call, encode(run))
+		tx.saveRun(call, run)
 	}
 	for call, result := range changes.Results {
 		tx.exec("INSERT INTO results (call_id, result) VALUES ($1, $2)", call, []byte(result))

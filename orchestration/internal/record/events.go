@@ -9,29 +9,16 @@ import (
 	"callyard.dev/callyard/orchestration/internal/state"
 )
 
-// hashedEvent is an event as it is stored.
-type hashedEvent struct {
-	api.Event
-	doc, digest, hash string
-	kept              erasedEvent
-}
-
-// chain hashes new events, and moves the task's head past them. The salt is that from before the change, which may erase it.
-func (tx *Tx) chain(task *state.Task, events []api.Event) []hashedEvent {
-	hashed := make([]hashedEvent, len(events))
-	for i, event := range events {
-		e := hashedEvent{Event: event, doc: encode(event)}
-		e.kept, e.digest = asErased(e.doc), digest(tx.Task.Salt+e.doc)
-		e.hash = nextHash(task.Head, e.kept, e.digest)
-		hashed[i], task.Head = e, e.hash
+// insertEvents hashes new events, and moves the task's head past them. The salt is that from before the change, which may erase it.
+func insertEvents(task *state.Task, salt string, events []api.Event) []statement {
+	rows := make([][]any, len(events))
+	for i, e := range events {
+		doc := encode(e)
+		kept, contentDigest := asErased(doc), digest(salt+doc)
+		task.Head = nextHash(task.Head, kept, contentDigest)
+		rows[i] = []any{task.ID, e.Seq, e.Type, e.Parent, once(e), contentDigest, task.Head, auditedAt(e), api.Text(kept.Data["tool"]), personOf(e), doc}
 	}
-	return hashed
-}
-
-func (tx *Tx) insertEvent(e hashedEvent) {
-	tx.exec(`INSERT INTO events (task, seq, type, parent, once, digest, hash, at, tool, person, doc)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
-		tx.Task.ID, e.Seq, e.Type, e.Parent, once(e.Event), e.digest, e.hash, auditedAt(e.Event), api.Text(e.kept.Data["tool"]), personOf(e.Event), e.doc)
+	return inserts("events (task, seq, type, parent, once, digest, hash, at, tool, person, doc)", rows)
 }
 
 // once is the unique key of an event that must not happen twice.

@@ -15,7 +15,7 @@ const maxGroupTime = 10 * time.Millisecond
 // groupWriter is SQLite's one writer. Transactions that queue up run as savepoints
 // of one, and so share its sync. None of them returns before that has ended.
 type groupWriter struct {
-	db     database
+	db     transaction
 	queued atomic.Int32
 
 	mu   sync.Mutex

@@ -37,7 +37,8 @@ func TestTransactionsThatShareASyncStandAndFallAlone(t *testing.T) {
 		assert.Equal(t, committed, len(stored) == 1, name)
 		assert.False(t, committed && n%40 >= 1 && n%40 <= 3, name)
 	})
-	assert.NoError(t, store.Ping(t.Context()))
+	_, err = store.Announce(t.Context(), "replica", true)
+	assert.NoError(t, err)
 }
 
 func TestNoTransactionSeesAVersionBeforeItIsDurable(t *testing.T) {

@@ -20,7 +20,7 @@ func placeFields(p *state.Place) []any { return []any{&p.Task, &p.Call, &p.Tool}
 // LockLine answers [need.Line].
 func (tx *Tx) LockLine(value string) ([]state.Place, error) {
 	tx.lockName(lineLock(value))
-	tx.Now = now() // the lock may have been a while coming
+	tx.Now = Now() // the lock may have been a while coming
 	const places = "SELECT task, call_id, tool, position FROM lock_places WHERE value_digest = $1"
 	return all(tx.ctx, tx.Reader, placeFields, `SELECT task, call_id, tool FROM (`+places+` AND task = $2
 		UNION ALL SELECT * FROM (`+places+` AND task <> $2 ORDER BY position LIMIT 1) AS first) AS line ORDER BY position`, digest(value), tx.Task.ID)

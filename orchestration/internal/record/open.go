@@ -32,12 +32,26 @@ type Store struct {
 }
 
 // job is a transaction's work. If it says so, no other transaction may see what it wrote until that is durable.
-type job func(database) (private bool, err error)
+type job func(transaction) (private bool, err error)
 
 // database runs statements, inside a transaction or outside.
 type database interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+}
+
+// transaction is the database inside one.
+type transaction interface {
+	database
+	// queue runs statements before whatever follows, which may be the one to report their failure.
+	queue(context.Context, ...statement) error
+	// send runs statements now, and counts the rows that they change.
+	send(context.Context, ...statement) (changed int64, err error)
+}
+
+type statement struct {
+	query string
+	args  []any
 }
 
 // Open connects to postgres://… or sqlite:PATH, and migrates the schema.
@@ -89,21 +103,6 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, forOtherDat
 	}
 	_, err = provider.Up(ctx)
 	return err
-}
-
-// Ping commits a write, since a database that can only be read cannot take a worker's report either.
-func (s *Store) Ping(ctx context.Context) error {
-	answer := make(chan error, 1) // a transaction outlasts its caller's context, and a ping must not
-	go func() {
-		answer <- s.write(ctx, `INSERT INTO gates (name, opens_at) VALUES ('ping', $1)
-			ON CONFLICT (name) DO UPDATE SET opens_at = excluded.opens_at`, micros(now()))
-	}()
-	select {
-	case err := <-answer:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 // Close ends all connections.

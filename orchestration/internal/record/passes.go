@@ -18,6 +18,9 @@ const (
 	PassHeld PassKind = "held"
 	// PassTotal visits the calls on record, for the total that it names.
 	PassTotal PassKind = "total"
+	// PassErasure and PassDeletion visit the rows of the task that they name.
+	PassErasure  PassKind = "erasure"
+	PassDeletion PassKind = "deletion"
 )
 
 // Pass is work that a change has left, and that is too long for its transaction. Any replica takes it up.

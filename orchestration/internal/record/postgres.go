@@ -35,7 +35,10 @@ func openPostgres(ctx context.Context, address string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	begin := "BEGIN; " + limitIdleTime(cmp.Or(config.RuntimeParams[idleSetting], defaultIdle)) + "; SELECT pg_advisory_xact_lock_shared(" + barrierLock + ")"
+	begin := []statement{{query: "BEGIN"}, {
+		"SELECT set_config('" + idleSetting + "', $1, true), pg_advisory_xact_lock_shared(" + barrierLock + ")",
+		[]any{cmp.Or(config.RuntimeParams[idleSetting], defaultIdle)},
+	}}
 	connections, err := strconv.Atoi(cmp.Or(config.RuntimeParams[poolSetting], defaultPool))
 	if err != nil || connections < leastPool {
 		return nil, fmt.Errorf("%s is a whole number, and at least %d", poolSetting, leastPool)
@@ -47,32 +50,18 @@ func openPostgres(ctx context.Context, address string) (*Store, error) {
 			return nil, err
 		}
 	}
-	db := sql.OpenDB(connectorWithBegin{stdlib.GetConnector(*config), begin})
+	db := stdlib.OpenDB(*config)
 	limit(db, connections)
-	store := &Store{Reader: Reader{db}, close: db.Close, forUpdate: " FOR NO KEY UPDATE"}
+	store := &Store{Reader: Reader{db, &shared{planAnew: []any{pgx.QueryExecModeCacheDescribe}}}, close: db.Close, forUpdate: " FOR NO KEY UPDATE"}
 	store.barrier = "SELECT pg_advisory_xact_lock(" + barrierLock + ")"
 	store.lockByName = "SELECT pg_advisory_xact_lock(hashtextextended($1, 0))"
-	store.atomically = func(ctx context.Context, work job) error {
-		tx, err := db.BeginTx(ctx, nil)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = tx.Rollback() }()
-		if _, err := work(tx); err != nil {
-			return err
-		}
-		return tx.Commit()
-	}
+	store.atomically = func(ctx context.Context, work job) error { return inPostgres(ctx, db, begin, work) }
 	return store, migrateUnderLock(ctx, db)
 }
 
 func isDeadlock(err error) bool {
 	refusal, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && refusal.Code == "40P01"
-}
-
-func limitIdleTime(limit string) string {
-	return "SET LOCAL " + idleSetting + " = " + pgx.Identifier{limit}.Sanitize()
 }
 
 // execMode keeps statements prepared, unless a pooler is in between. A pooler makes up the process id that it greets a client with.
@@ -116,7 +105,7 @@ func migrateIfFree(ctx context.Context, db *sql.DB) (locked bool, err error) {
 	if err := holder.QueryRowContext(ctx, "SELECT pg_try_advisory_xact_lock($1)", lock.DefaultLockID).Scan(&locked); !locked {
 		return false, err
 	}
-	if _, err := holder.ExecContext(ctx, limitIdleTime(fmt.Sprint(migrationTimeout.Milliseconds()))); err != nil {
+	if _, err := holder.ExecContext(ctx, fmt.Sprintf("SET LOCAL %s = %d", idleSetting, migrationTimeout.Milliseconds())); err != nil {
 		return true, err
 	}
 	return true, migrate(ctx, db, goose.DialectPostgres, "*.sqlite.sql")

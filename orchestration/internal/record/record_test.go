@@ -85,6 +85,13 @@ func suite(t *testing.T, empty func(*testing.T) string) {
 		"a large backlog":                aLargeBacklogIsRequeuedInBatches,
 		"retention of long tasks":        retentionTakesLongTasksOneByOne,
 		"signs of life":                  signsOfLifeAreStoredTogether,
+		"a known state":                  aKnownStateIsWrittenOnlyIfItHolds,
+		"unattended tasks":               unattendedTasksHaveNoLiveReplica,
+		"requests are counted":           openRequestsAreCounted,
+		"candidates":                     candidatesComeInOrder,
+		"erasure of a long task":         aLongTaskIsErasedInBatches,
+		"deletion of a long task":        aLongTaskIsDeletedInBatches,
+		"a long run":                     aLongRunIsStoredInParts,
 		"the outbox":                     outboxHandsOver,
 		"queued calls are requeued":      queuedCallsAreRequeued,
 		"a tool's lock orders starts":    toolLockOrdersStarts,
@@ -249,7 +256,7 @@ func listsArePaged(f fixture) {
 	second := must(f.Tasks(f.Context(), TaskFilter{User: "a"}, Page{Limit: 2, Cursor: first.Next}))
 	assert.Equal(f, []string{ids[3], ids[2], ids[0], ""}, []string{first.Items[0].ID, first.Items[1].ID, second.Items[0].ID, second.Next})
 	open := RequestFilter{Status: "open"}
-	assert.Len(f, must(f.Candidates(f.Context(), open, nil, []string{"finance"}, Page{Limit: 9})).Items, must(f.CountRequests(f.Context(), open, "", "")))
+	assert.Len(f, must(f.Candidates(f.Context(), open, []string{"approval", "question", "outcome", ""}, []string{"finance"}, Page{Limit: 9})).Items, must(f.CountRequests(f.Context(), open, "", "", 100)))
 	assert.Empty(f, must(f.Candidates(f.Context(), open, []string{"handoff"}, nil, Page{Limit: 9})).Items)
 	requests := must(f.Requests(f.Context(), RequestFilter{Status: "open", Submitters: []string{"b' OR 1=1"}}, Page{Limit: 9}))
 	require.Len(f, requests.Items, 1)
@@ -319,7 +326,7 @@ func aLargeBacklogIsRequeuedInBatches(f fixture) {
 
 func retentionTakesLongTasksOneByOne(f fixture) {
 	for range 3 {
-		f.create(state.Task{Turn: state.Turn{Status: api.Completed}, LastEvent: eventsAtOnce}, nothing)
+		f.create(state.Task{Turn: state.Turn{Status: api.Completed}, LastEvent: eventsAtOnce - 1}, nothing)
 	}
 	commits, atomically := 0, f.atomically
 	f.atomically = func(ctx context.Context, work job) error {

@@ -32,7 +32,7 @@ func (t *txn) removeEntries(name, condition string, values ...any) (more bool) {
 
 // ExpireEntries takes out one batch of the entries that have left a total's window, and reports whether more may have.
 func (s *Store) ExpireEntries(ctx context.Context, total state.Total, window time.Duration) (more bool, err error) {
-	cutOff := micros(now().Add(-window))
+	cutOff := micros(Now().Add(-window))
 	keys, err := all(ctx, s.Reader, column[string], fmt.Sprintf(
 		"SELECT key_digest FROM total_entries WHERE name = $1 AND basis = $2 AND at <= $3 ORDER BY at LIMIT %d", batch), total.Name, total.Basis, cutOff)
 	if len(keys) == 0 {

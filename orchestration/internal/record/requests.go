@@ -1,11 +1,14 @@
 package record
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/orchestration/internal/call"
 )
 
 // saveRequest stores a request, or its votes and status.
@@ -14,9 +17,9 @@ func (tx *Tx) saveRequest(request api.Request) {
 	if request.Escalation.Reached {
 		role = "" // the column only narrows the search for someone's requests
 	}
-	tx.exec(`INSERT INTO requests (id, task, kind, status, played, role, doc) VALUES ($1, $2, $3, $4, $5, $6, $7)
+	tx.queue(statement{`INSERT INTO requests (id, task, kind, status, played, role, doc) VALUES ($1, $2, $3, $4, $5, $6, $7)
 		ON CONFLICT (id) DO UPDATE SET status = excluded.status, role = excluded.role, doc = excluded.doc`,
-		request.ID, request.Task, string(request.Kind), string(request.Status), request.Played, role, encode(request))
+		[]any{request.ID, request.Task, string(request.Kind), string(request.Status), request.Played, role, encode(request)}})
 }
 
 func roleColumn(role string) string {
@@ -31,19 +34,20 @@ func (r Reader) Request(ctx context.Context, id string) (api.Request, error) {
 	return one(ctx, r, "request", docColumn[api.Request], "SELECT doc FROM requests WHERE id = $1", id)
 }
 
-// requestsByID returns them oldest first.
-func (r Reader) requestsByID(ctx context.Context, ids []string) (requests []api.Request, err error) {
-	const idsPerQuery = 32
-	for some := range slices.Chunk(ids, idsPerQuery) {
-		places, args := placeholders(nil, some)
-		found, err := all(ctx, r, docColumn[api.Request], "SELECT doc FROM requests WHERE id IN ("+places+")", args...)
-		if err != nil {
-			return nil, err
+// awaitedBy returns the requests that calls wait for, oldest first. It goes by id, so that outside a transaction too each call finds its own.
+func (r Reader) awaitedBy(ctx context.Context, calls []call.Call) (requests []api.Request, err error) {
+	var ids []string
+	for _, c := range calls {
+		if c.Request != "" {
+			ids = append(ids, c.Request)
 		}
-		requests = append(requests, found...)
 	}
+	inChunks(ids, nil, func(places string, args []any) {
+		found, failed := all(ctx, r, docColumn[api.Request], "SELECT doc FROM requests WHERE id IN ("+places+")", args...)
+		requests, err = append(requests, found...), cmp.Or(err, failed)
+	})
 	slices.SortFunc(requests, func(a, b api.Request) int { return strings.Compare(a.ID, b.ID) })
-	return requests, nil
+	return requests, err
 }
 
 // RequestsOf returns all of a task's requests, oldest first.
@@ -62,7 +66,9 @@ func (by RequestFilter) after(cursor string) (f filter) {
 	f.add("status =", by.Status)
 	f.add("kind =", by.Kind)
 	f.add("task =", by.Task)
-	f.addOneOf("(SELECT submitter FROM tasks WHERE tasks.id = requests.task)", by.Submitters)
+	if len(by.Submitters) > 0 {
+		f.terms = append(f.terms, "EXISTS (SELECT 1 FROM tasks WHERE tasks.id = requests.task AND submitter IN ("+f.list(by.Submitters)+"))")
+	}
 	f.add("id >", cursor)
 	if by.Task == "" {
 		f.require("NOT played")
@@ -73,15 +79,15 @@ func (by RequestFilter) after(cursor string) (f filter) {
 // Requests lists requests, oldest first.
 func (r Reader) Requests(ctx context.Context, by RequestFilter, page Page) (api.List[api.Request], error) {
 	f := by.after(page.Cursor)
-	requests, err := all(ctx, r, docColumn[api.Request], "SELECT doc FROM requests"+f.clause("id", page), f.args...)
+	requests, err := filtered(ctx, r, docColumn[api.Request], "SELECT doc FROM requests"+f.clause("id", page), f)
 	return paged(requests, page, func(r api.Request) string { return r.ID }), err
 }
 
-// CountRequests counts those between two cursors. An empty one sets no bound.
-func (r Reader) CountRequests(ctx context.Context, by RequestFilter, after, through string) (int, error) {
+// CountRequests counts those between two cursors, up to a limit. An empty cursor sets no bound.
+func (r Reader) CountRequests(ctx context.Context, by RequestFilter, after, through string, limit int) (int, error) {
 	f := by.after(after)
 	f.add("id <=", through)
-	counts, err := all(ctx, r, column[int], "SELECT count(*) FROM requests"+f.where(), f.args...)
+	counts, err := filtered(ctx, r, column[int], "SELECT count(*) FROM (SELECT 1 FROM requests"+f.clause("id", Page{Limit: limit - 1})+") AS some_of_them", f)
 	if len(counts) == 0 {
 		return 0, err
 	}
@@ -94,20 +100,37 @@ type Candidate struct {
 	Submitter, User string
 }
 
-// Candidates is Requests for those that have one of the kinds, and need one of the roles or none. With no roles it has all.
+// Candidates is Requests for the open ones that have one of the kinds, and need one of the roles or none. With no roles it has all.
 // It may also hold some that need another role.
 func (r Reader) Candidates(ctx context.Context, by RequestFilter, kinds, roles []string, page Page) (api.List[Candidate], error) {
-	f := by.after(page.Cursor)
-	f.addOneOf("kind", kinds)
+	// An index has the requests of one kind and role in order, so each pair is read apart, unless there are too many.
+	const mostRoles = 20
+	groups := [][]string{nil}
 	if len(roles) > 0 {
 		columns := []string{""}
 		for _, role := range roles {
 			columns = append(columns, roleColumn(role))
 		}
-		f.addOneOf("role", columns)
+		if groups = [][]string{columns}; len(roles) <= mostRoles {
+			groups = slices.Collect(slices.Chunk(columns, 1))
+		}
 	}
-	found, err := all(ctx, r, func(c *Candidate) []any { return []any{doc{&c.Request}, &c.Submitter, &c.User} },
-		"SELECT found.doc, submitter, end_user FROM (SELECT id, task, doc FROM requests"+f.clause("id", page)+
-			") found JOIN tasks ON tasks.id = found.task ORDER BY found.id", f.args...)
+	f := by.after(page.Cursor)
+	common := slices.Clip(append(f.terms, "status = 'open'")) // spelled as in the index
+	var parts []string
+	for _, kind := range kinds {
+		for _, group := range groups {
+			f.terms = common
+			f.add("kind =", kind)
+			f.addOneOf("role", group)
+			parts = append(parts, fmt.Sprintf("SELECT id FROM (SELECT id FROM requests%s) AS part%d", f.clause("id", page), len(parts)))
+		}
+	}
+	if len(parts) == 0 {
+		return api.List[Candidate]{}, nil
+	}
+	found, err := filtered(ctx, r, func(c *Candidate) []any { return []any{doc{&c.Request}, &c.Submitter, &c.User} },
+		fmt.Sprintf(`SELECT requests.doc, submitter, end_user FROM (%s ORDER BY id LIMIT %d) AS found
+		JOIN requests ON requests.id = found.id JOIN tasks ON tasks.id = task ORDER BY found.id`, strings.Join(parts, " UNION "), page.Limit+1), f)
 	return paged(found, page, func(c Candidate) string { return c.ID }), err
 }

@@ -7,7 +7,10 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -19,7 +22,26 @@ import (
 )
 
 // Reader holds the queries, which read the same inside a transaction and outside.
-type Reader struct{ db database }
+type Reader struct {
+	db database
+	*shared
+}
+
+// shared is what all readers of one store have in common.
+type shared struct {
+	statements, transactions atomic.Int64
+	runs                     keptRuns
+	// planAnew, before a query's arguments, has it planned for their values.
+	planAnew []any
+}
+
+// Work counts what has been asked of the database. What only begins or ends a transaction is no statement here.
+type Work struct{ Statements, Transactions int64 }
+
+// Work returns that since the record was opened.
+func (r Reader) Work() Work {
+	return Work{r.statements.Load(), r.transactions.Load()}
+}
 
 // NewID mints an id that sorts by time, such as call_019b…
 func NewID(prefix string) string {
@@ -40,6 +62,7 @@ func all[T any](ctx context.Context, r Reader, fields func(*T) []any, query stri
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
+	r.statements.Add(1)
 	rows, err := r.db.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err
@@ -54,6 +77,11 @@ func all[T any](ctx context.Context, r Reader, fields func(*T) []any, query stri
 		items = append(items, item)
 	}
 	return items, rows.Err()
+}
+
+// filtered is all for a query with a filter. A plan that PostgreSQL has kept for a common value may read every row for a rare one.
+func filtered[T any](ctx context.Context, r Reader, fields func(*T) []any, query string, f filter) ([]T, error) {
+	return all(ctx, r, fields, query, slices.Concat(r.planAnew, f.args)...)
 }
 
 // Storable reports whether s can be the value of a searchable column.
@@ -129,10 +157,14 @@ func (f *filter) add(comparison, value string) {
 // addOneOf requires that an expression has one of the values, unless there are none.
 func (f *filter) addOneOf(expression string, values []string) {
 	if len(values) > 0 {
-		var places string
-		places, f.args = placeholders(f.args, values)
-		f.terms = append(f.terms, expression+" IN ("+places+")")
+		f.terms = append(f.terms, expression+" IN ("+f.list(values)+")")
 	}
+}
+
+// list adds values to the arguments, and returns their places.
+func (f *filter) list(values []string) (places string) {
+	places, f.args = placeholders(f.args, values)
+	return places
 }
 
 // require adds a term, in which each %s stands for one of the values.
@@ -167,4 +199,34 @@ func placeholders(args []any, values []string) (string, []any) {
 		places[i] = fmt.Sprintf("$%d", len(args))
 	}
 	return strings.Join(places, ", "), args
+}
+
+// inChunks calls use with IN lists of the values, after the given arguments. They are padded, so that there is one statement to prepare.
+func inChunks(values []string, before []any, use func(places string, args []any)) {
+	const placesPerList = 64
+	for some := range slices.Chunk(values, placesPerList) {
+		size := placesPerList
+		if len(values) == 1 {
+			size = 1
+		}
+		use(placeholders(slices.Clone(before), slices.Concat(some, make([]string, size-len(some)))))
+	}
+}
+
+// inserts puts many rows into few statements, of which there are few to prepare.
+func inserts(into string, rows [][]any) (statements []statement) {
+	const rowsPerInsert = 16
+	for some := range slices.Chunk(rows, rowsPerInsert) {
+		query, place := []byte("INSERT INTO "+into+" VALUES "), int64(0)
+		for _, row := range some {
+			query = append(query, '(')
+			for range row {
+				place++
+				query = append(strconv.AppendInt(append(query, '$'), place, 10), ',')
+			}
+			query = append(query[:len(query)-1], "),"...)
+		}
+		statements = append(statements, statement{string(query[:len(query)-1]), slices.Concat(some...)})
+	}
+	return statements
 }

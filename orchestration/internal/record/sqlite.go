@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -34,7 +35,7 @@ func openSQLite(ctx context.Context, address string) (*Store, error) {
 		return nil, err
 	}
 	limit(db, 1+sqliteReaders)
-	store := &Store{Reader: Reader{&prepared{prepare: db.PrepareContext, plain: db}}, close: db.Close}
+	store := &Store{Reader: Reader{&prepared{prepare: db.PrepareContext, plain: db}, &shared{}}, close: db.Close}
 	if err := migrate(ctx, db, goose.DialectSQLite3, "*.postgres.sql"); err != nil {
 		return store, err
 	}
@@ -59,6 +60,7 @@ func sqliteURL(path string, wait time.Duration) string {
 		"_txlock": {"immediate"},
 		"_pragma": {
 			fmt.Sprintf("busy_timeout(%d)", wait.Milliseconds()), "journal_mode(wal)", "synchronous(full)", "foreign_keys(on)",
+			"temp_store(memory)", // for what a savepoint may have to take back
 			"secure_delete(on)", "temp_store(memory)", "cache_size(-8000)",
 		},
 	}.Encode()}
@@ -76,6 +78,24 @@ type prepared struct {
 	count      atomic.Int32
 }
 
+var (
+	boundLimit = regexp.MustCompile(`LIMIT (\$\d+)`)
+	numbered   = regexp.MustCompile(`\$\d+`)
+)
+
+// forSQLite respells a query so that it runs faster.
+func forSQLite(query string) string {
+	// A limit that is not within an expression has the query planned, and so parsed, again at every run.
+	query = boundLimit.ReplaceAllString(query, "LIMIT CAST($1 AS INTEGER)")
+	// The driver searches by name for each numbered value.
+	for i, place := range numbered.FindAllString(query, -1) {
+		if place != fmt.Sprint("$", i+1) {
+			return query
+		}
+	}
+	return numbered.ReplaceAllString(query, "?")
+}
+
 // statement returns nil for a query that is to run unprepared, which also reports its faults.
 func (p *prepared) statement(query string) *sql.Stmt {
 	if known, ok := p.statements.Load(query); ok {
@@ -84,7 +104,7 @@ func (p *prepared) statement(query string) *sql.Stmt {
 	if p.count.Load() >= maxPrepared {
 		return nil
 	}
-	statement, err := p.prepare(context.Background(), query)
+	statement, err := p.prepare(context.Background(), forSQLite(query))
 	if err != nil {
 		return nil
 	}
@@ -105,4 +125,21 @@ func (p *prepared) ExecContext(_ context.Context, query string, args ...any) (sq
 		return statement.Exec(args...)
 	}
 	return p.plain.ExecContext(context.Background(), query, args...)
+}
+
+func (p *prepared) queue(ctx context.Context, statements ...statement) error {
+	_, err := p.send(ctx, statements...)
+	return err
+}
+
+func (p *prepared) send(ctx context.Context, statements ...statement) (changed int64, _ error) {
+	for _, s := range statements {
+		result, err := p.ExecContext(ctx, s.query, s.args...)
+		if err != nil {
+			return changed, err
+		}
+		rows, _ := result.RowsAffected() // this driver always knows
+		changed += rows
+	}
+	return changed, nil
 }

@@ -10,7 +10,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/definition"
 )
 
-// Stats counts all that is open. Its cost does not grow with what has ended.
+// Stats counts all that is open. Its cost grows neither with what has ended, nor with the requests that wait.
 type Stats struct {
 	// Tools has every registered tool, however idle.
 	Tools    []ToolLoad
@@ -43,9 +43,8 @@ func (r Reader) Stats(ctx context.Context) (Stats, error) {
 		(SELECT min(queued_at) FROM calls WHERE tool = name AND queued_at IS NOT NULL)
 		FROM current_definitions WHERE kind = $1`, string(definition.KindTool))
 	kinds, kindsErr := all(ctx, r, func(o *OpenRequests) []any { return []any{&o.Count, doc{&o.Oldest}} },
-		`SELECT waiting, doc FROM
-		(SELECT count(*) AS waiting, min(id) AS oldest FROM requests WHERE status = $1 AND NOT played GROUP BY kind) AS kinds
-		JOIN requests ON id = oldest`, string(api.Open))
+		`SELECT waiting, doc FROM (SELECT kind AS of_kind, sum(change) AS waiting FROM open_request_counts GROUP BY kind) AS kinds JOIN requests
+		ON id = (SELECT id FROM requests WHERE (kind, status) >= (of_kind, 'open') AND (kind, status) <= (of_kind, 'open') AND NOT played ORDER BY kind, status, id LIMIT 1)`)
 	active, err := r.CountActive(ctx)
 	pauses, pausesErr := one(ctx, r, "count", column[int], "SELECT count(*) FROM pauses")
 	stats := Stats{Tools: tools, Requests: map[api.RequestKind]OpenRequests{}, Active: active, Pauses: pauses}
@@ -53,6 +52,28 @@ func (r Reader) Stats(ctx context.Context) (Stats, error) {
 		stats.Requests[open.Oldest.Kind] = open
 	}
 	return stats, errors.Join(toolsErr, kindsErr, pausesErr, err)
+}
+
+// AddUpRequestCounts leaves one row for each kind. Whoever opens or closes a request adds a row, so that none waits for another.
+func (s *Store) AddUpRequestCounts(ctx context.Context) error {
+	apart, err := all(ctx, s.Reader, column[string], "SELECT kind FROM open_request_counts GROUP BY kind HAVING count(*) > 1")
+	if len(apart) == 0 {
+		return err
+	}
+	return s.transact(ctx, func(t *txn) error {
+		for _, kind := range apart {
+			changes, err := all(t.ctx, t.Reader, column[int64], "DELETE FROM open_request_counts WHERE kind = $1 RETURNING change", kind)
+			if err != nil {
+				return err
+			}
+			var sum int64
+			for _, change := range changes {
+				sum += change
+			}
+			t.exec("INSERT INTO open_request_counts (kind, change) VALUES ($1, $2)", kind, sum)
+		}
+		return nil
+	})
 }
 
 // instant scans a column that [micros] has written.

@@ -13,22 +13,41 @@ const selectTask = "SELECT doc, context FROM tasks"
 
 func taskFields(t *state.Task) []any { return []any{doc{t}, raw{&t.Context}} }
 
-// saveTask inserts the task's row, or updates it if it differs.
-func (tx *Tx) saveTask(task state.Task) {
-	var idleSince time.Time
-	if task.Turn.Status.Ended() && !task.Workflow.Active && !task.Workflow.Open {
-		idleSince = task.UpdatedAt
+// storedTask is a task with its row's doc, which is "" while it has no row.
+type storedTask struct {
+	state.Task
+	doc string
+}
+
+func asStored(task state.Task) storedTask { return storedTask{task, encode(task)} }
+
+// searched returns the columns that follow from the doc.
+func (t storedTask) searched() [5]any {
+	return [...]any{string(t.Turn.Status), t.Workflow.Active, t.Workflow.Replica, micros(t.Workflow.OverdueAt), micros(idleSince(t.Task))}
+}
+
+// idleSince is zero for a task that has anything open.
+func idleSince(t state.Task) time.Time {
+	if t.Turn.Status.Ended() && !t.Workflow.Active && !t.Workflow.Open {
+		return t.UpdatedAt
 	}
-	encoded := encode(task)
-	row := []any{task.ID, string(task.Turn.Status), task.Workflow.Active, micros(task.Workflow.OverdueAt), micros(idleSince), encoded}
-	if tx.storedTask == "" {
-		tx.exec(`INSERT INTO tasks (id, status, driven, attend_at, idle_since, doc, agent, end_user, submitter, context, evaluation)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
-			append(row, task.Agent, task.User, task.Submitter, string(task.Context), task.Evaluation != nil)...)
-	} else if tx.storedTask != encoded {
-		tx.exec("UPDATE tasks SET status = $2, driven = $3, attend_at = $4, idle_since = $5, doc = $6 WHERE id = $1", row...)
+	return time.Time{}
+}
+
+// saveTask inserts a task's row, or updates it.
+func saveTask(before, after storedTask) statement {
+	searched := after.searched()
+	switch {
+	case before.doc == "":
+		return inserts("tasks (status, driven, replica, attend_at, idle_since, doc, id, agent, end_user, submitter, context, evaluation)", [][]any{
+			append(searched[:], after.doc, after.ID, after.Agent, after.User, after.Submitter, string(after.Context), after.Evaluation != nil),
+		})[0]
+	case searched == before.searched(): // SQLite would write their indexes all the same
+		return statement{"UPDATE tasks SET doc = $1 WHERE id = $2", []any{after.doc, after.ID}}
 	}
-	tx.storedTask = encoded
+	return statement{
+		"UPDATE tasks SET status = $1, driven = $2, replica = $3, attend_at = $4, idle_since = $5, doc = $6 WHERE id = $7", append(searched[:], after.doc, after.ID),
+	}
 }
 
 // Task returns one task.
@@ -58,7 +77,7 @@ func (by TaskFilter) filter() (f filter) {
 func (r Reader) Tasks(ctx context.Context, by TaskFilter, page Page) (api.List[state.Task], error) {
 	f := by.filter()
 	f.add("id <", page.Cursor)
-	tasks, err := all(ctx, r, taskFields, selectTask+f.clause("id DESC", page), f.args...)
+	tasks, err := filtered(ctx, r, taskFields, selectTask+f.clause("id DESC", page), f)
 	return paged(tasks, page, func(t state.Task) string { return t.ID }), err
 }
 
@@ -78,26 +97,7 @@ const batch = 256
 
 // Overdue lists tasks whose workflow is overdue.
 func (r Reader) Overdue(ctx context.Context) ([]string, error) {
-	return all(ctx, r, column[string], "SELECT id FROM tasks WHERE attend_at <= $1 ORDER BY attend_at LIMIT $2", micros(now()), batch)
-}
-
-// eventsAtOnce bounds a transaction of retention, though a longer task is still deleted whole.
-const eventsAtOnce = 5000
-
-// DeleteIdle deletes some of the tasks that have had nothing open since before the given time.
-func (s *Store) DeleteIdle(ctx context.Context, before time.Time) error {
-	idle, err := all(ctx, s.Reader, docColumn[state.Task], "SELECT doc FROM tasks WHERE idle_since < $1 ORDER BY idle_since LIMIT $2", micros(before), batch)
-	for len(idle) > 0 && err == nil && ctx.Err() == nil {
-		err = s.transact(ctx, func(t *txn) error {
-			for events := int64(0); len(idle) > 0 && events < eventsAtOnce; idle = idle[1:] {
-				// The test is repeated under the row's lock, in case a message has just come.
-				t.exec("DELETE FROM tasks WHERE id = $1 AND idle_since < $2", idle[0].ID, micros(before))
-				events += idle[0].LastEvent
-			}
-			return nil
-		})
-	}
-	return err
+	return all(ctx, r, column[string], "SELECT id FROM tasks WHERE attend_at <= $1 ORDER BY attend_at LIMIT $2", micros(Now()), batch)
 }
 
 // Idempotency is the key of a request, and the request it was used for.
@@ -105,7 +105,10 @@ type Idempotency struct{ Key, Body string }
 
 // Claim ties the key to this task. If the key was used before, it returns the task of that use.
 func (tx *Tx) Claim(key Idempotency) (earlier string, err error) {
-	tx.saveTask(tx.Task) // the key refers to the task, so a new one needs its row now
+	if before := tx.stored; before.doc == "" { // the key refers to the task, so a new one needs its row now
+		tx.stored = asStored(tx.Task)
+		tx.queue(saveTask(before, tx.stored))
+	}
 	if tx.exec(`INSERT INTO idempotency_keys (key_digest, body_digest, task) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
 		digest(key.Key), digest(key.Body), tx.Task.ID) == 1 {
 		return "", nil

@@ -113,7 +113,7 @@ func (tx *Tx) LockTotal(total state.Total, key string, window time.Duration) (ne
 		return need.Sum{Counting: true}, err
 	}
 	s := tx.lockSum(sumID{total, digest(key)})
-	if tx.Now = now(); window > 0 { // the lock may have been a while coming
+	if tx.Now = Now(); window > 0 { // the lock may have been a while coming
 		s.removeThrough(tx.Now.Add(-window))
 		s.save()
 	}
@@ -135,7 +135,7 @@ func (r Reader) Sums(ctx context.Context, total state.Total, window time.Duratio
 	}
 	var cutOff time.Time
 	if window > 0 {
-		cutOff = now().Add(-window)
+		cutOff = Now().Add(-window)
 	}
 	f := filter{args: []any{micros(cutOff)}}
 	f.add("name =", total.Name)

@@ -18,7 +18,8 @@ type txn struct {
 	// Now is the time of everything in the transaction, taken once its lock is held.
 	Now time.Time
 
-	ctx context.Context
+	ctx    context.Context
+	inside transaction
 	// lockByName is as in [Store].
 	lockByName string
 	err        error
@@ -31,8 +32,9 @@ type txn struct {
 func (s *Store) transact(ctx context.Context, work func(*txn) error) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
-	return s.atomically(ctx, func(db database) (bool, error) {
-		t := &txn{Reader: Reader{db}, Now: now(), ctx: ctx, lockByName: s.lockByName}
+	s.transactions.Add(1)
+	return s.atomically(ctx, func(db transaction) (bool, error) {
+		t := &txn{Reader: Reader{db, s.shared}, inside: db, Now: Now(), ctx: ctx, lockByName: s.lockByName}
 		err := work(t)
 		return t.addsVersion, cmp.Or(t.err, err)
 	})
@@ -50,27 +52,36 @@ func (s *Store) transactPastDeadlocks(ctx context.Context, work func(*txn) error
 	return err
 }
 
-func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
+// Now is the time, as exactly as it is stored.
+func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
 
 // Context is the context for reads inside the transaction.
 func (t *txn) Context() context.Context { return t.ctx }
 
 // exec returns the number of rows changed.
-func (t *txn) exec(query string, args ...any) (changed int64) {
-	if t.err != nil {
-		return 0
-	}
-	var result sql.Result
-	if result, t.err = t.db.ExecContext(t.ctx, query, args...); t.err == nil {
-		changed, t.err = result.RowsAffected()
+func (t *txn) exec(query string, args ...any) (changed int64) { return t.send(statement{query, args}) }
+
+// send is exec for several statements.
+func (t *txn) send(statements ...statement) (changed int64) {
+	if t.err == nil {
+		t.statements.Add(int64(len(statements)))
+		changed, t.err = t.inside.send(t.ctx, statements...)
 	}
 	return changed
+}
+
+// queue is send without the wait for an answer.
+func (t *txn) queue(statements ...statement) {
+	if t.err == nil {
+		t.statements.Add(int64(len(statements)))
+		t.err = t.inside.queue(t.ctx, statements...)
+	}
 }
 
 // write runs one statement as a transaction of its own.
 func (s *Store) write(ctx context.Context, query string, args ...any) error {
 	return s.transact(ctx, func(t *txn) error {
-		t.exec(query, args...)
+		t.queue(statement{query, args})
 		return nil
 	})
 }

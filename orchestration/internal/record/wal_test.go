@@ -28,7 +28,7 @@ func TestAnErasureOutlastsAReaderAndARestart(t *testing.T) {
 		if n%10 == 0 {
 			assert.True(t, must(store.OverwriteErased(t.Context())))
 		}
-		assert.NoError(t, store.Ping(t.Context()), "writes go on")
+		assert.NoError(t, store.ForgetReplica(t.Context(), "any"), "writes go on")
 	})
 	require.NoError(t, store.Close())
 	store = must(Open(t.Context(), "sqlite:"+path))

@@ -3,6 +3,8 @@ package record
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"callyard.dev/callyard/contracts"
@@ -41,16 +43,43 @@ func (s *Store) Register(ctx context.Context, in contracts.Register) (ref defini
 	return ref, arrived, err
 }
 
+// NoteSeen stands for workers' registering of tools that have not changed. It returns the workers that were not on record for all of theirs.
+func (s *Store) NoteSeen(ctx context.Context, toolsByWorker map[string][]string) (missing []string, err error) {
+	if len(toolsByWorker) == 0 {
+		return nil, nil
+	}
+	err = s.transactPastDeadlocks(ctx, func(t *txn) error {
+		missing = nil
+		for _, worker := range slices.Sorted(maps.Keys(toolsByWorker)) {
+			tools := slices.Compact(slices.Sorted(slices.Values(toolsByWorker[worker])))
+			var updates []statement
+			inChunks(tools, []any{micros(t.Now), worker}, func(places string, args []any) {
+				updates = append(updates, statement{"UPDATE workers SET seen_at = $1 WHERE worker = $2 AND tool IN (" + places + ")", args})
+			})
+			if t.send(updates...) != int64(len(tools)) {
+				missing = append(missing, worker)
+			}
+		}
+		return nil
+	})
+	return missing, err
+}
+
 // checkRoomFor refuses a new tool that the backlog could have no consumer for.
 func (t *txn) checkRoomFor(tool string) error {
 	if _, err := t.Current(t.ctx, definition.KindTool, tool); !errors.Is(err, contracts.NotFound) {
 		return err
 	}
-	tools, err := one(t.ctx, t.Reader, "count", column[int], "SELECT count(*) FROM current_definitions WHERE kind = $1", string(definition.KindTool))
+	tools, err := t.CountTools(t.ctx)
 	if tools >= definition.MaxTools {
 		return contracts.Errorf(contracts.TooLarge, "there are %d tools, which is the limit; remove some with `callyard tools retire`", tools)
 	}
 	return err
+}
+
+// CountTools counts those in force.
+func (r Reader) CountTools(ctx context.Context) (int, error) {
+	return one(ctx, r, "count", column[int], "SELECT count(*) FROM current_definitions WHERE kind = $1", string(definition.KindTool))
 }
 
 // Retire takes a tool out of force, and reports whether it was in force. Its versions stay.

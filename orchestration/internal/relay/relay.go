@@ -17,8 +17,10 @@ const (
 	sweepEvery   = time.Second
 	sweepTimeout = 10 * time.Second
 	senders      = 16
-	// A delivery that finds the queue full is not lost: it falls due in the outbox.
+	// A delivery that finds the queue full is not lost: it is tried again, like one that has failed.
 	queueLength = 4096
+	// maxUnsentOffers bounds memory. The backlog's sweep finds the calls of any more.
+	maxUnsentOffers = 100_000
 )
 
 // Senders carry deliveries to the outside.
@@ -31,7 +33,7 @@ type Senders struct {
 	Recheck func(ctx context.Context, task string) error
 }
 
-// Sweep is a background job that every replica repeats.
+// Sweep is a background job that is repeated every second.
 type Sweep struct {
 	Name string
 	Run  func(context.Context) error
@@ -49,6 +51,8 @@ type Relay struct {
 	queues  map[string]chan delivery.Delivery
 	pending map[string]bool
 	sent    []string
+	// unsentOffers wait for the next sweep. Any other delivery waits in the outbox.
+	unsentOffers []delivery.Delivery
 }
 
 // New returns a relay. It sends nothing until [Relay.Run] is called.
@@ -61,11 +65,21 @@ func (r *Relay) Send(deliveries []delivery.Delivery) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, next := range deliveries {
-		queue := r.queueTo(destinationOf(next))
-		if !r.pending[next.ID] && len(queue) < cap(queue) {
-			r.pending[next.ID] = true
+		switch queue := r.queueTo(destinationOf(next)); {
+		case r.pending[next.ID]:
+		case len(queue) == cap(queue):
+			r.tryLater(next)
+		default:
+			r.pending[next.ID] = next.ID != ""
 			queue <- next
 		}
+	}
+}
+
+// tryLater needs the lock.
+func (r *Relay) tryLater(d delivery.Delivery) {
+	if d.ID == "" && len(r.unsentOffers) < maxUnsentOffers {
+		r.unsentOffers = append(r.unsentOffers, d)
 	}
 }
 
@@ -131,7 +145,9 @@ func (r *Relay) sendAll(ctx context.Context, queue <-chan delivery.Delivery) {
 			}
 			r.mu.Lock()
 			delete(r.pending, next.ID)
-			if err == nil {
+			if err != nil {
+				r.tryLater(next)
+			} else if next.ID != "" {
 				r.sent = append(r.sent, next.ID)
 			}
 			r.mu.Unlock()
@@ -158,6 +174,11 @@ func (r *Relay) send(ctx context.Context, next delivery.Delivery) error {
 
 // sweepOutbox forgets what was sent in one commit, rather than in one for each, and takes over what is overdue.
 func (r *Relay) sweepOutbox(ctx context.Context) error {
+	r.mu.Lock()
+	offers := r.unsentOffers
+	r.unsentOffers = nil
+	r.mu.Unlock()
+	r.Send(offers)
 	if err := r.forgetSent(ctx); err != nil {
 		return err
 	}

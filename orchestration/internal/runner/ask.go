@@ -19,15 +19,11 @@ import (
 )
 
 // askForUser is the task's own request, whose text goes out as it is generated.
-func (r Runner) askForUser(ctx context.Context, request round.Request, builder *prompts.Builder, changed <-chan struct{}) error {
+func (r Runner) askForUser(ctx context.Context, request round.Request, builder *prompts.Builder, changed <-chan struct{}) (lifecycle.Input, error) {
 	live := livetext.NewPublisher(request.Seq, func(delta api.TextDelta) { r.Committer.Notices.SendText(request.Task.ID, delta) })
 	wanted, stop := r.whileWanted(ctx, request.Task, changed, live.Repeat)
-	input, err := r.ask(ctx, wanted, request, builder, live)
-	stop()
-	if err == nil {
-		_, err = r.Committer.Apply(ctx, request.Task.ID, input)
-	}
-	return err
+	defer stop()
+	return r.ask(ctx, wanted, request, builder, live)
 }
 
 // askForStep is the request of a playbook's step, whose text is not meant for the user.

@@ -19,6 +19,8 @@ type Runner struct {
 	Committer *commit.Committer
 	Endpoints map[string]endpoint.Endpoint
 	Search    *toolsearch.Service
+	// Replica is the id of this one.
+	Replica string
 }
 
 // Advance does all that is due for a task, and parks it. It may run beside an
@@ -39,24 +41,29 @@ func (r Runner) advance(ctx context.Context, id string) (lifecycle.Park, error) 
 	defer stopWatching()
 	steps := newStepRequests()
 	defer steps.stop()
-	input := lifecycle.Advance{Until: time.Now().Add(lifecycle.MaxAdvanceTime), Asking: steps.open}
+	series := r.Committer.Series(id)
+	defer series.End()
+	input := lifecycle.Advance{Until: time.Now().Add(lifecycle.MaxAdvanceTime), Asking: steps.open, Replica: r.Replica}
 	builder := r.newBuilder()
-	for ctx.Err() == nil {
-		outcome, err := r.Committer.Apply(ctx, id, input)
+	var reply lifecycle.Input
+	// A reply that has come is committed, even at a shutdown.
+	for reply != nil || ctx.Err() == nil {
+		outcome, err := series.Advance(ctx, reply, input)
 		if err != nil {
 			return lifecycle.Park{}, err
 		}
+		reply = nil
 		switch next := outcome.Next; {
 		case next.Park != nil:
 			return *next.Park, nil
-		case len(next.Ask) > 0 && next.Ask[0].Under == "":
-			err = r.askForUser(ctx, next.Ask[0], builder, changed)
+		case next.AsksForUser():
+			reply, err = r.askForUser(ctx, next.Ask[0], builder, changed)
 		default:
 			steps.cancelUnwanted(outcome.Task)
 			for _, request := range next.Ask {
 				steps.start(ctx, request, func(wanted context.Context) error { return r.askForStep(ctx, wanted, request) })
 			}
-			err = steps.await(ctx, changed, next.WaitUntil)
+			err = steps.await(ctx, changed, series.Arrived(), next.WaitUntil)
 		}
 		if err != nil {
 			return lifecycle.Park{}, err

@@ -42,12 +42,13 @@ func (s *stepRequests) cancelUnwanted(task state.Task) {
 	}
 }
 
-// await returns when a request has ended, a notice has come or the time is up.
-func (s *stepRequests) await(ctx context.Context, changed <-chan struct{}, until time.Time) (err error) {
+// await returns when a request has ended, a notice or a worker's report has come, or the time is up.
+func (s *stepRequests) await(ctx context.Context, changed, reported <-chan struct{}, until time.Time) (err error) {
 	select {
 	case ended := <-s.ended:
 		err = s.forget(ended)
 	case <-changed:
+	case <-reported:
 	case <-time.After(time.Until(until)):
 	case <-ctx.Done():
 	}

@@ -29,6 +29,9 @@ type Parts struct {
 	Send         func([]delivery.Delivery)
 	HealthySince func() time.Time
 	Links        link.Base
+	// Replica is the id of this one, and Attract is as in [commit.Committer].
+	Replica string
+	Attract func(call string) (stop func())
 }
 
 // All are the services of one replica.
@@ -54,7 +57,7 @@ func New(ctx context.Context, file config.File, parts Parts) (All, error) {
 	definitions := &catalog.Catalog{}
 	committer := &commit.Committer{
 		Record: parts.Record, Catalog: definitions, Models: models, HealthySince: parts.HealthySince,
-		WebhookEndpoints: file.Webhooks.Wanting, Send: parts.Send, Notices: parts.Notices, PublicURL: string(parts.Links),
+		WebhookEndpoints: file.Webhooks.Wanting, Send: parts.Send, Notices: parts.Notices, PublicURL: string(parts.Links), Attract: parts.Attract,
 	}
 	queries := query.New(parts.Record, definitions, parts.Notices)
 	tasks := task.New(committer, queries, task.Config{MaxActive: file.Limits.ActiveTasks, Signaller: file.Auth.Signaller()})
@@ -63,7 +66,9 @@ func New(ctx context.Context, file config.File, parts Parts) (All, error) {
 			Auth: access.NewAuthenticator(file.Auth, parts.Record), Tasks: tasks, Query: queries, Rejoin: rejoin.New(committer, tasks), Links: parts.Links,
 			Definitions: config.Applier{Record: parts.Record, Catalog: definitions, File: file, AfterChange: tasks.CountTotalsBriefly},
 		},
-		ForWorkflows: ForWorkflows{runner.Runner{Committer: committer, Endpoints: endpoints, Search: &toolsearch.Service{Meanings: file.Meanings(parts.Record)}}, tasks},
+		ForWorkflows: ForWorkflows{runner.Runner{
+			Committer: committer, Endpoints: endpoints, Search: &toolsearch.Service{Meanings: file.Meanings(parts.Record)}, Replica: parts.Replica,
+		}, tasks},
 	}
 	if err := all.Definitions.Start(ctx); err != nil {
 		return all, err

@@ -42,9 +42,12 @@ func (s *Service) EraseUser(ctx context.Context, user, by string) (erased api.Er
 	return erased, err
 }
 
-// overwrite outwaits the orchestrator's own short reads. It leaves a longer one to [Service.FinishErasures].
+// overwrite finishes the erasure of long tasks. It outwaits the orchestrator's own short reads. It leaves a longer one to [Service.FinishErasures].
 func (s *Service) overwrite(ctx context.Context) (pending bool, err error) {
 	const tries, pause = 10, 100 * time.Millisecond
+	if err := s.record.FinishErasing(ctx); err != nil {
+		return false, err
+	}
 	for try := 1; ; try++ {
 		if pending, err = s.record.OverwriteErased(ctx); !pending || err != nil || try == tries {
 			return pending, err
@@ -53,8 +56,11 @@ func (s *Service) overwrite(ctx context.Context) (pending bool, err error) {
 	}
 }
 
-// FinishErasures overwrites what erasures have left pending, also before a restart.
+// FinishErasures erases and overwrites what erasures have left pending, also before a restart.
 func (s *Service) FinishErasures(ctx context.Context) error {
+	if err := s.record.FinishErasing(ctx); err != nil {
+		return err
+	}
 	pending, err := s.record.OverwriteErased(ctx)
 	if pending && err == nil {
 		return errors.New("erased content stays in the SQLite files until another program ends its read of them")

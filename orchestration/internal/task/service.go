@@ -19,7 +19,8 @@ type Service struct {
 	active    activeLimit
 	signaller access.Principal
 	// errorsNoted has, by trigger, when this replica last stored an error that a stranger can cause.
-	errorsNoted sync.Map
+	errorsNoted   sync.Map
+	registrations registrations
 }
 
 // Config is what the commands take from the orchestrator's file.

@@ -2,11 +2,13 @@ package task
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"log/slog"
 	"slices"
 
 	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/references"
 	"callyard.dev/callyard/internal/schema"
 	"callyard.dev/callyard/internal/text"
@@ -17,7 +19,6 @@ import (
 	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/lifecycle"
 	"callyard.dev/callyard/orchestration/internal/record"
-	"callyard.dev/callyard/orchestration/internal/state"
 )
 
 // The orchestrator's side of the worker protocol. Each method is given the
@@ -30,6 +31,10 @@ const (
 
 // Register stores a worker's tool, and reports whether the worker is new to it.
 func (s *Service) Register(ctx context.Context, name string, in contracts.Register) (_ contracts.Registered, arrived bool, err error) {
+	sent := sha256.Sum256(jsonx.Must(in.Tool))
+	if version, repeated := s.registrations.repeats(in, name, sent, s.committer.Catalog.Latest()); repeated {
+		return contracts.Registered{Version: version}, false, nil
+	}
 	checked, err := schema.NewTool(in.Tool)
 	if err == nil {
 		_, err = toolrules.Compile(in.Tool)
@@ -50,6 +55,9 @@ func (s *Service) Register(ctx context.Context, name string, in contracts.Regist
 	}
 	in.Tool = checked.Tool
 	ref, arrived, err := s.record.Register(ctx, in)
+	if err == nil && !in.Leaving {
+		s.registrations.remember(in.Worker, sent, ref)
+	}
 	if arrived && !in.Leaving {
 		for _, mismatch := range references.CheckTool(checked.Tool, checked.Schema) {
 			slog.WarnContext(ctx, mismatch.String(), "rule", mismatch.Rule)
@@ -67,6 +75,9 @@ func (s *Service) Start(ctx context.Context, tool string, in contracts.Start) (c
 	if !validName(in.Token) || !validName(in.Worker) {
 		return contracts.Started{}, contracts.Errorf(contracts.Invalid, "token and worker must have 1 to 256 bytes")
 	}
+	if started, taken, err := s.committer.Report(tool, in.Call, lifecycle.Start(in)); taken {
+		return started, err
+	}
 	subject, err := s.callTo(ctx, tool, in.Call)
 	if !subject.Awaits(in.Claim) && !subject.Grants(in.Claim) {
 		return contracts.Started{Action: contracts.Skip}, err
@@ -82,7 +93,7 @@ func (s *Service) Renew(ctx context.Context, tool string, in contracts.Renew) (c
 		answer.Stop, task = !subject.Wants(in.Claim), subject.Task
 		renewed, _, err := call.Step(subject, call.Renew(in.Claim), tx.Now)
 		if !renewed.Lease.Equal(subject.Lease) {
-			tx.SaveCall(state.ChangedCall{Call: renewed})
+			tx.SaveCall(renewed)
 		}
 		return err
 	})
@@ -118,6 +129,9 @@ func (s *Service) Finish(ctx context.Context, tool string, in contracts.Finish) 
 		if !slices.Contains([]contracts.Code{contracts.Timeout, contracts.Panic, contracts.Cancelled, contracts.InvalidArguments}, in.Error.Code) {
 			in.Error.Code = contracts.ToolError
 		}
+	}
+	if _, taken, err := s.committer.Report(tool, in.Call, lifecycle.Finish(in)); taken {
+		return contracts.Confirmed{}, err
 	}
 	subject, err := s.callTo(ctx, tool, in.Call)
 	if subject.Unfinished(in.Claim) {

@@ -15,7 +15,7 @@ const workerName = "test-double"
 
 // AddTool registers a tool whose result is its arguments.
 func (r *Replica) AddTool(name string, effect contracts.Effect) {
-	r.AddToolWith(name, effect, "")
+	r.RegisterTool(contracts.Tool{Name: name, Effect: effect})
 }
 
 // AddToolWith registers a tool with the given schema, whose result is its arguments.

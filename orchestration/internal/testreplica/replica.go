@@ -43,6 +43,8 @@ type Replica struct {
 	// Handler has every route, for a test that stands in for the connection.
 	Handler http.Handler
 
+	Record record.Reader
+
 	services services.All
 	running  sync.WaitGroup
 	// wakeUps has a channel for each task that has been signalled.
@@ -99,10 +101,10 @@ func start(t *testing.T, file config.File, database string) *Replica {
 	started := time.Now()
 	r.services, err = services.New(ctx, file, services.Parts{
 		Record: store, Notices: &memoryBus{}, Send: r.send, Links: link.Base(r.Server),
-		HealthySince: func() time.Time { return started },
+		HealthySince: func() time.Time { return started }, Attract: func(string) func() { return func() {} },
 	})
 	require.NoError(t, err)
-	r.Handler = r.routes(store)
+	r.Handler, r.Record = r.routes(store), store.Reader
 	server.Config.Handler = r.Handler
 	server.Config.BaseContext = func(net.Listener) context.Context { return ctx }
 	server.Start()

@@ -15,8 +15,6 @@ import (
 	"callyard.dev/callyard/orchestration/internal/lifecycle"
 )
 
-const heartbeatEvery = heartbeatTimeout / 4
-
 // Tasks is what the workflow calls.
 type Tasks interface {
 	Advance(ctx context.Context, id string) (lifecycle.Park, error)
@@ -69,11 +67,13 @@ func withoutContent(ctx context.Context, id string, err error) error {
 }
 
 func heartbeat(ctx context.Context) (stop func()) {
+	// Two fit into the activity's own time-out, which an earlier release may have set.
+	every := max(activity.GetInfo(ctx).HeartbeatTimeout, heartbeatTimeout) * 2 / 5
 	beating, stop := context.WithCancel(ctx)
 	go func() {
 		for {
 			select {
-			case <-time.After(heartbeatEvery):
+			case <-time.After(every):
 				activity.RecordHeartbeat(ctx)
 			case <-beating.Done():
 				return

@@ -1,18 +1,24 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
 	"time"
 
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
+	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/worker"
 
+	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/orchestration/internal/delivery"
 )
 
@@ -37,14 +43,17 @@ type Config struct {
 }
 
 // Temporal is a connection to the Temporal service.
-type Temporal struct{ client client.Client }
+type Temporal struct {
+	client    client.Client
+	namespace string
+}
 
 // Dial connects to Temporal.
 func Dial(ctx context.Context, config Config) (*Temporal, error) {
 	options := client.Options{
 		HostPort: config.Address, Namespace: config.Namespace,
 		Logger:            log.NewStructuredLogger(slog.New(warningsOnly{slog.Default().Handler()})),
-		ConnectionOptions: client.ConnectionOptions{TLS: config.TLS},
+		ConnectionOptions: client.ConnectionOptions{TLS: config.TLS, GrpcCompression: &client.GrpcCompressionNone{}}, // messages hold little but ids
 	}
 	if config.APIKey != "" {
 		options.Credentials = client.NewAPIKeyStaticCredentials(config.APIKey)
@@ -53,7 +62,7 @@ func Dial(ctx context.Context, config Config) (*Temporal, error) {
 	if err != nil {
 		return nil, fmt.Errorf("connecting to Temporal at %s: %w", config.Address, err)
 	}
-	return &Temporal{connected}, nil
+	return &Temporal{connected, cmp.Or(config.Namespace, client.DefaultNamespace)}, nil
 }
 
 // Close ends the connection.
@@ -67,12 +76,36 @@ func (t *Temporal) Ping(ctx context.Context) error {
 
 // Signal wakes a task's workflow, and starts it if it does not run.
 func (t *Temporal) Signal(ctx context.Context, signal delivery.Signal) error {
+	options := client.StartWorkflowOptions{ID: signal.Task, TaskQueue: taskQueue, WorkflowTaskTimeout: workflowTaskTimeout}
+	if signal.Starts {
+		// Only a plain start can be eager: its first step runs on this replica, and passes through no queue.
+		eager := options
+		eager.EnableEagerStart, eager.WorkflowExecutionErrorWhenAlreadyStarted = true, true
+		if _, err := t.client.ExecuteWorkflow(ctx, eager, workflowName, signal.Task); !temporal.IsWorkflowExecutionAlreadyStartedError(err) {
+			return err
+		}
+	}
 	var payload any
 	if signal.Name == delivery.SignalDecision {
 		payload = vote{Request: signal.Request}
 	}
-	_, err := t.client.SignalWithStartWorkflow(ctx, signal.Task, string(signal.Name), payload,
-		client.StartWorkflowOptions{TaskQueue: taskQueue, WorkflowTaskTimeout: workflowTaskTimeout}, workflowName, signal.Task)
+	_, err := t.client.SignalWithStartWorkflow(ctx, signal.Task, string(signal.Name), payload, options, workflowName, signal.Task)
+	return err
+}
+
+// RetryIfSilent fails a task's Advance, which Temporal then gives to another replica, unless it has begun or had a heartbeat since the given time.
+func (t *Temporal) RetryIfSilent(ctx context.Context, task string, since time.Time) error {
+	described, err := t.client.DescribeWorkflowExecution(ctx, task, "")
+	for _, pending := range described.GetPendingActivities() {
+		silent := pending.GetLastStartedTime().AsTime().Before(since) && pending.GetLastHeartbeatTime().AsTime().Before(since)
+		if silent && pending.GetState() == enums.PENDING_ACTIVITY_STATE_STARTED && pending.GetActivityType().GetName() == advanceName {
+			err = t.client.CompleteActivityByID(ctx, t.namespace, task, described.GetWorkflowExecutionInfo().GetExecution().GetRunId(), pending.GetActivityId(),
+				nil, temporal.NewApplicationError("no replica works on the task", string(contracts.Unavailable)))
+		}
+	}
+	if _, ended := errors.AsType[*serviceerror.NotFound](err); ended {
+		return nil
+	}
 	return err
 }
 
@@ -86,7 +119,7 @@ func (t *Temporal) RunWorkflows(tasks Tasks, atOnce int) (stop func(), err error
 		MaxConcurrentActivityExecutionSize: atOnce,
 		MaxConcurrentActivityTaskPollers:   pollers,
 		MaxConcurrentWorkflowTaskPollers:   pollers,
-		MaxHeartbeatThrottleInterval:       heartbeatEvery,
+		MaxHeartbeatThrottleInterval:       time.Second,
 		StickyScheduleToStartTimeout:       stickyTimeout,
 		WorkerStopTimeout:                  stopTimeout,
 		DeadlockDetectionTimeout:           workflowTaskTimeout,

@@ -23,8 +23,10 @@ const (
 
 	// maxHistory keeps a run far from Temporal's limits, and quick to replay.
 	maxHistory = 500
-	// heartbeatTimeout is how soon a dead orchestrator's tasks go to another.
-	heartbeatTimeout = 8 * time.Second
+	// A heartbeat is a write to Temporal's database, and Advance waits for a model most of the time.
+	// So its own are only the last resort, after [Temporal.RetryIfSilent].
+	advanceHeartbeatTimeout = time.Minute
+	heartbeatTimeout        = 8 * time.Second
 )
 
 // run is the workflow. Its id is the task's, and the record supplies the rest.
@@ -55,10 +57,14 @@ func run(ctx workflow.Context, id string) error {
 
 // execute retries without limit: an activity fails only when the infrastructure does.
 func execute(ctx workflow.Context, activity, summary string, args ...any) workflow.Future {
+	timeout := heartbeatTimeout
+	if activity == advanceName {
+		timeout = advanceHeartbeatTimeout
+	}
 	return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary:             summary,
 		StartToCloseTimeout: 24 * time.Hour,
-		HeartbeatTimeout:    heartbeatTimeout,
+		HeartbeatTimeout:    timeout,
 		RetryPolicy:         &temporal.RetryPolicy{InitialInterval: 250 * time.Millisecond, MaximumInterval: 3 * time.Second},
 	}), activity, args...)
 }

@@ -1,0 +1,78 @@
+package record
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/orchestration/internal/state"
+)
+
+// eventsAtOnce bounds a transaction of retention. A task with more is deleted in parts.
+const eventsAtOnce = 5000
+
+// DeleteIdle deletes some of the tasks that have had nothing open since before the given time.
+func (s *Store) DeleteIdle(ctx context.Context, before time.Time) error {
+	idle, err := all(ctx, s.Reader, docColumn[state.Task], "SELECT doc FROM tasks WHERE idle_since < $1 ORDER BY idle_since LIMIT $2", micros(before), batch)
+	for len(idle) > 0 && err == nil && ctx.Err() == nil {
+		var events int64
+		some := slices.IndexFunc(idle, func(task state.Task) bool {
+			events += task.LastEvent
+			return events > eventsAtOnce
+		})
+		switch some {
+		case 0:
+			idle, err = idle[1:], s.deleteLong(ctx, idle[0].ID, before)
+		case -1:
+			idle, err = nil, s.deleteWhole(ctx, idle, before)
+		default:
+			idle, err = idle[some:], s.deleteWhole(ctx, idle[:some], before)
+		}
+	}
+	return err
+}
+
+func (s *Store) deleteWhole(ctx context.Context, tasks []state.Task, before time.Time) error {
+	return s.transact(ctx, func(t *txn) error {
+		for _, task := range tasks {
+			// The test is repeated under the row's lock, in case a message has just come.
+			t.queue(statement{"DELETE FROM tasks WHERE id = $1 AND idle_since < $2", []any{task.ID, micros(before)}})
+		}
+		return nil
+	})
+}
+
+// deleteLong marks a task as erased first, so that it takes no message while part of it is gone. It stays idle, so a later sweep can go on.
+func (s *Store) deleteLong(ctx context.Context, id string, before time.Time) (err error) {
+	for more := true; more && err == nil && ctx.Err() == nil; {
+		err = s.Update(ctx, id, func(tx *Tx) error {
+			since := idleSince(tx.Task)
+			if more = !since.IsZero() && since.Before(before); !more {
+				return nil
+			}
+			task := tx.Task
+			task.Erased = true
+			tx.queue(saveTask(tx.stored, asStored(task)))
+			tx.beginPass(PassDeletion, id)
+			if more = max(tx.deleteSome("events", "seq"), tx.deleteSome("calls", "id"), tx.deleteSome("requests", "id")) == rowsAtOnce; !more {
+				tx.exec("DELETE FROM tasks WHERE id = $1", id)
+				tx.endPassOver(PassDeletion)
+			}
+			return nil
+		})
+	}
+	if errors.Is(err, contracts.NotFound) {
+		return nil
+	}
+	return err
+}
+
+func (tx *Tx) checkNotBeingDeleted() error {
+	deleting, err := all(tx.ctx, tx.Reader, column[int], "SELECT 1 FROM passes WHERE kind = $1 AND name = $2", string(PassDeletion), tx.Task.ID)
+	if len(deleting) > 0 {
+		return contracts.Errorf(contracts.NotFound, "there is no task %q", tx.Task.ID)
+	}
+	return err
+}

@@ -1,0 +1,96 @@
+package orchestration
+
+import (
+	"context"
+	"time"
+
+	"callyard.dev/callyard/orchestration/internal/config"
+	"callyard.dev/callyard/orchestration/internal/definition"
+	"callyard.dev/callyard/orchestration/internal/dispatch"
+	"callyard.dev/callyard/orchestration/internal/health"
+	"callyard.dev/callyard/orchestration/internal/record"
+	"callyard.dev/callyard/orchestration/internal/relay"
+	"callyard.dev/callyard/orchestration/internal/replica"
+	"callyard.dev/callyard/orchestration/internal/services"
+	"callyard.dev/callyard/orchestration/internal/workflow"
+)
+
+// sweeper has all that the sweeps work on.
+type sweeper struct {
+	file     config.File
+	store    *record.Store
+	core     services.All
+	backlog  *dispatch.Backlog
+	outbox   *relay.Relay
+	temporal *workflow.Temporal
+	self     *replica.Self
+	monitor  *health.Monitor
+}
+
+func (s sweeper) all() []relay.Sweep {
+	all := s.ofEachReplica()
+	for _, sweep := range s.ofTheLeader() {
+		all = append(all, relay.Sweep{Name: sweep.Name, Run: func(ctx context.Context) error {
+			if !s.self.Leads() {
+				return nil
+			}
+			return sweep.Run(ctx)
+		}})
+	}
+	return all
+}
+
+// ofTheLeader are those that look after the record, which one replica does for all.
+func (s sweeper) ofTheLeader() []relay.Sweep {
+	tasks := s.core.Tasks
+	sweeps := []relay.Sweep{
+		{Name: "leases", Run: tasks.ReportLapsedLeases},
+		{Name: "workers", Run: tasks.ForgetSilentWorkers},
+		{Name: "workflows", Run: tasks.WakeOverdue},
+		{Name: "replicas", Run: func(ctx context.Context) error {
+			return s.self.TakeOver(ctx, s.monitor.HealthySince(), s.temporal.RetryIfSilent)
+		}},
+		{Name: "erasures", Run: tasks.FinishErasures},
+		{Name: "policy", Run: tasks.FollowPolicy},
+		{Name: "pauses", Run: tasks.FollowPauses},
+		{Name: "new totals", Run: tasks.CountTotals},
+		{Name: "windows", Run: tasks.ExpireTotals},
+		{Name: "early outcomes", Run: tasks.DropEarlyOutcomes},
+		{Name: "request counts", Run: s.store.AddUpRequestCounts},
+		{Name: "backlog", Run: func(ctx context.Context) error {
+			lost, err := s.backlog.Restore(ctx, s.store)
+			s.outbox.Send(lost)
+			return err
+		}},
+	}
+	if s.file.Retention > 0 {
+		sweeps = append(sweeps, relay.Sweep{Name: "retention", Run: func(ctx context.Context) error {
+			return s.store.DeleteIdle(ctx, time.Now().Add(-time.Duration(s.file.Retention)))
+		}})
+	}
+	return sweeps
+}
+
+// ofEachReplica are those that keep what a replica has in memory in step with the record.
+func (s sweeper) ofEachReplica() []relay.Sweep {
+	schedules := &workflow.Schedules{Temporal: s.temporal, Failed: s.core.Tasks.NoteTriggerError}
+	sweeps := []relay.Sweep{
+		{Name: "registrations", Run: s.core.Tasks.SaveRepeatedRegistrations},
+		{Name: "warnings", Run: s.core.Warnings.Look},
+		{Name: "schedules", Run: s.withDefinitions(schedules.Sync)},
+	}
+	if search := s.core.ForWorkflows.Search; search.Meanings != nil {
+		sweeps = append(sweeps, relay.Sweep{Name: "embeddings", Run: s.withDefinitions(search.Prepare)})
+	}
+	return sweeps
+}
+
+func (s sweeper) withDefinitions(follow func(context.Context, definition.Set) error) func(context.Context) error {
+	return func(ctx context.Context) error {
+		inForce, err := s.core.Query.InForce(ctx)
+		if err != nil {
+			return err
+		}
+		return follow(ctx, inForce)
+	}
+}
