@@ -59,16 +59,17 @@ simulate:
 	go test ./orchestration/internal/lifecycle -run 'TestSimulation$$' -count=1 -v -tasks 100000 -seed $(SEED)
 
 chaos:
-	CALLYARD_TEST_NEEDS_POSTGRES=1 go test -count=1 -timeout 30m -v ./e2e -run Chaos -chaos.tasks 1000 -chaos.rounds 3 -chaos.seed $(SEED)
+	CALLYARD_TEST_NEEDS_POSTGRES=1 go test -count=1 -timeout 90m -v ./e2e -run Chaos -chaos.tasks 10000 -chaos.rounds 5 -chaos.seed $(SEED)
 
 BENCH ?= .
 bench:
-	CALLYARD_TEST_NEEDS_POSTGRES=1 go test -timeout 60m ./e2e -run '^$$' -bench '$(BENCH)' -benchtime 1x
+	CALLYARD_TEST_NEEDS_POSTGRES=1 go test -timeout 120m ./e2e -run '^$$' -bench '$(BENCH)' -benchtime 1x
 
 lint: $(GOLANGCI_LINT)
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change:" $$unformatted; exit 1; }
 	go vet ./...
 	$(GOLANGCI_LINT) run
+	cd internal/testbed/benchtool/dbos && go vet . && $(GOLANGCI_LINT) run
 
 $(GOLANGCI_LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -73,29 +73,24 @@ func bothSides(b *testing.B) (w *world, ours, theirs side) {
 	return w, ours, theirs
 }
 
-// settle lets Temporal finish what one side has left, so that the other does not pay for it.
-func settle(d time.Duration) { time.Sleep(d) }
-
 func BenchmarkThroughput(b *testing.B) {
-	_, ours, theirs := bothSides(b)
-	for calls, target := range []float64{1: 1.5, 4: 2} {
-		if target == 0 {
-			continue
-		}
+	w, ours, theirs := bothSides(b)
+	for _, calls := range []int{1, 4} {
 		var callyard, baseline sample
 		for range 5 {
-			settle(time.Second)
+			quiet(b, w.Process)
 			callyard = append(callyard, ours.callsPerSecond(128, workload{5, calls, 0}))
-			settle(time.Second)
+			quiet(b, w.Process)
 			baseline = append(baseline, theirs.callsPerSecond(128, workload{5, calls, 0}))
 		}
-		report(fmt.Sprintf("calls a second at %d a round, against the baseline", calls), callyard.median()/baseline.median(), "at least", target,
+		report(fmt.Sprintf("calls a second at %d a round, against the baseline", calls), callyard.median()/baseline.median(), "at least", 7,
 			"Callyard", callyard, "baseline", baseline)
 	}
 }
 
 func BenchmarkLatency(b *testing.B) {
-	_, ours, theirs := bothSides(b)
+	w, ours, theirs := bothSides(b)
+	quiet(b, w.Process)
 	for _, calls := range []int{1, 4} {
 		var callyard, baseline sample
 		for range 41 {
@@ -104,7 +99,7 @@ func BenchmarkLatency(b *testing.B) {
 			settle(50 * time.Millisecond)
 			baseline = append(baseline, millisOf(func() { theirs(workload{5, calls, 0}) }))
 		}
-		report(fmt.Sprintf("latency of a lone task at %d a round, against the baseline", calls), callyard.median()/baseline.median(), "at most", 0.5,
+		report(fmt.Sprintf("latency of a lone task at %d a round, against the baseline", calls), callyard.median()/baseline.median(), "at most", 0.15,
 			"ms: Callyard", callyard, "baseline", baseline)
 	}
 }

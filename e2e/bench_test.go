@@ -92,24 +92,48 @@ func inParallel(times, atOnce int, work func()) {
 	running.Wait()
 }
 
-func procFile(b *testing.B, p *process.Process, name string) string {
-	content, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", p.ID(), name))
+func procFile(b *testing.B, process int, name string) string {
+	content, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", process, name))
 	if err != nil {
 		b.Skip("memory and processor time are read from Linux's /proc")
 	}
 	return string(content)
 }
 
-func residentMB(b *testing.B, p *process.Process) float64 {
-	kib, err := strconv.ParseFloat(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindStringSubmatch(procFile(b, p, "status"))[1], 64)
+func residentMB(b *testing.B, p *process.Process) float64 { return memoryMB(b, p, "VmRSS") }
+func peakMB(b *testing.B, p *process.Process) float64     { return memoryMB(b, p, "VmHWM") }
+
+func memoryMB(b *testing.B, p *process.Process, field string) float64 {
+	kib, err := strconv.ParseFloat(regexp.MustCompile(field + `:\s*(\d+)`).FindStringSubmatch(procFile(b, p.ID(), "status"))[1], 64)
 	require.NoError(b, err)
 	return kib * 1024 / 1e6
 }
 
-func processorSeconds(b *testing.B, p *process.Process) float64 {
+func processorSeconds(b *testing.B, p *process.Process) float64 { return processorSecondsOf(b, p.ID()) }
+
+func processorSecondsOf(b *testing.B, process int) float64 {
 	const userField, ticksPerSecond = 13, 100
 	var user, system float64
-	_, err := fmt.Sscan(strings.Join(strings.Fields(procFile(b, p, "stat"))[userField:], " "), &user, &system)
+	_, err := fmt.Sscan(strings.Join(strings.Fields(procFile(b, process, "stat"))[userField:], " "), &user, &system)
 	require.NoError(b, err)
 	return (user + system) / ticksPerSecond
 }
+
+// percentsOfACore measures a process in windows of time.
+func percentsOfACore(b *testing.B, p *process.Process, windows int, each time.Duration) (percents sample) {
+	for range windows {
+		before := processorSeconds(b, p)
+		settle(each)
+		percents = append(percents, 100*(processorSeconds(b, p)-before)/each.Seconds())
+	}
+	return percents
+}
+
+// quiet lets Temporal, which runs in the given process, finish what one run has left, so that the next does not pay for it.
+func quiet(b *testing.B, temporal *process.Process) {
+	for busy := true; busy; {
+		busy = percentsOfACore(b, temporal, 1, 300*time.Millisecond)[0] > 15
+	}
+}
+
+func settle(d time.Duration) { time.Sleep(d) }

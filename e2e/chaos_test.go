@@ -32,6 +32,9 @@ var (
 	chaosSeed   = flag.Uint64("chaos.seed", 1, "seed of the schedule of faults")
 )
 
+// usersAtOnce keeps the users' own polling from taking up the machine.
+const usersAtOnce = 200
+
 func TestChaos(t *testing.T) {
 	c := newChaos(t, "orchestrator")
 	assert.Empty(t, c.run(*chaosTasks, c.schedule(*chaosRounds)))
@@ -68,7 +71,7 @@ type chaos struct {
 }
 
 func newChaos(t *testing.T, orchestrator string) *chaos {
-	limit := testTimeout + time.Duration(*chaosRounds)*3*time.Minute
+	limit := testTimeout + time.Duration(*chaosRounds)*3*time.Minute + time.Duration(*chaosTasks)*200*time.Millisecond
 	c := &chaos{cluster: newCluster(newSerialWorld(t, limit, chaosRules, scripted.AsTold), 3), random: rand.New(rand.NewPCG(*chaosSeed, 0))}
 	c.ledger = &ledger{entries: map[string]*entry{}, accounts: map[int]*account{}}
 	for range 2 {
@@ -104,11 +107,15 @@ func (c *chaos) run(tasks int, faults []fault) []string {
 	staff.Go(func() { c.decideAll(ctx) })
 	staff.Go(func() { c.pausePayments(ctx) })
 
-	ids := make([]string, tasks)
+	ids, places := make([]string, tasks), make(chan struct{}, usersAtOnce)
 	began := time.Now()
 	for i, fault := range faults {
 		for n := i * tasks / len(faults); n < (i+1)*tasks/len(faults); n++ {
-			users.Go(func() { ids[n] = c.playUser(ctx, n) })
+			places <- struct{}{}
+			users.Go(func() {
+				defer func() { <-places }()
+				ids[n] = c.playUser(ctx, n)
+			})
 		}
 		c.wait(100, 900)
 		c.t.Logf("%5.1fs %s", time.Since(began).Seconds(), fault.name)
@@ -124,7 +131,7 @@ func (c *chaos) run(tasks int, faults []fault) []string {
 	for _, worker := range c.workers {
 		assert.Zero(c.t, worker.Stop())
 	}
-	c.t.Logf("%5.1fs all tasks have ended", time.Since(began).Seconds())
+	c.t.Logf("%5.1fs all %d tasks have ended, after %d faults", time.Since(began).Seconds(), tasks, len(faults))
 	return c.check(ids)
 }
 

@@ -92,20 +92,40 @@ func (c *cluster) natsByProxy() string {
 
 // replica starts program as an orchestrator whose API is at server.
 func (c *cluster) replica(program, server string) *member {
+	return c.replicaOn(program, server, c.toPostgres.Address, c.toTemporal.Address, c.natsByProxy())
+}
+
+// directReplica passes through no proxy, which would take a share of a benchmark's processors.
+func (c *cluster) directReplica(server string) *member {
+	return c.replicaOn("orchestrator", server, c.postgres.Address, c.Temporal, c.NATS)
+}
+
+func (c *cluster) replicaOn(program, server, database, temporal, nats string) *member {
 	m := c.member("msg=ready", program, "serve", "--config", c.file, "--listen", strings.TrimPrefix(server, "http://"),
-		"--database", postgres.URL(c.toPostgres.Address), "--temporal", c.toTemporal.Address,
-		"--nats", c.natsByProxy(), "--nats-replicas", fmt.Sprint(len(c.natsNodes)))
+		"--database", postgres.URL(database), "--temporal", temporal, "--nats", nats, "--nats-replicas", fmt.Sprint(len(c.natsNodes)))
 	m.await()
 	return m
 }
 
-// unsent counts the outbox's deliveries whose JSON holds the given text.
-func (c *cluster) unsent(holding string) (count int) {
+// numbers returns the one column of a query.
+func (c *cluster) numbers(query string, args ...any) (numbers []float64) {
 	db, err := sql.Open("pgx", postgres.URL(c.postgres.Address))
 	require.NoError(c.t, err)
 	defer db.Close()
-	require.NoError(c.t, db.QueryRow("SELECT count(*) FROM outbox WHERE strpos(doc, $1) > 0", holding).Scan(&count))
-	return count
+	rows, err := db.Query(query, args...)
+	require.NoError(c.t, err)
+	defer rows.Close()
+	for rows.Next() {
+		numbers = append(numbers, 0)
+		require.NoError(c.t, rows.Scan(&numbers[len(numbers)-1]))
+	}
+	require.NoError(c.t, rows.Err())
+	return numbers
+}
+
+// unsent counts the outbox's deliveries whose JSON holds the given text.
+func (c *cluster) unsent(holding string) int {
+	return int(c.numbers("SELECT count(*) FROM outbox WHERE strpos(doc, $1) > 0", holding)[0])
 }
 
 // execute changes the record behind the orchestrators' backs.
