@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/nats-io/nats.go"
@@ -28,8 +29,10 @@ func TestARoundOfOneCallTakesTwelveNATSMessages(t *testing.T) {
 	counts, kindOfReply := map[string]sample{}, map[string]string{}
 	for round := -1; round < rounds-1; {
 		message := receive(w, published)
-		kind := cmp.Or(kindOfReply[message.Subject], regexp.MustCompile(`\bv1\.(call|start|finish)|ACK|MSG.NEXT|changed`).FindString(message.Subject))
-		if kind == "v1.call" {
+		kind := cmp.Or(kindOfReply[message.Subject], regexp.MustCompile(`\bv1\.(call|start|finish)|MSG.NEXT|changed`).FindString(message.Subject))
+		if strings.HasPrefix(message.Reply, "$JS.ACK") { // it keeps the offer's subject
+			kind = "delivery"
+		} else if kind == "v1.call" {
 			round++
 		}
 		if kind == "" || round < 0 {
@@ -45,7 +48,7 @@ func TestARoundOfOneCallTakesTwelveNATSMessages(t *testing.T) {
 		medians[kind] = perRound.median()
 	}
 	assert.Equal(t, map[string]float64{
-		"v1.call": 1, "answer to v1.call": 1, "MSG.NEXT": 1, "answer to MSG.NEXT": 1, "ACK": 1,
+		"v1.call": 1, "answer to v1.call": 1, "MSG.NEXT": 1, "delivery": 1, "answer to delivery": 1,
 		"v1.start": 1, "answer to v1.start": 1, "v1.finish": 1, "answer to v1.finish": 1, "changed": 3,
 	}, medians)
 }

@@ -70,9 +70,9 @@ func TestACrashBetweenCommitAndPublish(t *testing.T) {
 	proposed, direct := c.submit("mail {}"), c.call("mail", "{}")
 	c.decide(approval.ID, approve)
 	c.decide(outcome.ID, api.Decision{Decision: api.SettleRetry})
-	for task, queued := range map[string]int{proposed: 1, direct: 1, approved: 1, ordered: 2, retried: 2} {
-		c.eventually(func() bool { return len(events[*api.CallQueued](c.world, task)) >= queued })
-	}
+	c.eventually(func() bool {
+		return c.unsent(`"tool":"mail"`) >= 2 && c.unsent(`"tool":"refund"`) >= 1 && c.unsent(`"attempt":2`) >= 2
+	})
 	orchestrator.Kill()
 
 	mended.Store(true)

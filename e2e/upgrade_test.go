@@ -91,7 +91,7 @@ func TestTheFirstReleaseRunsBesideThisBuild(t *testing.T) {
 
 	assert.Zero(t, oldWorker.Stop())
 	assert.Zero(t, oldReplica.Stop())
-	c.API = newServer
+	c.API, c.env = newServer, []string{"CALLYARD_KEY=" + c.Key}
 	approve(waiting[5:]...)
 	c.worker("unserved")
 	c.output(queued)

@@ -123,8 +123,11 @@ func run(ctx context.Context, s setup) error {
 
 // leave does not hold up a stop for long. If it fails, the others notice the silence.
 func leave(ctx context.Context, self *replica.Self) {
-	left := make(chan error, 1)
-	go func() { left <- self.Leave(ctx) }()
+	left := make(chan struct{})
+	go func() {
+		defer close(left)
+		_ = self.Leave(ctx)
+	}()
 	select {
 	case <-left:
 	case <-time.After(time.Second):

@@ -13,10 +13,11 @@ import (
 	"callyard.dev/callyard/internal/text"
 )
 
+// The ways in which an outcome arrives. Another is a trigger's name.
 const (
-	// ViaURL and ViaPoll are ways in which an outcome arrives. Another is a trigger's name.
-	ViaURL, ViaPoll = "url", "poll"
-	viaWorker       = "worker"
+	ViaURL    = "url"
+	ViaPoll   = "poll"
+	viaWorker = "worker"
 
 	maxResponseBytes = 32 << 10
 	maxQuoteBytes    = 2000

@@ -84,7 +84,7 @@ func (s *Series) tryTogether(ctx context.Context, waiting []report, advance life
 		s.await(outcome.Open.Calls)
 		return outcome, true, nil
 	}
-	written, err := c.Record.WriteIfUnchanged(ctx, known, inForce.Generation, outcome.Changes)
+	written, err := c.Record.WriteIfUnchanged(ctx, known, inForce.Generation, now, outcome.Changes)
 	if errors.Is(err, record.ErrOutdated) {
 		return outcome, false, nil
 	} else if err != nil {

@@ -11,10 +11,9 @@ import (
 // RetryAfter is how long a delivery belongs to the replica that committed or claimed it.
 const RetryAfter = 5 * time.Second
 
-// Delivery is an offer, a signal, a webhook or a handover. It follows the commit of its cause, and may be sent more than once.
+// Delivery is an offer, a signal, a webhook or a handover. It is committed with its cause, and may be sent more than once.
 type Delivery struct {
 	// ID is minted at the commit. If it is given instead, the outbox keeps only one delivery that has it.
-	// An offer has none, since it is not stored.
 	ID      string   `json:"id"`
 	Offer   *Offer   `json:"offer,omitempty"`
 	Signal  *Signal  `json:"signal,omitempty"`

@@ -3,9 +3,11 @@ package dispatch
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -14,8 +16,10 @@ import (
 )
 
 const (
-	// forwardTimeout is well below the time after which a worker asks again.
-	forwardTimeout = 500 * time.Millisecond
+	// forwardTimeout outlasts the second after which a worker asks again. It then knows that a copy of its start may yet be granted.
+	forwardTimeout = 1200 * time.Millisecond
+	// restAfterTimeout keeps a frozen replica from holding up all of this one's handlers, again and again.
+	restAfterTimeout = 10 * time.Second
 	// forwardedAtOnce is how many wait for a handler. Any more time out, and are handled where they arrived.
 	forwardedAtOnce = 4096
 )
@@ -30,6 +34,7 @@ type Forwarder struct {
 	hasOthers func() bool
 	received  chan *nats.Msg
 	attracted sync.Map
+	resting   atomic.Bool
 }
 
 // NewForwarder returns one that does nothing while there is no other replica.
@@ -67,13 +72,16 @@ func (f *Forwarder) before(handle func(*nats.Msg)) func(*nats.Msg) {
 
 func (f *Forwarder) forward(request *nats.Msg) (answered bool) {
 	var claim contracts.Claim
-	if !f.hasOthers() || !mayAnswer(request) || json.Unmarshal(request.Data, &claim) != nil || !callID.MatchString(claim.Call) {
+	if !f.hasOthers() || f.resting.Load() || !mayAnswer(request) || json.Unmarshal(request.Data, &claim) != nil || !callID.MatchString(claim.Call) {
 		return false
 	}
 	if _, here := f.attracted.Load(claim.Call); here {
 		return false
 	}
 	reply, err := f.conn.Request(forwardSubject(claim.Call)+request.Subject, request.Data, forwardTimeout)
+	if errors.Is(err, nats.ErrTimeout) && !f.resting.Swap(true) {
+		time.AfterFunc(restAfterTimeout, func() { f.resting.Store(false) })
+	}
 	return err == nil && request.Respond(reply.Data) == nil
 }
 

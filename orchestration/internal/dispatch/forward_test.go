@@ -2,7 +2,6 @@ package dispatch
 
 import (
 	"fmt"
-	"slices"
 	"testing"
 
 	"github.com/nats-io/nats.go"
@@ -36,14 +35,19 @@ func TestARequestGoesToTheReplicaThatAttractsItsCall(t *testing.T) {
 		require.NoError(t, r.conn.Flush())
 	}
 
-	for _, verb := range []contracts.Verb{contracts.VerbStart, contracts.VerbFinish} {
-		for call, by := range map[string]string{"call_1": "second", "call_2": "first", "call_3": "first", "call_1.forwarded x": "first"} {
-			assert.Contains(t, f.request(verb.Subject("a.b"), fmt.Sprintf(`{"call":%q}`, call)), `"ok"`)
-			var got []string
-			// On a slow machine, the first may give up on the second and answer too.
-			for want := fmt.Sprint(by, " ", verb, " a.b ", call); !slices.Contains(got, want); {
-				got = append(got, receive(f, handled))
-			}
+	ask := func(verb contracts.Verb, call, by string) {
+		assert.Contains(t, f.request(verb.Subject("a.b"), fmt.Sprintf(`{"call":%q}`, call)), `"ok"`)
+		// On a slow machine, the first may give up on the second and answer too.
+		for want := fmt.Sprint(by, " ", verb, " a.b ", call); receive(f, handled) != want; {
+			continue
 		}
 	}
+	for _, verb := range []contracts.Verb{contracts.VerbStart, contracts.VerbFinish} {
+		for call, by := range map[string]string{"call_1": "second", "call_3": "first", "call_1.forwarded x": "first"} {
+			first.resting.Store(false)
+			ask(verb, call, by)
+		}
+	}
+	ask(contracts.VerbStart, "call_2", "first")
+	assert.True(t, first.resting.Load())
 }

@@ -44,7 +44,7 @@ func insertCalls(calls []state.ChangedCall) []statement {
 			rows = append(rows, append(callColumns(c.Call), string(c.Arguments), digest(c.Identity()), c.ID, c.Task, c.Tool))
 		}
 	}
-	return inserts("calls (state, changed_at, queued_at, lease, doc, arguments, identity, id, task, tool)", rows)
+	return inserts("calls (state, changed_at, queued_at, lease, doc, arguments, identity, id, task, tool)", rows, "")
 }
 
 // Call returns one call.
@@ -85,7 +85,7 @@ func (r Reader) Backlogged(ctx context.Context, before time.Time) ([]string, err
 		SELECT name FROM queued WHERE (SELECT min(queued_at) FROM calls WHERE tool = name AND queued_at IS NOT NULL) < $1`, micros(before))
 }
 
-// Requeue returns new offers of the oldest of a tool's calls that were queued before the given time.
+// Requeue commits new offers of the oldest of a tool's calls that were queued before the given time.
 // Those calls then count as queued now, so the next sweep goes on with the rest.
 func (s *Store) Requeue(ctx context.Context, tool string, before time.Time) (deliveries []delivery.Delivery, err error) {
 	err = s.transact(ctx, func(t *txn) error {
@@ -97,6 +97,7 @@ func (s *Store) Requeue(ctx context.Context, tool string, before time.Time) (del
 		for _, c := range calls {
 			deliveries = append(deliveries, delivery.OfferOf(c, t.Now))
 		}
+		deliveries = t.insertDeliveries(deliveries...)
 		return err
 	})
 	return deliveries, err

@@ -15,7 +15,7 @@ type Tx struct {
 	*txn
 	// Task is as it was when the lock was taken.
 	Task state.Task
-	// Deliveries are those that are to follow the commit.
+	// Deliveries are those that [Tx.Write] has put in the outbox.
 	Deliveries []delivery.Delivery
 
 	isNew bool
@@ -136,9 +136,7 @@ func (tx *Tx) writeRest(rows encodedRows, changes state.Changes) error {
 		tx.saveCallbackKey(key)
 	}
 	tx.saveEntries(changes.Entries)
-	for _, d := range changes.Deliveries {
-		tx.Deliveries = append(tx.Deliveries, tx.insertDelivery(d))
-	}
+	tx.Deliveries = tx.insertDeliveries(changes.Deliveries...)
 	if changes.Erase {
 		return tx.erase(task)
 	}

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,22 +74,28 @@ func (tx *Tx) erasing() (_ erased, underWay bool, _ error) {
 	return append(done, erased{})[0], len(done) > 0, err
 }
 
-// FinishErasing goes on with every erasure that is under way, to its end or to that of ctx.
+// FinishErasing goes on with every erasure and deletion that is under way, and fails if ctx ends first.
 func (s *Store) FinishErasing(ctx context.Context) error {
+	err := s.finishPasses(ctx, PassErasure, func(tx *Tx) error {
+		done, underWay, err := tx.erasing()
+		if !underWay {
+			return err
+		}
+		return tx.eraseSome(done)
+	})
+	return cmp.Or(err, s.finishPasses(ctx, PassDeletion, (*Tx).deleteSomeMore), ctx.Err())
+}
+
+// finishPasses repeats a step under the lock of each task that has a pass of the kind, until none has or ctx ends.
+func (s *Store) finishPasses(ctx context.Context, kind PassKind, step func(*Tx) error) error {
 	for ctx.Err() == nil {
-		passes, err := s.Passes(ctx, PassErasure)
+		passes, err := s.Passes(ctx, kind)
 		if len(passes) == 0 {
 			return err
 		}
 		for _, pass := range passes {
-			err := s.Update(ctx, pass.Name, func(tx *Tx) error {
-				done, underWay, err := tx.erasing()
-				if !underWay {
-					return err
-				}
-				return tx.eraseSome(done)
-			})
-			if errors.Is(err, contracts.NotFound) { // retention has been quicker
+			err := s.Update(ctx, pass.Name, step)
+			if errors.Is(err, contracts.NotFound) { // it has been deleted meanwhile
 				err = s.EndPass(ctx, pass)
 			}
 			if err != nil {
@@ -96,5 +103,5 @@ func (s *Store) FinishErasing(ctx context.Context) error {
 			}
 		}
 	}
-	return ctx.Err()
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"time"
 
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/state"
@@ -25,10 +26,10 @@ func (tx *Tx) Known(open state.Open) *Known {
 	return &Known{open, tx.stored.doc}
 }
 
-// WriteIfUnchanged commits changes that were decided from a known state and a generation of the definitions, if those still hold.
+// WriteIfUnchanged commits changes that were decided at some time from a known state and a generation of the definitions, if those still hold.
 //
 // Any event changes the task's doc. A call can change without one, as when its lease is renewed, so each that is written is compared too.
-func (s *Store) WriteIfUnchanged(ctx context.Context, known *Known, generation string, changes state.Changes) (tx *Tx, err error) {
+func (s *Store) WriteIfUnchanged(ctx context.Context, known *Known, generation string, at time.Time, changes state.Changes) (tx *Tx, err error) {
 	before, rows := storedTask{known.Task, known.doc}, encodeRows(known.Task.Salt, changes)
 	updates := []statement{saveTask(before, rows.task).onlyIf("doc", known.doc).onlyIf("(SELECT generation FROM definitions_generation)", generation)}
 	for _, changed := range changes.Calls {
@@ -43,6 +44,7 @@ func (s *Store) WriteIfUnchanged(ctx context.Context, known *Known, generation s
 		if t.send(updates...) != int64(len(updates)) {
 			return ErrOutdated
 		}
+		t.Now = at
 		tx = &Tx{txn: t, Task: known.Task, checkpoints: s.checkpoint != nil}
 		return tx.writeRest(rows, changes)
 	})

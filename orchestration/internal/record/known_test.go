@@ -43,7 +43,7 @@ func aKnownStateIsWrittenOnlyIfItHolds(f fixture) {
 		next.Append(api.Event{Data: &api.Message{Text: "decided from memory"}})
 		running.State = call.Backoff
 		next.changes.Calls = []state.ChangedCall{{Call: running}}
-		tx, err := f.WriteIfUnchanged(f.Context(), known, generation, next.changes)
+		tx, err := f.WriteIfUnchanged(f.Context(), known, generation, next.Now, next.changes)
 		if change != nil {
 			assert.ErrorIs(f, err, ErrOutdated, meanwhile)
 			assert.Equal(f, before, f.know(id), meanwhile)

@@ -54,9 +54,11 @@ func aLongTaskIsErasedInBatches(f fixture) {
 func aLongTaskIsDeletedInBatches(f fixture) {
 	id, later := f.longTask(eventsAtOnce), time.Now().Add(time.Hour)
 	once, interrupt := context.WithCancel(f.Context())
-	atomically := f.atomically
+	atomically, commits := f.atomically, 0
 	f.atomically = func(ctx context.Context, work job) error {
-		defer interrupt()
+		if commits++; commits == 2 {
+			defer interrupt()
+		}
 		return atomically(ctx, work)
 	}
 	require.NoError(f, f.DeleteIdle(once, later))
@@ -65,7 +67,7 @@ func aLongTaskIsDeletedInBatches(f fixture) {
 	_, err := f.Verify(f.Context(), id)
 	assert.ErrorIs(f, err, contracts.NotFound)
 
-	require.NoError(f, f.DeleteIdle(f.Context(), later))
+	require.NoError(f, f.FinishErasing(f.Context()))
 	assert.Equal(f, []int{0, 0, 0}, f.secrets())
 	assert.Empty(f, must(f.TaskIDs(f.Context(), Page{Limit: 1})).Items)
 	assert.Empty(f, must(f.Passes(f.Context(), PassDeletion)))

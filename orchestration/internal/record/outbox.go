@@ -11,13 +11,15 @@ import (
 // deliveriesAtOnce is what one sweep hands to the relay. Offers that it could not send in time would be taken for lost again.
 const deliveriesAtOnce = 1024
 
-// insertDelivery stores no offer. The call's own row says that it is queued, and [Store.Requeue] makes a lost offer again.
-func (t *txn) insertDelivery(d delivery.Delivery) delivery.Delivery {
-	if d.Offer == nil {
+// insertDeliveries returns them with their ids.
+func (t *txn) insertDeliveries(deliveries ...delivery.Delivery) (stored []delivery.Delivery) {
+	var rows [][]any
+	for _, d := range deliveries {
 		d.ID = cmp.Or(d.ID, NewID("out"))
-		t.queue(statement{"INSERT INTO outbox (id, due, doc) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", []any{d.ID, micros(t.Now.Add(delivery.RetryAfter)), encode(d)}})
+		stored, rows = append(stored, d), append(rows, []any{d.ID, micros(t.Now.Add(delivery.RetryAfter)), encode(d)})
 	}
-	return d
+	t.queue(inserts("outbox (id, due, doc)", rows, " ON CONFLICT DO NOTHING")...)
+	return stored
 }
 
 // ClaimOverdue takes over deliveries that nobody has confirmed in time.

@@ -24,7 +24,7 @@ const (
 	poolSetting, defaultPool, leastPool = "pool_max_conns", "20", 2
 	// A replica that freezes inside a transaction must free the task before its leases lapse.
 	idleSetting, defaultIdle = "idle_in_transaction_session_timeout", "5s"
-	// migrationTimeout is how long one replica may keep the others waiting while it migrates.
+	// migrationTimeout is how long a replica waits for another that migrates, and how long a frozen one keeps the lock.
 	migrationTimeout = 10 * time.Minute
 	// barrierLock is shared by every transaction, so that whoever wants it alone waits for them all.
 	barrierLock = "1667329132, 1"
@@ -108,5 +108,14 @@ func migrateIfFree(ctx context.Context, db *sql.DB) (locked bool, err error) {
 	if _, err := holder.ExecContext(ctx, fmt.Sprintf("SET LOCAL %s = %d", idleSetting, migrationTimeout.Milliseconds())); err != nil {
 		return true, err
 	}
-	return true, migrate(ctx, db, goose.DialectPostgres, "*.sqlite.sql")
+	migrated := make(chan error, 1)
+	go func() { migrated <- migrate(ctx, db, goose.DialectPostgres, "*.sqlite.sql") }()
+	for {
+		select {
+		case err := <-migrated:
+			return true, err
+		case <-time.After(migrationTimeout / 10): // an index may take longer to build than the holder may be idle
+			_, _ = holder.ExecContext(ctx, "SELECT 1")
+		}
+	}
 }

@@ -279,9 +279,9 @@ func keyJoinsOneTask(f fixture) {
 
 func outboxHandsOver(f fixture) {
 	f.create(state.Task{}, func(tx *draft) {
-		tx.insertDelivery(delivery.Delivery{Signal: &delivery.Signal{Task: "fresh"}})
+		tx.insertDeliveries(delivery.Delivery{Signal: &delivery.Signal{Task: "fresh"}})
 		tx.Now = tx.Now.Add(-delivery.RetryAfter)
-		tx.insertDelivery(delivery.Delivery{Signal: &delivery.Signal{Task: "overdue"}})
+		tx.insertDeliveries(delivery.Delivery{Signal: &delivery.Signal{Task: "overdue"}})
 	})
 	claimed := must(f.ClaimOverdue(f.Context()))
 	require.Len(f, claimed, 1)

@@ -44,29 +44,30 @@ func (s *Store) deleteWhole(ctx context.Context, tasks []state.Task, before time
 	})
 }
 
-// deleteLong marks a task as erased first, so that it takes no message while part of it is gone. It stays idle, so a later sweep can go on.
-func (s *Store) deleteLong(ctx context.Context, id string, before time.Time) (err error) {
-	for more := true; more && err == nil && ctx.Err() == nil; {
-		err = s.Update(ctx, id, func(tx *Tx) error {
-			since := idleSince(tx.Task)
-			if more = !since.IsZero() && since.Before(before); !more {
-				return nil
-			}
+// deleteLong marks a task as erased first, so that it takes no message while part of it is gone. From then on, it is deleted whatever its age.
+func (s *Store) deleteLong(ctx context.Context, id string, before time.Time) error {
+	err := s.Update(ctx, id, func(tx *Tx) error {
+		if since := idleSince(tx.Task); !since.IsZero() && since.Before(before) {
 			task := tx.Task
 			task.Erased = true
 			tx.queue(saveTask(tx.stored, asStored(task)))
 			tx.beginPass(PassDeletion, id)
-			if more = max(tx.deleteSome("events", "seq"), tx.deleteSome("calls", "id"), tx.deleteSome("requests", "id")) == rowsAtOnce; !more {
-				tx.exec("DELETE FROM tasks WHERE id = $1", id)
-				tx.endPassOver(PassDeletion)
-			}
-			return nil
-		})
-	}
-	if errors.Is(err, contracts.NotFound) {
+		}
 		return nil
+	})
+	if err != nil && !errors.Is(err, contracts.NotFound) {
+		return err
 	}
-	return err
+	return s.finishPasses(ctx, PassDeletion, (*Tx).deleteSomeMore)
+}
+
+func (tx *Tx) deleteSomeMore() error {
+	if max(tx.deleteSome("events", "seq"), tx.deleteSome("calls", "id"), tx.deleteSome("requests", "id")) < rowsAtOnce {
+		tx.exec("DELETE FROM tasks WHERE id = $1", tx.Task.ID)
+		tx.endPassOver(PassDeletion)
+		tx.needCheckpoint() // an erasure may have been left to this
+	}
+	return nil
 }
 
 func (tx *Tx) checkNotBeingDeleted() error {

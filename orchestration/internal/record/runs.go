@@ -33,10 +33,7 @@ func (tx *Tx) saveRun(call string, run playbook.Run) {
 	for name, part := range changed {
 		rows = append(rows, []any{call, name, encode(part)})
 	}
-	for _, insert := range inserts("run_parts (call_id, name, doc)", rows) {
-		insert.query += " ON CONFLICT (call_id, name) DO UPDATE SET doc = excluded.doc"
-		tx.queue(insert)
-	}
+	tx.queue(inserts("run_parts (call_id, name, doc)", rows, " ON CONFLICT (call_id, name) DO UPDATE SET doc = excluded.doc")...)
 	tx.runs.keep(call, doc, stored)
 }
 

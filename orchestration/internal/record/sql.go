@@ -214,7 +214,7 @@ func inChunks(values []string, before []any, use func(places string, args []any)
 }
 
 // inserts puts many rows into few statements, of which there are few to prepare.
-func inserts(into string, rows [][]any) (statements []statement) {
+func inserts(into string, rows [][]any, onConflict string) (statements []statement) {
 	const rowsPerInsert = 16
 	for some := range slices.Chunk(rows, rowsPerInsert) {
 		query, place := []byte("INSERT INTO "+into+" VALUES "), int64(0)
@@ -226,7 +226,7 @@ func inserts(into string, rows [][]any) (statements []statement) {
 			}
 			query = append(query[:len(query)-1], "),"...)
 		}
-		statements = append(statements, statement{string(query[:len(query)-1]), slices.Concat(some...)})
+		statements = append(statements, statement{string(query[:len(query)-1]) + onConflict, slices.Concat(some...)})
 	}
 	return statements
 }

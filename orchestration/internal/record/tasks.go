@@ -41,12 +41,17 @@ func saveTask(before, after storedTask) statement {
 	case before.doc == "":
 		return inserts("tasks (status, driven, replica, attend_at, idle_since, doc, id, agent, end_user, submitter, context, evaluation)", [][]any{
 			append(searched[:], after.doc, after.ID, after.Agent, after.User, after.Submitter, string(after.Context), after.Evaluation != nil),
-		})[0]
+		}, "")[0]
 	case searched == before.searched(): // SQLite would write their indexes all the same
 		return statement{"UPDATE tasks SET doc = $1 WHERE id = $2", []any{after.doc, after.ID}}
 	}
+	// An earlier release drops the replica from the doc, and the column must outlast that.
+	if was, is := before.Workflow, after.Workflow; was.Active && is.Active && was.Replica == is.Replica {
+		searched[2] = nil
+	}
 	return statement{
-		"UPDATE tasks SET status = $1, driven = $2, replica = $3, attend_at = $4, idle_since = $5, doc = $6 WHERE id = $7", append(searched[:], after.doc, after.ID),
+		"UPDATE tasks SET status = $1, driven = $2, replica = coalesce($3, replica), attend_at = $4, idle_since = $5, doc = $6 WHERE id = $7",
+		append(searched[:], after.doc, after.ID),
 	}
 }
 

@@ -17,10 +17,8 @@ const (
 	sweepEvery   = time.Second
 	sweepTimeout = 10 * time.Second
 	senders      = 16
-	// A delivery that finds the queue full is not lost: it is tried again, like one that has failed.
+	// A delivery that finds the queue full is not lost: it falls due in the outbox.
 	queueLength = 4096
-	// maxUnsentOffers bounds memory. The backlog's sweep finds the calls of any more.
-	maxUnsentOffers = 100_000
 )
 
 // Senders carry deliveries to the outside.
@@ -51,8 +49,6 @@ type Relay struct {
 	queues  map[string]chan delivery.Delivery
 	pending map[string]bool
 	sent    []string
-	// unsentOffers wait for the next sweep. Any other delivery waits in the outbox.
-	unsentOffers []delivery.Delivery
 }
 
 // New returns a relay. It sends nothing until [Relay.Run] is called.
@@ -65,21 +61,11 @@ func (r *Relay) Send(deliveries []delivery.Delivery) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, next := range deliveries {
-		switch queue := r.queueTo(destinationOf(next)); {
-		case r.pending[next.ID]:
-		case len(queue) == cap(queue):
-			r.tryLater(next)
-		default:
-			r.pending[next.ID] = next.ID != ""
+		queue := r.queueTo(destinationOf(next))
+		if !r.pending[next.ID] && len(queue) < cap(queue) {
+			r.pending[next.ID] = true
 			queue <- next
 		}
-	}
-}
-
-// tryLater needs the lock.
-func (r *Relay) tryLater(d delivery.Delivery) {
-	if d.ID == "" && len(r.unsentOffers) < maxUnsentOffers {
-		r.unsentOffers = append(r.unsentOffers, d)
 	}
 }
 
@@ -145,9 +131,7 @@ func (r *Relay) sendAll(ctx context.Context, queue <-chan delivery.Delivery) {
 			}
 			r.mu.Lock()
 			delete(r.pending, next.ID)
-			if err != nil {
-				r.tryLater(next)
-			} else if next.ID != "" {
+			if err == nil {
 				r.sent = append(r.sent, next.ID)
 			}
 			r.mu.Unlock()
@@ -174,11 +158,6 @@ func (r *Relay) send(ctx context.Context, next delivery.Delivery) error {
 
 // sweepOutbox forgets what was sent in one commit, rather than in one for each, and takes over what is overdue.
 func (r *Relay) sweepOutbox(ctx context.Context) error {
-	r.mu.Lock()
-	offers := r.unsentOffers
-	r.unsentOffers = nil
-	r.mu.Unlock()
-	r.Send(offers)
 	if err := r.forgetSent(ctx); err != nil {
 		return err
 	}

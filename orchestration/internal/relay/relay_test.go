@@ -41,17 +41,13 @@ func TestAStopForgetsWhatWasSentAndKeepsTheRest(t *testing.T) {
 func TestAFailedDeliveryIsRetriedUntilItArrives(t *testing.T) {
 	inVirtualTime(t, func(f fixture) {
 		f.nats.set(refuses)
-		f.temporal.set(refuses)
 		relay, stop := f.start()
-		relay.Send(f.commit(offer(), signal()))
-		pass(2500 * time.Millisecond)
+		relay.Send(f.commit(offer()))
+		pass(12 * time.Second)
 		f.nats.set(nil)
-		pass(10 * time.Second)
-		f.temporal.set(nil)
 		pass(time.Minute)
 		stop()
-		assert.Equal(f, []int{0, 1, 2, 3}, f.nats.triedAt())
-		assert.Equal(f, []int{0, 5, 10, 15}, f.temporal.triedAt())
+		assert.Equal(f, []int{0, 5, 10, 15}, f.nats.triedAt())
 		assert.Empty(f, f.left())
 	})
 }
@@ -60,9 +56,9 @@ func TestOneReplicaTakesOverWhatADeadOneCommitted(t *testing.T) {
 	inVirtualTime(t, func(f fixture) {
 		f.start()
 		f.start()
-		f.commit(signal(), webhook(0))
+		f.commit(offer(), signal(), webhook(0))
 		pass(time.Minute)
-		for _, to := range []*destination{f.temporal, f.receiver} {
+		for _, to := range []*destination{f.nats, f.temporal, f.receiver} {
 			assert.Equal(f, []int{5}, to.triedAt())
 		}
 	})
@@ -101,7 +97,7 @@ func TestAnOutageOfTwoDestinationsDoesNotHoldUpTheThird(t *testing.T) {
 	}
 }
 
-func TestWhatFindsTheQueueFullComesLater(t *testing.T) {
+func TestWhatFindsTheQueueFullComesLaterFromTheOutbox(t *testing.T) {
 	inVirtualTime(t, func(f fixture) {
 		recovered := make(chan struct{})
 		f.nats.set(func(context.Context) error {

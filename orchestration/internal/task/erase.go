@@ -58,7 +58,9 @@ func (s *Service) overwrite(ctx context.Context) (pending bool, err error) {
 
 // FinishErasures erases and overwrites what erasures have left pending, also before a restart.
 func (s *Service) FinishErasures(ctx context.Context) error {
-	if err := s.record.FinishErasing(ctx); err != nil {
+	if err := s.record.FinishErasing(ctx); ctx.Err() != nil {
+		return nil // the next sweep goes on
+	} else if err != nil {
 		return err
 	}
 	pending, err := s.record.OverwriteErased(ctx)

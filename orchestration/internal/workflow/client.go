@@ -29,6 +29,8 @@ const (
 	stickyTimeout       = 2 * time.Second
 	// stopTimeout lets a model request that is nearly done finish at shutdown.
 	stopTimeout = 5 * time.Second
+	// heartbeatWait is the least time between two heartbeats, and also how long one may take before the SDK cancels its activity.
+	heartbeatWait = 5 * time.Second
 	// cachedWorkflows bounds memory. A history is short, so a miss is cheap.
 	cachedWorkflows = 1000
 	pollers         = 4
@@ -119,7 +121,7 @@ func (t *Temporal) RunWorkflows(tasks Tasks, atOnce int) (stop func(), err error
 		MaxConcurrentActivityExecutionSize: atOnce,
 		MaxConcurrentActivityTaskPollers:   pollers,
 		MaxConcurrentWorkflowTaskPollers:   pollers,
-		MaxHeartbeatThrottleInterval:       time.Second,
+		MaxHeartbeatThrottleInterval:       heartbeatWait,
 		StickyScheduleToStartTimeout:       stickyTimeout,
 		WorkerStopTimeout:                  stopTimeout,
 		DeadlockDetectionTimeout:           workflowTaskTimeout,
