@@ -39,10 +39,12 @@ func BenchmarkIdleTools(b *testing.B) {
 		require.NoError(b, c.ctx.Err())
 		settle(time.Second)
 	}
-	settle(window)
+	for arrivals := -1; arrivals != strings.Count(orchestrator.Log(), "has arrived"); settle(window) {
+		arrivals = strings.Count(orchestrator.Log(), "has arrived")
+	}
 	percents := percentsOfACore(b, orchestrator, 3, window)
 	worker.Kill()
-	report("per cent of a core with 5,000 idle tools", percents.median(), "at most", 5, percents)
+	report("per cent of a core with 5,000 idle tools", percents.median(), "at most", 5, percents, "after", strings.Count(orchestrator.Log(), "has arrived"), "arrivals")
 }
 
 func BenchmarkSlowModel(b *testing.B) {

@@ -74,6 +74,10 @@ func (b *Backlog) stream(ctx context.Context) (jetstream.Stream, error) {
 
 // AddTool creates the tool's consumer if it is missing.
 func (b *Backlog) AddTool(ctx context.Context, tool string) error {
+	// To create or update one, the server compares it with all the others.
+	if _, err := b.js.Consumer(ctx, contracts.Stream, contracts.Token(tool)); err == nil {
+		return nil
+	}
 	_, err := b.js.CreateOrUpdateConsumer(ctx, contracts.Stream, jetstream.ConsumerConfig{
 		Durable: contracts.Token(tool), FilterSubject: contracts.VerbCall.Subject(tool),
 		AckPolicy: jetstream.AckExplicitPolicy, AckWait: ackWait,

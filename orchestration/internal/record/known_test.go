@@ -76,7 +76,8 @@ func signsOfLifeAreStoredTogether(f fixture) {
 		require.NoError(f, err)
 	}
 	since := Now()
-	assert.Equal(f, []string{"gone"}, must(f.NoteSeen(f.Context(), map[string][]string{"w": append(tools[1:], "t1"), "gone": {"t0"}})))
+	assert.Equal(f, map[string][]string{"w": {"new"}, "gone": {"t0"}},
+		must(f.NoteSeen(f.Context(), map[string][]string{"w": append(tools[1:], "t1", "new"), "gone": {"t0"}})))
 	require.NoError(f, f.ForgetWorkers(f.Context(), since))
 	for i, tool := range tools {
 		assert.Equal(f, min(i, 1), must(f.CountWorkers(f.Context(), tool)), tool)

@@ -43,22 +43,31 @@ func (s *Store) Register(ctx context.Context, in contracts.Register) (ref defini
 	return ref, arrived, err
 }
 
-// NoteSeen stands for workers' registering of tools that have not changed. It returns the workers that were not on record for all of theirs.
-func (s *Store) NoteSeen(ctx context.Context, toolsByWorker map[string][]string) (missing []string, err error) {
+// NoteSeen stands for workers' registering of tools that have not changed. It returns the tools that a worker was not on record for.
+func (s *Store) NoteSeen(ctx context.Context, toolsByWorker map[string][]string) (missing map[string][]string, err error) {
 	if len(toolsByWorker) == 0 {
 		return nil, nil
 	}
 	err = s.transactPastDeadlocks(ctx, func(t *txn) error {
-		missing = nil
+		missing = map[string][]string{}
 		for _, worker := range slices.Sorted(maps.Keys(toolsByWorker)) {
 			tools := slices.Compact(slices.Sorted(slices.Values(toolsByWorker[worker])))
 			var updates []statement
 			inChunks(tools, []any{micros(t.Now), worker}, func(places string, args []any) {
 				updates = append(updates, statement{"UPDATE workers SET seen_at = $1 WHERE worker = $2 AND tool IN (" + places + ")", args})
 			})
-			if t.send(updates...) != int64(len(tools)) {
-				missing = append(missing, worker)
+			if t.send(updates...) == int64(len(tools)) {
+				continue
 			}
+			onRecord, err := all(t.ctx, t.Reader, column[string], "SELECT tool FROM workers WHERE worker = $1", worker)
+			if err != nil {
+				return err
+			}
+			slices.Sort(onRecord)
+			missing[worker] = slices.DeleteFunc(tools, func(tool string) bool {
+				_, found := slices.BinarySearch(onRecord, tool)
+				return found
+			})
 		}
 		return nil
 	})

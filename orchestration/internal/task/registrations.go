@@ -75,17 +75,21 @@ func (r *registrations) takeRepeated() map[string][]string {
 	return repeated
 }
 
-func (r *registrations) forget(worker string) {
+func (r *registrations) forget(toolsByWorker map[string][]string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	delete(r.byWorker, worker)
+	for name, tools := range toolsByWorker {
+		if worker := r.byWorker[name]; worker != nil {
+			for _, tool := range tools {
+				delete(worker.tools, tool)
+			}
+		}
+	}
 }
 
 // SaveRepeatedRegistrations tells the record which workers still live. If that fails, their next registrations make up for it.
 func (s *Service) SaveRepeatedRegistrations(ctx context.Context) error {
 	missing, err := s.record.NoteSeen(ctx, s.registrations.takeRepeated())
-	for _, worker := range missing {
-		s.registrations.forget(worker) // so its next registration is stored whole
-	}
+	s.registrations.forget(missing) // so the next registration of each is stored whole
 	return err
 }

@@ -12,6 +12,8 @@ import (
 	"callyard.dev/callyard/contracts"
 )
 
+var processBegan = time.Now()
+
 // toolRunner serves one tool. Each has its own slots, so a backlog on one tool delays no other.
 type toolRunner struct {
 	toolConn
@@ -92,7 +94,8 @@ func (r *toolRunner) register(ctx context.Context, leaving bool) error {
 
 func (r *toolRunner) stayRegistered(ctx context.Context) {
 	defer close(r.left)
-	for pause(ctx, r.registerEvery) {
+	// A worker's tools register at the same moments, which wakes both sides once and not for each.
+	for pause(ctx, r.registerEvery-time.Since(processBegan)%r.registerEvery) {
 		if err := r.register(ctx, false); err != nil && !errors.Is(err, context.Canceled) {
 			slog.Error("the orchestrator refuses the tool", "tool", r.tool, "error", err)
 		}
