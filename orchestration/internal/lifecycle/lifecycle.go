@@ -9,7 +9,7 @@
 //	from a service    Callback, Progress
 //	from the model    Replied, NoReply, Interrupted
 //	from elsewhere    Recheck
-//	from the clock    Advance, CheckLease, WakeIfOverdue
+//	from the clock    Advance, CheckLease, StillAsking, WakeIfOverdue
 package lifecycle
 
 import (

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/lifecycle"
@@ -56,4 +57,17 @@ func TestInputsDoInOneChangeWhatTheyDoInSeveral(t *testing.T) {
 		assert.Empty(t, play(m, *seed, number).broken)
 	}
 	assert.Greater(t, comparisons, 1000)
+}
+
+func TestAWorkflowThatStillAsksIsNotOverdue(t *testing.T) {
+	m := newMemory("support")
+	must(m.apply(lifecycle.Submit{By: person("app"), NewMessage: api.NewMessage{Input: "hello"}}))
+	must(m.apply(lifecycle.Advance{Until: m.now, Replica: "first"}))
+	m.now = m.now.Add(lifecycle.OverdueAfter - time.Second)
+	must(m.apply(lifecycle.StillAsking{}))
+	m.now = m.now.Add(time.Second)
+	assert.Empty(t, must(m.apply(lifecycle.WakeIfOverdue{})).Deliveries)
+	m.now = m.now.Add(lifecycle.OverdueAfter)
+	assert.Len(t, must(m.apply(lifecycle.WakeIfOverdue{})).Deliveries, 1)
+	assert.Equal(t, "first", m.task.Workflow.Replica, "or its Advance would be taken for lost")
 }

@@ -122,6 +122,16 @@ func (WakeIfOverdue) apply(c *change) error {
 	return nil
 }
 
+// StillAsking keeps a workflow from being overdue while its Advance waits for a slow model.
+type StillAsking struct{}
+
+func (StillAsking) apply(c *change) error {
+	if c.task.Workflow.Active {
+		c.markActive()
+	}
+	return nil
+}
+
 func (c *change) wake() {
 	signal := c.signal
 	signal.Task, signal.Name = c.task.ID, cmp.Or(signal.Name, delivery.SignalResult)

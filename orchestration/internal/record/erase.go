@@ -12,7 +12,7 @@ import (
 )
 
 // rowsAtOnce bounds a transaction that erases or deletes part of a task.
-const rowsAtOnce = 1024
+const rowsAtOnce = 256
 
 // erased is how far the erasure of a task has come: its last event, and its last request.
 type erased struct {

@@ -83,6 +83,8 @@ func (r Runner) whileWanted(ctx context.Context, asked state.Task, changed <-cha
 			task, err := r.Committer.Record.Task(asking, asked.ID)
 			if err == nil && task.OpenModelRequest != asked.OpenModelRequest || !deadline.IsZero() && time.Now().After(deadline) {
 				cancel()
+			} else if task.Workflow.Active && time.Until(task.Workflow.OverdueAt) < 3*notice.PollEvery {
+				_, _ = r.Committer.Apply(asking, asked.ID, lifecycle.StillAsking{}) // at worst, the workflow gets a needless signal
 			}
 		}
 	}()
