@@ -61,7 +61,7 @@ const millionFile = `agents: {a: {tools: ['*']}, rare: {tools: ['*']}}
 policies: [{tools: [sign], approval: {role: legal}}]
 auth:
   keys:
-    - {name: test, key: secret, roles: [admin]}
+    - {name: test, key: secret, roles: [admin, legal]}
     - {name: newcomer, key: newcomer, roles: [submitter]}
     - {name: approver, key: approver, roles: [approver]}
 `

@@ -12,8 +12,17 @@ BEGIN
 END $$;
 -- +goose StatementEnd
 
-CREATE TRIGGER request_opened AFTER INSERT ON requests
-FOR EACH ROW WHEN (new.status = 'open' AND NOT new.played) EXECUTE FUNCTION count_open_request();
+-- One row for a whole statement, since a table that has once been large stays slow to read for a while.
+-- +goose StatementBegin
+CREATE FUNCTION count_new_requests() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO open_request_counts (kind, change) SELECT kind, count(*) FROM added WHERE status = 'open' AND NOT played GROUP BY kind;
+    RETURN NULL;
+END $$;
+-- +goose StatementEnd
+
+CREATE TRIGGER requests_opened AFTER INSERT ON requests REFERENCING NEW TABLE AS added
+FOR EACH STATEMENT EXECUTE FUNCTION count_new_requests();
 
 CREATE TRIGGER request_changed AFTER UPDATE ON requests
 FOR EACH ROW WHEN ((old.status = 'open') <> (new.status = 'open') AND NOT new.played) EXECUTE FUNCTION count_open_request();
