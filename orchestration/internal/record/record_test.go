@@ -444,8 +444,11 @@ func retentionSparesWhatIsOpen(f fixture) {
 	f.create(state.Task{Turn: state.Turn{Status: api.Waiting}}, nothing)
 	require.NoError(f, f.DeleteIdle(f.Context(), time.Now().Add(-time.Hour)))
 	assert.Len(f, must(f.Tasks(f.Context(), TaskFilter{}, Page{Limit: 9})).Items, 3)
+	for range batch {
+		f.create(state.Task{Turn: state.Turn{Status: api.Completed}}, nothing)
+	}
 	require.NoError(f, f.DeleteIdle(f.Context(), time.Now().Add(time.Hour)))
-	assert.Len(f, must(f.Tasks(f.Context(), TaskFilter{}, Page{Limit: 9})).Items, 2)
+	assert.Len(f, must(f.Tasks(f.Context(), TaskFilter{}, Page{Limit: 9})).Items, 2, "one sweep takes more than a batch")
 	assert.Empty(f, must(f.Events(f.Context(), finished, 0, 9)))
 }
 

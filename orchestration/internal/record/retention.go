@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -13,9 +14,19 @@ import (
 // eventsAtOnce bounds a transaction of retention. A task with more is deleted in parts.
 const eventsAtOnce = 5000
 
-// DeleteIdle deletes some of the tasks that have had nothing open since before the given time.
+// DeleteIdle deletes the tasks that have had nothing open since before the given time, as many as it can before ctx ends.
 func (s *Store) DeleteIdle(ctx context.Context, before time.Time) error {
-	idle, err := all(ctx, s.Reader, docColumn[state.Task], "SELECT doc FROM tasks WHERE idle_since < $1 ORDER BY idle_since LIMIT $2", micros(before), batch)
+	for {
+		idle, err := all(ctx, s.Reader, docColumn[state.Task], "SELECT doc FROM tasks WHERE idle_since < $1 ORDER BY idle_since LIMIT $2", micros(before), batch)
+		if err = cmp.Or(err, s.deleteEach(ctx, idle, before)); ctx.Err() != nil {
+			return nil
+		} else if err != nil || len(idle) < batch {
+			return err
+		}
+	}
+}
+
+func (s *Store) deleteEach(ctx context.Context, idle []state.Task, before time.Time) (err error) {
 	for len(idle) > 0 && err == nil && ctx.Err() == nil {
 		var events int64
 		some := slices.IndexFunc(idle, func(task state.Task) bool {

@@ -61,7 +61,7 @@ func sqliteURL(path string, wait time.Duration) string {
 		"_pragma": {
 			fmt.Sprintf("busy_timeout(%d)", wait.Milliseconds()), "journal_mode(wal)", "synchronous(full)", "foreign_keys(on)",
 			"temp_store(memory)", // for what a savepoint may have to take back
-			"secure_delete(on)", "temp_store(memory)", "cache_size(-8000)",
+			"secure_delete(on)", "cache_size(-8000)",
 		},
 	}.Encode()}
 	return file.String()
