@@ -97,6 +97,26 @@ func TestTheInboxLooksPastAnyNumberOfOthersRequests(t *testing.T) {
 	assert.NotContains(t, forCFO, voted.ID)
 }
 
+func TestAnInboxThatEndsEarlyLeadsOnToTheRest(t *testing.T) {
+	r := startShop(t)
+	refund := func(amount string) string {
+		return r.Must(r.Call(r.Ctx, api.NewCall{Tool: "refund", Arguments: []byte(`{"amount":` + amount + `}`)})).ID
+	}
+	for range 2100 {
+		refund("120")
+	}
+	own := r.OpenRequest(refund("5")).ID
+
+	clerk := signedIn(r, "clerk").get("/").html
+	assert.Equal(t, []string{own}, cardsOn(clerk), "those of another role are not looked at")
+	assert.Contains(t, clerk, "Over 1000 more")
+
+	submitter := signedIn(r, "root")
+	first := submitter.get("/").html
+	assert.Contains(t, first, "None of these waits for you")
+	assert.Equal(t, []string{own}, cardsOn(submitter.get(regexp.MustCompile(`/\?cursor=\w+`).FindString(first)).html))
+}
+
 var cardID = regexp.MustCompile(`class="panel card" id="(\w+)"`)
 
 func cardsOn(page string) (ids []string) {
