@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"callyard.dev/callyard/client"
+	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/testbed/programs"
 	"callyard.dev/callyard/internal/testbed/scripted"
@@ -69,7 +70,10 @@ func TestASchedule(t *testing.T) {
   nightly: {cron: "30 2 * * *", time_zone: Europe/Berlin, agent: a, input: Hello}`)
 
 	receive(w, arrived)
-	w.eventually(func() bool { return len(w.trigger("often").Errors) > 0 })
+	// If the first tick comes late, the next is skipped for another reason.
+	w.eventually(func() bool {
+		return slices.ContainsFunc(w.trigger("often").Errors, func(e api.TriggerError) bool { return e.Code == contracts.StillRunning })
+	})
 	assert.Len(t, w.ticksOfOften(), 1, "a tick is skipped while the last task runs")
 	assert.Regexp(t, `(?s)often +every 1s +calls sync .* running\n.*Errors of often:\n.* was skipped, because task_\w+ is still running`, w.cli("triggers"))
 	release()
