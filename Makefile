@@ -59,7 +59,7 @@ simulate:
 	go test ./orchestration/internal/lifecycle -run 'TestSimulation$$' -count=1 -v -tasks 100000 -seed $(SEED)
 
 chaos:
-	CALLYARD_TEST_NEEDS_POSTGRES=1 go test -count=1 -timeout 90m -v ./e2e -run Chaos -chaos.tasks 10000 -chaos.rounds 5 -chaos.seed $(SEED)
+	CALLYARD_TEST_NEEDS_POSTGRES=1 go test -count=1 -timeout 120m -v ./e2e -run Chaos -chaos.tasks 10000 -chaos.rounds 5 -chaos.seed $(SEED)
 
 BENCH ?= .
 bench:

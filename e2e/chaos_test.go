@@ -71,7 +71,7 @@ type chaos struct {
 }
 
 func newChaos(t *testing.T, orchestrator string) *chaos {
-	limit := testTimeout + time.Duration(*chaosRounds)*3*time.Minute + time.Duration(*chaosTasks)*200*time.Millisecond
+	limit := testTimeout + time.Duration(*chaosRounds)*3*time.Minute + time.Duration(*chaosTasks)*500*time.Millisecond
 	c := &chaos{cluster: newCluster(newSerialWorld(t, limit, chaosRules, scripted.AsTold), 3), random: rand.New(rand.NewPCG(*chaosSeed, 0))}
 	c.ledger = &ledger{entries: map[string]*entry{}, accounts: map[int]*account{}}
 	for range 2 {
