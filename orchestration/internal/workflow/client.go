@@ -17,6 +17,7 @@ import (
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/worker"
+	"google.golang.org/grpc"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/orchestration/internal/delivery"
@@ -48,14 +49,20 @@ type Config struct {
 type Temporal struct {
 	client    client.Client
 	namespace string
+	queue     *queueWatch
 }
 
 // Dial connects to Temporal.
 func Dial(ctx context.Context, config Config) (*Temporal, error) {
+	queue := &queueWatch{}
 	options := client.Options{
 		HostPort: config.Address, Namespace: config.Namespace,
-		Logger:            log.NewStructuredLogger(slog.New(warningsOnly{slog.Default().Handler()})),
-		ConnectionOptions: client.ConnectionOptions{TLS: config.TLS, GrpcCompression: &client.GrpcCompressionNone{}}, // messages hold little but ids
+		Logger: log.NewStructuredLogger(slog.New(warningsOnly{slog.Default().Handler()})),
+		ConnectionOptions: client.ConnectionOptions{
+			TLS:             config.TLS,
+			GrpcCompression: &client.GrpcCompressionNone{}, // messages hold little but ids
+			DialOptions:     []grpc.DialOption{grpc.WithChainUnaryInterceptor(queue.intercept)},
+		},
 	}
 	if config.APIKey != "" {
 		options.Credentials = client.NewAPIKeyStaticCredentials(config.APIKey)
@@ -64,7 +71,7 @@ func Dial(ctx context.Context, config Config) (*Temporal, error) {
 	if err != nil {
 		return nil, fmt.Errorf("connecting to Temporal at %s: %w", config.Address, err)
 	}
-	return &Temporal{connected, cmp.Or(config.Namespace, client.DefaultNamespace)}, nil
+	return &Temporal{connected, cmp.Or(config.Namespace, client.DefaultNamespace), queue}, nil
 }
 
 // Close ends the connection.
@@ -79,7 +86,7 @@ func (t *Temporal) Ping(ctx context.Context) error {
 // Signal wakes a task's workflow, and starts it if it does not run.
 func (t *Temporal) Signal(ctx context.Context, signal delivery.Signal) error {
 	options := client.StartWorkflowOptions{ID: signal.Task, TaskQueue: taskQueue, WorkflowTaskTimeout: workflowTaskTimeout}
-	if signal.Starts {
+	if signal.Starts && !t.queue.isLate() {
 		// Only a plain start can be eager: its first step runs on this replica, and passes through no queue.
 		eager := options
 		eager.EnableEagerStart, eager.WorkflowExecutionErrorWhenAlreadyStarted = true, true
