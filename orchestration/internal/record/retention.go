@@ -1,7 +1,6 @@
 package record
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -15,18 +14,19 @@ import (
 const eventsAtOnce = 5000
 
 // DeleteIdle deletes the tasks that have had nothing open since before the given time, as many as it can before ctx ends.
-func (s *Store) DeleteIdle(ctx context.Context, before time.Time) error {
-	for {
-		idle, err := all(ctx, s.Reader, docColumn[state.Task], "SELECT doc FROM tasks WHERE idle_since < $1 ORDER BY idle_since LIMIT $2", micros(before), batch)
-		if err = cmp.Or(err, s.deleteEach(ctx, idle, before)); ctx.Err() != nil {
-			return nil
-		} else if err != nil || len(idle) < batch {
-			return err
-		}
+func (s *Store) DeleteIdle(ctx context.Context, before time.Time) (err error) {
+	for more := true; more && err == nil; {
+		more, err = s.deleteIdleBatch(ctx, before)
 	}
+	if ctx.Err() != nil {
+		return nil // the next sweep goes on
+	}
+	return err
 }
 
-func (s *Store) deleteEach(ctx context.Context, idle []state.Task, before time.Time) (err error) {
+func (s *Store) deleteIdleBatch(ctx context.Context, before time.Time) (more bool, _ error) {
+	idle, err := all(ctx, s.Reader, docColumn[state.Task], "SELECT doc FROM tasks WHERE idle_since < $1 ORDER BY idle_since LIMIT $2", micros(before), batch)
+	more = len(idle) == batch
 	for len(idle) > 0 && err == nil && ctx.Err() == nil {
 		var events int64
 		some := slices.IndexFunc(idle, func(task state.Task) bool {
@@ -42,7 +42,7 @@ func (s *Store) deleteEach(ctx context.Context, idle []state.Task, before time.T
 			idle, err = idle[some:], s.deleteWhole(ctx, idle[:some], before)
 		}
 	}
-	return err
+	return more, err
 }
 
 func (s *Store) deleteWhole(ctx context.Context, tasks []state.Task, before time.Time) error {
