@@ -121,6 +121,8 @@ type Started struct {
 	Callback string `json:"callback,omitempty"`
 	// Files are those that the arguments name.
 	Files []File `json:"files,omitempty"`
+	// AccessToken is the user's own, if the tool names a connection. It is a secret.
+	AccessToken string `json:"access_token,omitempty"`
 
 	Delay Millis `json:"delay_ms,omitempty"`
 	// Busy says that the tool is at a limit, so other offers would fare no better during the delay.
@@ -182,6 +184,8 @@ type Finish struct {
 	Error      *Error `json:"error,omitempty"`
 	Detail     string `json:"detail,omitempty"`
 	RetryAfter Millis `json:"retry_after_ms,omitempty"`
+	// TokenRefused says of NoEffect that the service did not take [Started.AccessToken].
+	TokenRefused bool `json:"token_refused,omitempty"`
 }
 
 // Confirmed answers [Chunk] and [Finish].

@@ -46,6 +46,8 @@ type Tool struct {
 	MaxConcurrent  int      `json:"max_concurrent,omitempty" doc:"Calls at once, across all workers."`
 	CallsPerSecond float64  `json:"calls_per_second,omitempty" doc:"Starts a second, across all workers."`
 
+	Connection string `json:"connection,omitempty" doc:"It runs with the user's own token for this outside service."`
+
 	Callback *Callback `json:"callback,omitempty"`
 	// MayAccept lets lint point out a missing Callback.
 	MayAccept bool   `json:"may_accept,omitempty" doc:"Its service declares that it may answer 202."`

@@ -28,6 +28,7 @@ type Task struct {
 	ID         string           `json:"id"`
 	Agent      string           `json:"agent,omitempty" doc:"Absent for a call with no model."`
 	User       string           `json:"user,omitempty"`
+	Tenant     string           `json:"tenant,omitempty"`
 	Submitter  string           `json:"submitter"`
 	Context    json.RawMessage  `json:"context,omitempty"`
 	TimeZone   string           `json:"time_zone,omitempty"`
@@ -116,6 +117,7 @@ type NewCall struct {
 // Origin says on whose behalf a task runs, and whether for real.
 type Origin struct {
 	User     string          `json:"user,omitempty" maxLength:"256" doc:"The end user."`
+	Tenant   string          `json:"tenant,omitempty" maxLength:"256" doc:"The default is the caller's. Only a caller who has none may name another."`
 	Context  json.RawMessage `json:"context,omitempty" doc:"An object of facts that the backend vouches for. It never changes."`
 	TimeZone string          `json:"time_zone,omitempty" maxLength:"64" example:"Europe/Berlin" doc:"The user's, for dates and reminders. The default is UTC."`
 	DryRun   bool            `json:"dry_run,omitempty" doc:"Report the calls that are not read, and run none of them. It holds for later messages too."`

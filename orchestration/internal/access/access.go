@@ -72,6 +72,8 @@ func BuiltInRoles() []string { return slices.Sorted(maps.Keys(roles)) }
 type Principal struct {
 	Name  string   `json:"name"`
 	Roles []string `json:"roles"`
+	// Tenant confines the principal to that tenant's tasks. With none, the roles reach those of every tenant.
+	Tenant string `json:"tenant,omitempty"`
 	Grant
 	// Aliases are the names under which the issuer's tokens have shown this person.
 	Aliases []string `json:"-"`

@@ -86,7 +86,7 @@ func (in Erase) apply(c *change) error {
 // withoutContent lists what stays, so a new member is erased until someone adds it here.
 func withoutContent(t state.Task) state.Task {
 	kept := state.Task{
-		ID: t.ID, Agent: t.Agent, CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt, LastEvent: t.LastEvent, Head: t.Head,
+		ID: t.ID, Tenant: t.Tenant, Agent: t.Agent, CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt, LastEvent: t.LastEvent, Head: t.Head,
 		Usage: t.Usage, Erased: true, Turn: state.Turn{Status: t.Turn.Status}, Workflow: t.Workflow, Undoes: t.Undoes,
 	}
 	if t.Submitter != t.User {

@@ -51,7 +51,7 @@ func (in Start) apply(c *change) error {
 	c.out.Started = contracts.Started{Action: contracts.Skip}
 	if subject.Grants(in.Claim) {
 		c.out.Started = contracts.Started{
-			Action: contracts.Run, Arguments: subject.Arguments, Task: c.task.ID, User: c.task.User, Sensitive: subject.Sensitive,
+			Action: contracts.Run, Arguments: subject.Arguments, Task: c.task.ID, User: c.task.User, Tenant: c.task.Tenant, Sensitive: subject.Sensitive,
 			Timeout: subject.Timeout, Lease: contracts.ToMillis(contracts.Lease), Callback: c.callbackURL(subject),
 		}
 		if err == nil {

@@ -91,7 +91,7 @@ func (s *Service) viewWithWholeOutput(ctx context.Context, task state.Task) (_ a
 func (s *Service) view(ctx context.Context, open state.Open, workers map[string]int) (view api.Task, err error) {
 	task := open.Task
 	view = api.Task{
-		ID: task.ID, Agent: task.Agent, User: task.User, Submitter: task.Submitter, Context: task.Context, TimeZone: task.TimeZone,
+		ID: task.ID, Agent: task.Agent, User: task.User, Tenant: task.Tenant, Submitter: task.Submitter, Context: task.Context, TimeZone: task.TimeZone,
 		Status: task.Turn.Status, Output: task.Turn.Output, Calls: task.Turn.Calls, Error: task.Turn.Error, DryRun: task.DryRun, Erased: task.Erased,
 		Usage: task.Usage, LastEvent: task.LastEvent, CreatedAt: task.CreatedAt, UpdatedAt: task.UpdatedAt, Evaluation: task.Evaluation != nil,
 		Undoes: task.Undoes, Files: task.Turn.Files,

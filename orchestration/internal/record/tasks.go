@@ -9,9 +9,9 @@ import (
 	"callyard.dev/callyard/orchestration/internal/state"
 )
 
-const selectTask = "SELECT doc, context FROM tasks"
+const selectTask = "SELECT doc, context, tenant FROM tasks"
 
-func taskFields(t *state.Task) []any { return []any{doc{t}, raw{&t.Context}} }
+func taskFields(t *state.Task) []any { return []any{doc{t}, raw{&t.Context}, &t.Tenant} }
 
 // storedTask is a task with its row's doc, which is "" while it has no row.
 type storedTask struct {
@@ -39,8 +39,8 @@ func saveTask(before, after storedTask) statement {
 	searched := after.searched()
 	switch {
 	case before.doc == "":
-		return inserts("tasks (status, driven, replica, attend_at, idle_since, doc, id, agent, end_user, submitter, context, evaluation)", [][]any{
-			append(searched[:], after.doc, after.ID, after.Agent, after.User, after.Submitter, string(after.Context), after.Evaluation != nil),
+		return inserts("tasks (status, driven, replica, attend_at, idle_since, doc, id, agent, end_user, submitter, context, evaluation, tenant)", [][]any{
+			append(searched[:], after.doc, after.ID, after.Agent, after.User, after.Submitter, string(after.Context), after.Evaluation != nil, after.Tenant),
 		}, "")[0]
 	case searched == before.searched(): // SQLite would write their indexes all the same
 		return statement{"UPDATE tasks SET doc = $1 WHERE id = $2", []any{after.doc, after.ID}}

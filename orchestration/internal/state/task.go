@@ -22,10 +22,12 @@ import (
 
 // Task is one conversation with one agent, or one call with no model.
 type Task struct {
-	ID        string          `json:"id"`
-	Agent     string          `json:"agent,omitempty"`
-	User      string          `json:"user,omitempty"`
-	Submitter string          `json:"submitter"`
+	ID        string `json:"id"`
+	Agent     string `json:"agent,omitempty"`
+	User      string `json:"user,omitempty"`
+	Submitter string `json:"submitter"`
+	// Tenant has a column of its own, since an earlier release would drop it from the doc.
+	Tenant    string          `json:"-"`
 	Context   json.RawMessage `json:"-"`
 	TimeZone  string          `json:"time_zone,omitempty"`
 	CreatedAt time.Time       `json:"created_at"`

@@ -136,7 +136,12 @@ func NewTask(caller Caller, origin api.Origin) (state.Task, error) {
 	if _, err := time.LoadLocation(origin.TimeZone); err != nil || origin.TimeZone == "Local" {
 		return state.Task{}, contracts.Errorf(contracts.Invalid, "time_zone is a name such as Europe/Berlin, not %q", origin.TimeZone)
 	}
+	tenant, err := caller.TenantFor(origin.Tenant)
+	if err != nil {
+		return state.Task{}, err
+	}
 	return state.Task{
-		ID: record.NewID("task"), Submitter: caller.Name, User: origin.User, Context: origin.Context, TimeZone: origin.TimeZone, DryRun: origin.DryRun,
+		ID: record.NewID("task"), Submitter: caller.Name, Tenant: tenant,
+		User: origin.User, Context: origin.Context, TimeZone: origin.TimeZone, DryRun: origin.DryRun,
 	}, nil
 }

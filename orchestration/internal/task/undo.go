@@ -32,7 +32,7 @@ func (s *Service) Undo(ctx context.Context, caller Caller, id string, in api.New
 		of := tx.Task
 		undoTx := tx.Beside(state.Task{
 			ID: undoID, Undoes: id, Submitter: caller.Name, DryRun: in.DryRun,
-			User: of.User, Context: of.Context, TimeZone: of.TimeZone, Untrusted: of.Untrusted,
+			Tenant: of.Tenant, User: of.User, Context: of.Context, TimeZone: of.TimeZone, Untrusted: of.Untrusted,
 		})
 		if err := s.Accept(undoTx, caller, request); err != nil {
 			return err

@@ -1,0 +1,2 @@
+-- +goose Up
+ALTER TABLE tasks ADD COLUMN tenant TEXT NOT NULL DEFAULT '';
