@@ -23,6 +23,8 @@ type Call struct {
 	Callback string
 	// Tenant is the task's tenant, if it has one.
 	Tenant string
+	// AccessToken is the user's own, if the tool has a [Spec.Connection]. Its method Reveal returns the text.
+	AccessToken contracts.Secret
 }
 
 // CallOf returns the call that a handler's context belongs to.
@@ -32,6 +34,10 @@ func CallOf(ctx context.Context) Call { return Call(engine.CallOf(ctx)) }
 func Fail(format string, args ...any) error {
 	return &engine.Verdict{Outcome: contracts.Failed, Message: fmt.Sprintf(format, args...)}
 }
+
+// ErrTokenRefused says that the service did not take [Call.AccessToken], and that the attempt has had no effect.
+// Callyard then refreshes the token or asks the user again, and the same call goes on.
+var ErrTokenRefused error = engine.TokenRefused("The service did not take the user's token.")
 
 // Retry says that the attempt had no effect, so that even a Write may be tried
 // again, after the back-off or the given time, whichever is longer. If no

@@ -44,6 +44,9 @@ type Spec struct {
 	MaxConcurrent  int
 	CallsPerSecond float64
 
+	// Connection names an outside service in the orchestrator's file. Each call then has the user's own [Call.AccessToken].
+	Connection string
+
 	// Callback lets the tool finish a call later.
 	Callback *Callback
 	// Shorten is a CEL expression over result and args, whose value a model reads in place of the result.
@@ -84,7 +87,7 @@ func Func[Args, Result any](spec Spec, handler func(context.Context, Args) (Resu
 func Raw[Result any](spec Spec, parameters json.RawMessage, handler func(context.Context, json.RawMessage) (Result, error)) Tool {
 	return Tool(engine.NewTool(contracts.Tool{
 		Name: spec.Name, Description: spec.Description, Parameters: parameters, Effect: spec.Effect, Summary: spec.Summary,
-		Untrusted: spec.Untrusted, Sensitive: spec.Sensitive,
+		Untrusted: spec.Untrusted, Sensitive: spec.Sensitive, Connection: spec.Connection,
 		Timeout: contracts.ToMillis(spec.Timeout), QueueTimeout: contracts.ToMillis(spec.QueueTimeout),
 		Attempts: spec.Attempts, Backoff: contracts.ToMillis(spec.Backoff),
 		MaxConcurrent: spec.MaxConcurrent, CallsPerSecond: spec.CallsPerSecond, Callback: spec.Callback.onTheWire(), Shorten: spec.Shorten,

@@ -25,6 +25,8 @@ type settings struct {
 	MaxConcurrent  int     `json:"max_concurrent"`
 	CallsPerSecond float64 `json:"calls_per_second"`
 
+	Connection string `json:"connection" doc:"A connection in the orchestrator's file. Each call runs with the user's own token for it."`
+
 	Callback *callback `json:"callback" doc:"The tool may accept a call, and finish it later."`
 	Shorten  string    `json:"shorten" doc:"CEL over result and args: what a model reads in place of the result."`
 }
@@ -41,6 +43,7 @@ func (s settings) over(tool contracts.Tool) contracts.Tool {
 	tool.Backoff = cmp.Or(millis(s.Retry.Backoff), tool.Backoff)
 	tool.MaxConcurrent = cmp.Or(s.MaxConcurrent, tool.MaxConcurrent)
 	tool.CallsPerSecond = cmp.Or(s.CallsPerSecond, tool.CallsPerSecond)
+	tool.Connection = cmp.Or(s.Connection, tool.Connection)
 	tool.Callback, tool.Shorten = cmp.Or(s.Callback.onTheWire(), tool.Callback), cmp.Or(s.Shorten, tool.Shorten)
 	return tool
 }

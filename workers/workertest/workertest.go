@@ -15,6 +15,9 @@ import (
 	"callyard.dev/callyard/workers/internal/files"
 )
 
+// AccessToken is what a tool with a connection gets, unless the call of [RunAs] has another.
+const AccessToken = "workertest-access-token"
+
 // Result is how one attempt ended.
 type Result struct {
 	// Outcome is [contracts.Accepted] if the handler has returned [workers.Accepted].
@@ -24,6 +27,8 @@ type Result struct {
 	// Error is what the model would be told, and Detail what only the record would hold.
 	Error  *contracts.Error
 	Detail string
+	// TokenRefused says that the handler has returned [workers.ErrTokenRefused].
+	TokenRefused bool
 	// Progress is the last that the handler has reported.
 	Progress string
 	// Files are those in the result, by the ids that stand for them in Value.
@@ -51,6 +56,9 @@ func RunAs(t testing.TB, call workers.Call, tool workers.Tool, arguments any) Re
 		return Result{Outcome: contracts.Failed, Error: contracts.Errorf(contracts.InvalidArguments, "%v", err)}
 	}
 	call.ID, call.Attempt, call.Tool = cmp.Or(call.ID, "call_"+rand.Text()), cmp.Or(call.Attempt, 1), definition.Name
+	if definition.Connection != "" {
+		call.AccessToken = cmp.Or(call.AccessToken, contracts.NewSecret(AccessToken))
+	}
 	ctx, progress := engine.WithProgress(ctx)
 	finish := engine.Tool(tool).Attempt(ctx, engine.Call(call), checked, definition.Timeout.Duration())
 	if finish.DroppedBytes > 0 {
@@ -68,7 +76,7 @@ func RunAs(t testing.TB, call workers.Call, tool workers.Tool, arguments any) Re
 	if finish.Accepted {
 		finish.Outcome = contracts.Accepted
 	}
-	return Result{finish.Outcome, finish.Result, finish.Error, finish.Detail, progress.Take(), stored}
+	return Result{finish.Outcome, finish.Result, finish.Error, finish.Detail, finish.TokenRefused, progress.Take(), stored}
 }
 
 // encode returns the arguments as JSON, and gives the attempt the files in them.

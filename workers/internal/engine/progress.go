@@ -24,7 +24,7 @@ func ReportProgress(ctx context.Context, said string) {
 	latest, _ := ctx.Value(progressKey{}).(Progress)
 	for latest != nil {
 		select {
-		case latest <- text.Clip(said, maxProgressBytes):
+		case latest <- text.Clip(Hide(ctx, said), maxProgressBytes):
 			return
 		case <-latest:
 		}

@@ -17,6 +17,7 @@ import (
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/schema"
 	"callyard.dev/callyard/internal/text"
+	"callyard.dev/callyard/workers/internal/files"
 )
 
 const maxMessageBytes = 16 << 10
@@ -66,6 +67,8 @@ type Call struct {
 	User     string
 	Callback string
 	Tenant   string
+
+	AccessToken contracts.Secret
 }
 
 type callKey struct{}
@@ -86,6 +89,8 @@ type Verdict struct {
 	DroppedBytes int
 	// OnlyThisAttempt, with Failed, says that nothing is known of what an earlier attempt did.
 	OnlyThisAttempt bool
+	// TokenRefused goes with NoEffect.
+	TokenRefused bool
 	// Response goes with Accepted.
 	Response json.RawMessage
 }
@@ -99,6 +104,9 @@ func (v *Verdict) Error() string { return v.Message }
 
 // Attempt runs the handler under a time-out, and says what is known of the outcome.
 func (t Tool) Attempt(ctx context.Context, call Call, arguments json.RawMessage, timeout time.Duration) contracts.Finish {
+	if t.definition.Connection != "" && call.AccessToken.Reveal() == "" {
+		return withoutToken(t.definition.Connection)
+	}
 	ctx, cancel := context.WithTimeout(context.WithValue(ctx, callKey{}, call), timeout)
 	defer cancel()
 	// A goroutine of its own, so that not even runtime.Goexit can skip the report.
@@ -109,19 +117,21 @@ func (t Tool) Attempt(ctx context.Context, call Call, arguments json.RawMessage,
 			if cause := recover(); cause != nil {
 				finish.Detail = fmt.Sprintf("panic: %v\n\n%s", cause, debug.Stack())
 			}
-			finish.Detail = text.Clip(finish.Detail, maxMessageBytes)
+			finish.Detail = text.Clip(Hide(ctx, finish.Detail), maxMessageBytes)
 			finished <- finish
 		}()
 		if result, err := t.handler(ctx, arguments); err != nil {
 			finish = t.failure(ctx, err, timeout)
 		} else {
-			finish = success(result)
+			finish = success(ctx, result)
 		}
 	}()
 	return callbackurl.HideInReport(<-finished)
 }
 
-func success(result json.RawMessage) contracts.Finish {
+func success(ctx context.Context, result json.RawMessage) contracts.Finish {
+	result = hideInResult(ctx, result)
+	files.Of(ctx).Rewrite(hidden(ctx).File)
 	if size := len(api.Text(result)); size > contracts.MaxResultBytes {
 		return contracts.Finish{Outcome: contracts.Succeeded, DroppedBytes: size}
 	}
@@ -132,7 +142,7 @@ func (t Tool) failure(ctx context.Context, err error, timeout time.Duration) (fi
 	verdict, given := errors.AsType[*Verdict](err)
 	switch {
 	case given && verdict.Outcome == contracts.Accepted:
-		finish = success(verdict.Response)
+		finish = success(ctx, verdict.Response)
 		finish.Accepted, finish.DroppedBytes = true, max(finish.DroppedBytes, verdict.DroppedBytes)
 		return finish
 	case given && verdict.Outcome == contracts.Succeeded:
@@ -140,7 +150,9 @@ func (t Tool) failure(ctx context.Context, err error, timeout time.Duration) (fi
 	case given && (verdict.Outcome != contracts.Unknown || ctx.Err() == nil):
 		finish = contracts.Finish{
 			Outcome: t.outcome(verdict, CallOf(ctx)), RetryAfter: contracts.ToMillis(verdict.RetryAfter),
-			Error: &contracts.Error{Code: cmp.Or(verdict.Code, contracts.ToolError), Message: text.Clip(verdict.Message, maxMessageBytes)},
+			Error: &contracts.Error{Code: cmp.Or(verdict.Code, contracts.ToolError), Message: text.Clip(Hide(ctx, verdict.Message), maxMessageBytes)},
+
+			TokenRefused: verdict.TokenRefused && t.definition.Connection != "",
 		}
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		finish = unknown(contracts.Timeout, fmt.Sprintf("The call timed out after %s.", timeout))
@@ -149,7 +161,7 @@ func (t Tool) failure(ctx context.Context, err error, timeout time.Duration) (fi
 	default:
 		finish = unknown(contracts.ToolError, "The tool ran into an internal error.")
 	}
-	if err.Error() != finish.Error.Message {
+	if Hide(ctx, err.Error()) != finish.Error.Message {
 		finish.Detail = err.Error()
 	}
 	return finish

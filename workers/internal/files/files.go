@@ -109,6 +109,13 @@ func (s *Set) Attach(file File) string {
 	return placeholder
 }
 
+// Rewrite changes the result's files before they are stored.
+func (s *Set) Rewrite(change func(File) File) {
+	for i := range s.attached {
+		s.attached[i].File = change(s.attached[i].File)
+	}
+}
+
 // Store puts the files of a success into its report. It never changes the outcome: the model reads the error of store.
 func (s *Set) Store(finish contracts.Finish, store func(index int, file File) (id string, err error)) contracts.Finish {
 	if finish.Outcome != contracts.Succeeded {
