@@ -124,6 +124,12 @@ type Started struct {
 	// AccessToken is the user's own, if the tool names a connection. It is a secret.
 	AccessToken string `json:"access_token,omitempty"`
 
+	// AskFor is how long the running attempt may wait for the answer to a [Question]. Without it, the attempt may ask none.
+	AskFor Millis `json:"ask_for_ms,omitempty"`
+	// State and Answers go on from an earlier attempt that has ended with questions.
+	State   string   `json:"state,omitempty"`
+	Answers []Answer `json:"answers,omitempty"`
+
 	Delay Millis `json:"delay_ms,omitempty"`
 	// Busy says that the tool is at a limit, so other offers would fare no better during the delay.
 	Busy bool `json:"busy,omitempty"`
@@ -134,12 +140,16 @@ type Renew struct {
 	Claim
 	// Progress, if set, is the handler's latest word of how far it has come.
 	Progress string `json:"progress,omitempty"`
+	// Question is sent with every renewal until one brings its answer.
+	Question *Question `json:"question,omitempty"`
 }
 
 // Renewed answers [Renew].
 type Renewed struct {
 	// Stop asks the handler to end. The worker renews until it has.
 	Stop bool `json:"stop"`
+	// Answer is that to the renewal's question, once there is one.
+	Answer *Answer `json:"answer,omitempty"`
 }
 
 // Chunk carries part of a result that is too large for one message.
@@ -163,6 +173,8 @@ const (
 	Unknown Outcome = "unknown"
 	// Accepted means that the call's outcome comes later. A worker reports it as Succeeded with [Finish.Accepted].
 	Accepted Outcome = "accepted"
+	// Asked means that the call goes on once the user has answered. A worker reports it as Unknown with [Finish.Questions].
+	Asked Outcome = "asked"
 )
 
 // Finish reports the end of an attempt. It is sent until it is confirmed.
@@ -179,6 +191,10 @@ type Finish struct {
 	Accepted bool `json:"accepted,omitempty"`
 	// Files are the ids of the attempt's uploads that belong to a success.
 	Files []string `json:"files,omitempty"`
+
+	// Questions make the call wait for the user. The next attempt gets their answers, and State as it is.
+	Questions []Question `json:"questions,omitempty"`
+	State     string     `json:"state,omitempty"`
 
 	// Error is for the model. Detail is for operators, and never reaches the model.
 	Error      *Error `json:"error,omitempty"`

@@ -97,6 +97,8 @@ type RequestOpened struct {
 	Summary string   `json:"summary,omitempty"`
 	Choices []string `json:"choices,omitempty"`
 	Reason  string   `json:"reason,omitempty"`
+
+	ToolQuestion *ToolQuestion `json:"tool_question,omitempty"`
 }
 
 // DecisionMade is one vote on a request.

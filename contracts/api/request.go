@@ -53,6 +53,8 @@ type Request struct {
 	Reason    string          `json:"reason,omitempty" doc:"Why a person is asked, if the rule says or if that is not the ordinary policy."`
 	Editable  []string        `json:"editable,omitzero" doc:"The only arguments that a decision may change. If it is absent, all may be."`
 
+	ToolQuestion *ToolQuestion `json:"tool_question,omitempty" doc:"Set if the call's tool asks the question. It takes an answer that fits, or reject."`
+
 	Files []contracts.File `json:"files,omitempty" doc:"The files that the arguments name. Whoever may read the request may read them."`
 
 	Rule          string           `json:"rule,omitempty" example:"policies[2]" doc:"The rule that has judged the call, if one has matched."`
@@ -85,7 +87,8 @@ type Deciders struct {
 // Choice is what a person decides.
 type Choice string
 
-// An approval or a confirmation takes Approve or Reject; a question GiveAnswer; a handoff that or Close; an outcome one of the others.
+// An approval or a confirmation takes Approve or Reject; a question GiveAnswer, and a tool's also Reject;
+// a handoff GiveAnswer or Close; an outcome one of the others.
 const (
 	Approve         Choice = "approve"
 	Reject          Choice = "reject"
