@@ -73,6 +73,7 @@ linters:
             - callyard.dev/callyard/internal/policy$
             - callyard.dev/callyard/internal/schema$
             - callyard.dev/callyard/internal/text$
+            - callyard.dev/callyard/orchestration/internal/tenancy$
             - callyard.dev/callyard/internal/toolnames$
             - callyard.dev/callyard/internal/toolrules$
             - callyard.dev/callyard/internal/tracing$

@@ -116,6 +116,9 @@ func (p Principal) Needs(rights ...Right) error {
 	if slices.ContainsFunc(rights, func(right Right) bool { return p.Reach(right) != None }) {
 		return nil
 	}
+	if slices.ContainsFunc(rights, p.barredByTenant) {
+		return contracts.Errorf(contracts.Forbidden, "%s belongs to the tenant %q, and only a caller with no tenant may %s", p.Name, p.Tenant, rights[0])
+	}
 	return contracts.Errorf(contracts.Forbidden, "%s has no role that may %s", p.Name, append(rights, "do this")[0])
 }
 
@@ -134,6 +137,9 @@ func (p Principal) OnlySubmitters(right Right) []string {
 
 // Reach returns the widest reach that any of the principal's roles gives a right.
 func (p Principal) Reach(right Right) (reach Reach) {
+	if p.barredByTenant(right) {
+		return None
+	}
 	if p.operator {
 		reach = operatorRights[right]
 	}

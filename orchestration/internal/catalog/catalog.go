@@ -10,6 +10,7 @@ import (
 
 	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/record"
+	"callyard.dev/callyard/orchestration/internal/tenancy"
 )
 
 // Catalog is safe for concurrent use. Its zero value is empty and ready.
@@ -27,6 +28,7 @@ func (c *Catalog) InForce(ctx context.Context, r record.Reader) (definition.Set,
 	if latest := c.latest.Load(); latest != nil && latest.Generation == generation {
 		return *latest, nil
 	}
+	ctx = tenancy.All(ctx) // what is kept serves every tenant
 	// These may be newer than the generation, which then is past and is not asked for again.
 	refs, err := r.RefsInForce(ctx)
 	if err != nil {

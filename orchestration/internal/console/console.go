@@ -95,6 +95,7 @@ func (c *console) signedIn(next handler) handler {
 		if r.viewer, err = c.identify(r.Request); err != nil {
 			return err
 		}
+		r.Request = r.WithContext(r.viewer.Scope(r.Context()))
 		if r.Method == http.MethodPost && !hmac.Equal([]byte(r.field("csrf")), []byte(r.viewer.CSRF)) {
 			return contracts.Errorf(contracts.Forbidden, "the form is from an earlier sign-in; reload the page")
 		}

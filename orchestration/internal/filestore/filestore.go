@@ -34,7 +34,7 @@ type Store struct {
 func New(store *record.Store, bucket string) *Store { return &Store{record: store, bucket: bucket} }
 
 // Upload is a file as its sender describes it.
-type Upload struct{ Owner, Name, ContentType string }
+type Upload struct{ Tenant, Owner, Name, ContentType string }
 
 // Put stores a new file, of which it holds only a part in memory at a time.
 func (s *Store) Put(ctx context.Context, in Upload, content io.Reader) (contracts.File, error) {
@@ -76,6 +76,7 @@ func (s *Store) PutOnce(ctx context.Context, in Upload, content []byte) (contrac
 
 func (s *Store) describe(in Upload, head []byte) (file state.File, err error) {
 	file.ID, file.Name, file.Owner, file.Bucket = record.NewID("file"), cleanName(in.Name), in.Owner, s.bucket
+	file.Tenant = in.Tenant
 	file.ContentType, err = typeOf(in.ContentType, head)
 	return file, err
 }

@@ -15,6 +15,7 @@ import (
 	"callyard.dev/callyard/internal/loopback"
 	"callyard.dev/callyard/internal/tracing"
 	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/tenancy"
 )
 
 // neededRights is the key of an operation's metadata. The caller needs one of them, so an operation without any is refused to everyone.
@@ -42,7 +43,9 @@ func (c caller) onlySubmitters() []string { return c.OnlySubmitters(c.right) }
 
 func (s *server) authorized(ctx huma.Context, next func(huma.Context)) {
 	check, hasOwn := ctx.Operation().Metadata[checkedBy].(ownCheck)
-	if !hasOwn {
+	if hasOwn { // its secret says which task or trigger it is about
+		ctx = huma.WithContext(ctx, tenancy.All(ctx.Context()))
+	} else {
 		check = s.checkRights
 	}
 	admitted, err := check(ctx)
@@ -60,11 +63,19 @@ func (s *server) checkRights(ctx huma.Context) (huma.Context, error) {
 	if err = cmp.Or(err, principal.Needs(rights...)); err != nil {
 		return nil, err
 	}
+	ctx = huma.WithContext(ctx, principal.Scope(ctx.Context()))
 	return huma.WithValue(ctx, callerKey{}, caller{principal, rights[0]}), nil
 }
 
 func (s *server) reachable(ctx context.Context, id string) error {
 	return s.Query.Reachable(ctx, callerOf(ctx).Principal, callerOf(ctx).right, id)
+}
+
+// unidentified keeps a request from every tenant's rows, until its route has found out who asks.
+func unidentified(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		next.ServeHTTP(w, r.WithContext(tenancy.Nobody(r.Context())))
+	})
 }
 
 // hasOwnSecret matches the routes that a service outside must reach, as through a tunnel to a developer's machine.

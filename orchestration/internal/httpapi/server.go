@@ -12,6 +12,7 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/orchestration/internal/httpkit"
+	"callyard.dev/callyard/orchestration/internal/tenancy"
 )
 
 const readyTimeout = 2 * time.Second
@@ -59,7 +60,7 @@ func New(config Config) http.Handler {
 	for pattern, handler := range config.Routes {
 		mux.Handle(pattern, handler)
 	}
-	handler := drainUploads(hideSlashes(withProblems(mux)))
+	handler := drainUploads(unidentified(hideSlashes(withProblems(mux))))
 	if config.Auth.Open() {
 		return localOnly(handler)
 	}
@@ -67,7 +68,7 @@ func New(config Config) http.Handler {
 }
 
 func (s *server) ready(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
+	ctx, cancel := context.WithTimeout(tenancy.All(r.Context()), readyTimeout)
 	defer cancel()
 	if err := s.Ready(ctx); err != nil {
 		writeProblem(w, newProblem(contracts.Unavailable, err.Error()))

@@ -42,7 +42,7 @@ func (g Guard) Handle(right access.Right, serve func(http.ResponseWriter, *http.
 		defer span.End()
 		admitted, err := g.admit(ctx, w, r, right)
 		if err == nil {
-			err = serve(w, r.WithContext(ctx), admitted)
+			err = serve(w, r.WithContext(admitted.Caller.Scope(ctx)), admitted)
 		}
 		if err != nil {
 			refusal := Refusal(ctx, err)

@@ -56,6 +56,9 @@ func (r Reader) Audit(ctx context.Context, by AuditFilter, page Page) (api.List[
 	f.add("task =", by.Task)
 	f.add("tool =", by.Tool)
 	f.add("agent =", by.Agent)
+	if by.Task == "" {
+		f.useTenantIndex(ctx, "events")
+	}
 	if by.Tool != "" {
 		f.require("tool <> ''") // spelled as in the index
 	}

@@ -37,14 +37,14 @@ func updateCall(c state.ChangedCall) statement {
 	return statement{update + " WHERE id = $6", append(callColumns(c.Call), c.ID)}
 }
 
-func insertCalls(calls []state.ChangedCall) []statement {
+func insertCalls(tenant string, calls []state.ChangedCall) []statement {
 	var rows [][]any
 	for _, c := range calls {
 		if c.New {
-			rows = append(rows, append(callColumns(c.Call), string(c.Arguments), digest(c.Identity()), c.ID, c.Task, c.Tool))
+			rows = append(rows, append(callColumns(c.Call), string(c.Arguments), digest(c.Identity()), c.ID, c.Task, c.Tool, tenant))
 		}
 	}
-	return inserts("calls (state, changed_at, queued_at, lease, doc, arguments, identity, id, task, tool)", rows, "")
+	return inserts("calls (state, changed_at, queued_at, lease, doc, arguments, identity, id, task, tool, tenant)", rows, "")
 }
 
 // Call returns one call.

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
+	"fmt"
 
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/delivery"
 	"callyard.dev/callyard/orchestration/internal/state"
+	"callyard.dev/callyard/orchestration/internal/tenancy"
 )
 
 // Tx is a transaction under one task's lock.
@@ -26,13 +29,24 @@ type Tx struct {
 
 // Create runs work for a new task, which is stored by [Tx.Write].
 func (s *Store) Create(ctx context.Context, task state.Task, work func(*Tx) error) error {
-	return s.transactPastDeadlocks(ctx, func(t *txn) error { return work(newTaskTx(t, task)) })
+	if !tenancy.Of(ctx).Reaches(task.Tenant) {
+		return fmt.Errorf("a task of the tenant %q is outside the caller's scope", task.Tenant)
+	}
+	return s.transactPastDeadlocks(tenancy.All(ctx), func(t *txn) error { return work(newTaskTx(t, task)) })
 }
 
 // Update runs work under the task's lock. If work fails, nothing has changed.
+//
+// The task must be within the context's scope. Under its lock there is no scope, so the rules read the same whoever gives the input.
 func (s *Store) Update(ctx context.Context, id string, work func(*Tx) error) error {
-	return s.transactPastDeadlocks(ctx, func(t *txn) error {
-		task, err := one(t.ctx, t.Reader, "task", taskFields, selectTask+" WHERE id = $1"+s.forUpdate, id)
+	which, args := " WHERE id = $1", []any{id}
+	if scope := tenancy.Of(ctx); scope.Unidentified {
+		return errors.New("a task was to be changed before the caller was identified")
+	} else if scope.Confined {
+		which, args = " WHERE tenant = $1 AND id = $2", []any{scope.Tenant, id}
+	}
+	return s.transactPastDeadlocks(tenancy.All(ctx), func(t *txn) error {
+		task, err := one(t.ctx, t.Reader, "task", taskFields, selectTask+which+s.forUpdate, args...)
 		if err != nil {
 			return err
 		}
@@ -101,7 +115,7 @@ type encodedRows struct {
 
 func encodeRows(salt string, changes state.Changes) encodedRows {
 	events := insertEvents(&changes.Task, salt, changes.Events)
-	return encodedRows{asStored(changes.Task), append(events, insertCalls(changes.Calls)...)}
+	return encodedRows{asStored(changes.Task), append(events, insertCalls(changes.Task.Tenant, changes.Calls)...)}
 }
 
 // Write stores what an input has changed.

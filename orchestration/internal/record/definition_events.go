@@ -5,11 +5,12 @@ import (
 
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/definition"
+	"callyard.dev/callyard/orchestration/internal/tenancy"
 )
 
 // definitionsAsEvents gives the changes of definitions the columns that the audit trail has for a task's events.
 const definitionsAsEvents = `(SELECT CAST('` + api.DefinitionsChain + `' AS TEXT) AS task, agent, '' AS end_user, '' AS submitter,
-	FALSE AS evaluation, '' AS tool, person, at, seq, doc, hash FROM definition_events) AS events`
+	FALSE AS evaluation, '' AS tool, person, at, seq, doc, hash, tenant FROM definition_events) AS events`
 
 func chainedFields(c *chained) []any { return []any{&c.seq, &c.hash, &c.doc} }
 
@@ -23,11 +24,16 @@ func (t *txn) auditChange(change api.DefinitionChanged) error {
 
 // audit adds an event to the chain. It needs the lock on the definitions.
 func (t *txn) audit(data api.EventData, agent, person string) error {
-	rows, err := all(t.ctx, t.Reader, chainedFields, "SELECT seq, hash, '' FROM definition_events ORDER BY seq DESC LIMIT 1")
+	return t.auditFor("", data, agent, person)
+}
+
+// auditFor is audit for an event that one tenant may see too.
+func (t *txn) auditFor(tenant string, data api.EventData, agent, person string) error {
+	rows, err := all(tenancy.All(t.ctx), t.Reader, chainedFields, "SELECT seq, hash, '' FROM definition_events ORDER BY seq DESC LIMIT 1")
 	last := append(rows, chained{})[0]
 	event := encode(api.Event{Seq: last.seq + 1, Type: data.EventType(), Time: t.Now, Data: data})
-	t.exec("INSERT INTO definition_events (seq, at, agent, person, hash, doc) VALUES ($1, $2, $3, $4, $5, $6)",
-		last.seq+1, micros(t.Now), agent, person, digest(last.hash+event), event)
+	t.exec("INSERT INTO definition_events (seq, at, agent, person, hash, doc, tenant) VALUES ($1, $2, $3, $4, $5, $6, $7)",
+		last.seq+1, micros(t.Now), agent, person, digest(last.hash+event), event, tenant)
 	return err
 }
 

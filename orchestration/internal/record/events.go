@@ -16,9 +16,9 @@ func insertEvents(task *state.Task, salt string, events []api.Event) []statement
 		doc := encode(e)
 		kept, contentDigest := asErased(doc), digest(salt+doc)
 		task.Head = nextHash(task.Head, kept, contentDigest)
-		rows[i] = []any{task.ID, e.Seq, e.Type, e.Parent, once(e), contentDigest, task.Head, auditedAt(e), api.Text(kept.Data["tool"]), personOf(e), doc}
+		rows[i] = []any{task.ID, e.Seq, e.Type, e.Parent, once(e), contentDigest, task.Head, auditedAt(e), api.Text(kept.Data["tool"]), personOf(e), doc, task.Tenant}
 	}
-	return inserts("events (task, seq, type, parent, once, digest, hash, at, tool, person, doc)", rows, "")
+	return inserts("events (task, seq, type, parent, once, digest, hash, at, tool, person, doc, tenant)", rows, "")
 }
 
 // once is the unique key of an event that must not happen twice.

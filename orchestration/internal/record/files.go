@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	fileColumns = "files.id, name, content_type, size, sha256, owner, attempt, received, bucket"
+	fileColumns = "files.id, name, content_type, size, sha256, owner, attempt, received, bucket, files.tenant"
 	selectFile  = "SELECT " + fileColumns + " FROM files"
 	inSomeTask  = "EXISTS (SELECT 1 FROM task_files WHERE file = files.id AND task_files.task IS NOT NULL)"
 	// usable holds for a file that is whole, and that a task has or may still take. $1 is the time.
@@ -18,7 +18,7 @@ const (
 )
 
 func fileFields(f *state.File) []any {
-	return []any{&f.ID, &f.Name, &f.ContentType, &f.Size, &f.SHA256, &f.Owner, &f.Attempt, &f.Received, &f.Bucket}
+	return []any{&f.ID, &f.Name, &f.ContentType, &f.Size, &f.SHA256, &f.Owner, &f.Attempt, &f.Received, &f.Bucket, &f.Tenant}
 }
 
 // File returns one that is whole, and that a task has or may still take.

@@ -29,7 +29,8 @@ func (r Reader) Calls(ctx context.Context, by CallFilter, page Page) (api.List[c
 	if !by.Until.IsZero() {
 		f.add("id <", firstID("call", by.Until))
 	}
-	calls, err := all(ctx, r, callFields, selectCall+f.clause("id", page), f.args...)
+	f.useTenantIndex(ctx, "calls")
+	calls, err := filtered(ctx, r, callFields, selectCall+f.clause("id", page), f)
 	return paged(calls, page, func(c call.Call) string { return c.ID }), err
 }
 

@@ -78,6 +78,8 @@ func suite(t *testing.T, empty func(*testing.T) string) {
 		"names are linked":               namesAreLinked,
 		"pauses change the generation":   pausesChangeTheGeneration,
 		"unfinished tasks are paged":     unfinishedTasksArePaged,
+		"every table is classed":         everyTableIsClassed,
+		"a scope confines every query":   aScopeConfinesEveryQuery,
 		"sessions end":                   sessionsEnd,
 		"newest attempts come first":     newestAttemptsComeFirst,
 		"a failure changes nothing":      failureChangesNothing,

@@ -17,9 +17,9 @@ func (tx *Tx) saveRequest(request api.Request) {
 	if request.Escalation.Reached {
 		role = "" // the column only narrows the search for someone's requests
 	}
-	tx.queue(statement{`INSERT INTO requests (id, task, kind, status, played, role, doc) VALUES ($1, $2, $3, $4, $5, $6, $7)
+	tx.queue(statement{`INSERT INTO requests (id, task, kind, status, played, role, doc, tenant) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 		ON CONFLICT (id) DO UPDATE SET status = excluded.status, role = excluded.role, doc = excluded.doc`,
-		[]any{request.ID, request.Task, string(request.Kind), string(request.Status), request.Played, role, encode(request)}})
+		[]any{request.ID, request.Task, string(request.Kind), string(request.Status), request.Played, role, encode(request), tx.Task.Tenant}})
 }
 
 func roleColumn(role string) string {
@@ -62,7 +62,7 @@ type RequestFilter struct {
 }
 
 // after selects those that follow a cursor.
-func (by RequestFilter) after(cursor string) (f filter) {
+func (by RequestFilter) after(ctx context.Context, cursor string) (f filter) {
 	f.add("status =", by.Status)
 	f.add("kind =", by.Kind)
 	f.add("task =", by.Task)
@@ -72,20 +72,21 @@ func (by RequestFilter) after(cursor string) (f filter) {
 	f.add("id >", cursor)
 	if by.Task == "" {
 		f.require("NOT played")
+		f.useTenantIndex(ctx, "requests")
 	}
 	return f
 }
 
 // Requests lists requests, oldest first.
 func (r Reader) Requests(ctx context.Context, by RequestFilter, page Page) (api.List[api.Request], error) {
-	f := by.after(page.Cursor)
+	f := by.after(ctx, page.Cursor)
 	requests, err := filtered(ctx, r, docColumn[api.Request], "SELECT doc FROM requests"+f.clause("id", page), f)
 	return paged(requests, page, func(r api.Request) string { return r.ID }), err
 }
 
 // CountRequests counts those between two cursors, up to a limit. An empty cursor sets no bound.
 func (r Reader) CountRequests(ctx context.Context, by RequestFilter, after, through string, limit int) (int, error) {
-	f := by.after(after)
+	f := by.after(ctx, after)
 	f.add("id <=", through)
 	counts, err := filtered(ctx, r, column[int], "SELECT count(*) FROM (SELECT 1 FROM requests"+f.clause("id", Page{Limit: limit - 1})+") AS some_of_them", f)
 	if len(counts) == 0 {
@@ -115,7 +116,7 @@ func (r Reader) Candidates(ctx context.Context, by RequestFilter, kinds, roles [
 			groups = slices.Collect(slices.Chunk(columns, 1))
 		}
 	}
-	f := by.after(page.Cursor)
+	f := by.after(ctx, page.Cursor)
 	common := slices.Clip(append(f.terms, "status = 'open'")) // spelled as in the index
 	var parts []string
 	for _, kind := range kinds {

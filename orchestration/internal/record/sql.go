@@ -19,6 +19,7 @@ import (
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/text"
+	"callyard.dev/callyard/orchestration/internal/tenancy"
 )
 
 // Reader holds the queries, which read the same inside a transaction and outside.
@@ -33,6 +34,8 @@ type shared struct {
 	runs                     keptRuns
 	// planAnew, before a query's arguments, has it planned for their values.
 	planAnew []any
+	// realTable, before a name, means the table and not the WITH clause that hides it. PostgreSQL needs nothing there.
+	realTable string
 }
 
 // Work counts what has been asked of the database. What only begins or ends a transaction is no statement here.
@@ -49,7 +52,7 @@ func NewID(prefix string) string {
 	return prefix + "_" + hex.EncodeToString(id[:])
 }
 
-// all runs a query. fields says where in a T each column goes.
+// all runs a query, within the context's scope. fields says where in a T each column goes.
 func all[T any](ctx context.Context, r Reader, fields func(*T) []any, query string, args ...any) ([]T, error) {
 	for _, arg := range args {
 		// PostgreSQL would answer with an error, but no row can match.
@@ -61,6 +64,10 @@ func all[T any](ctx context.Context, r Reader, fields func(*T) []any, query stri
 		var cancel func()
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
+	}
+	query, args, err := r.confine(tenancy.Of(ctx), query, args)
+	if err != nil {
+		return nil, err
 	}
 	r.statements.Add(1)
 	rows, err := r.db.QueryContext(ctx, query, args...)

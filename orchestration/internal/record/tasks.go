@@ -82,13 +82,17 @@ func (by TaskFilter) filter() (f filter) {
 func (r Reader) Tasks(ctx context.Context, by TaskFilter, page Page) (api.List[state.Task], error) {
 	f := by.filter()
 	f.add("id <", page.Cursor)
+	f.useTenantIndex(ctx, "tasks")
 	tasks, err := filtered(ctx, r, taskFields, selectTask+f.clause("id DESC", page), f)
 	return paged(tasks, page, func(t state.Task) string { return t.ID }), err
 }
 
 // TaskIDs lists the ids of all tasks, oldest first.
 func (r Reader) TaskIDs(ctx context.Context, page Page) (api.List[string], error) {
-	ids, err := all(ctx, r, column[string], "SELECT id FROM tasks WHERE id > $1 ORDER BY id LIMIT $2", page.Cursor, page.Limit+1)
+	var f filter
+	f.add("id >", page.Cursor)
+	f.useTenantIndex(ctx, "tasks")
+	ids, err := filtered(ctx, r, column[string], "SELECT id FROM tasks"+f.clause("id", page), f)
 	return paged(ids, page, func(id string) string { return id }), err
 }
 

@@ -22,13 +22,14 @@ func (s *Store) BeginFile(ctx context.Context, file state.File, expires time.Tim
 
 // BeginResultFile is [Store.BeginFile] for a worker, which may ask twice. The file goes if the task is erased.
 func (tx *Tx) BeginResultFile(file state.File, expires time.Time) {
+	file.Tenant = tx.Task.Tenant
 	tx.beginFile(file, tx.Task.ID, expires)
 }
 
 func (t *txn) beginFile(f state.File, task string, expires time.Time) {
-	t.exec(`INSERT INTO files (id, name, content_type, size, sha256, received, bucket, owner, task, attempt, expires_at)
-		VALUES ($1, $2, $3, $4, '', 0, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
-		f.ID, f.Name, f.ContentType, f.Size, f.Bucket, f.Owner, task, f.Attempt, micros(expires))
+	t.exec(`INSERT INTO files (id, name, content_type, size, sha256, received, bucket, owner, task, attempt, expires_at, tenant)
+		VALUES ($1, $2, $3, $4, '', 0, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING`,
+		f.ID, f.Name, f.ContentType, f.Size, f.Bucket, f.Owner, task, f.Attempt, micros(expires), f.Tenant)
 }
 
 // Upload returns a file whether or not it is whole.
@@ -70,8 +71,8 @@ func (s *Store) CompleteFile(ctx context.Context, file contracts.File) error {
 
 // ReuseFile finds an owner's file that differs from the given one only by its id. If no task has that, it expires anew.
 func (s *Store) ReuseFile(ctx context.Context, like state.File, expires time.Time) (contracts.File, error) {
-	file, err := one(ctx, s.Reader, "file", fileFields, selectFile+usable+" AND attempt = '' AND owner = $2 AND sha256 = $3 AND content_type = $4 AND name = $5 ORDER BY id LIMIT 1",
-		micros(Now()), like.Owner, like.SHA256, like.ContentType, like.Name)
+	file, err := one(ctx, s.Reader, "file", fileFields, selectFile+usable+" AND attempt = '' AND owner = $2 AND sha256 = $3 AND content_type = $4 AND name = $5 AND tenant = $6 ORDER BY id LIMIT 1",
+		micros(Now()), like.Owner, like.SHA256, like.ContentType, like.Name, like.Tenant)
 	if err != nil {
 		return contracts.File{}, err
 	}

@@ -11,6 +11,8 @@ type File struct {
 	contracts.File
 	// Owner has uploaded it, or has submitted the task in which a tool made it.
 	Owner string
+	// Tenant is the only one whose tasks may have it.
+	Tenant string
 	// Attempt is set for a worker's upload that no result has yet. See [AttemptOf].
 	Attempt string
 	// Received counts the bytes that have come in parts.

@@ -10,6 +10,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/filestore"
 	"callyard.dev/callyard/orchestration/internal/lifecycle"
 	"callyard.dev/callyard/orchestration/internal/record"
+	"callyard.dev/callyard/orchestration/internal/tenancy"
 )
 
 // Erase cancels a task's open work and removes its content. If that is pending, the bytes are still on the disk or in the bucket.
@@ -47,6 +48,7 @@ func (s *Service) EraseUser(ctx context.Context, user, by string) (erased api.Er
 // overwrite finishes the erasure of long tasks and of files. It outwaits the orchestrator's own short reads. It leaves a longer one to [Service.FinishErasures].
 func (s *Service) overwrite(ctx context.Context) (pending bool, err error) {
 	const tries, pause = 10, 100 * time.Millisecond
+	ctx = tenancy.All(ctx) // these finish whatever anyone has begun
 	if err := s.record.FinishErasing(ctx); err != nil {
 		return false, err
 	}

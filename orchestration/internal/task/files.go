@@ -16,12 +16,12 @@ import (
 
 // UploadFile stores a file, which is the caller's alone until a task has it.
 func (s *Service) UploadFile(ctx context.Context, caller Caller, name, contentType string, content io.Reader) (contracts.File, error) {
-	return s.files.Put(ctx, filestore.Upload{Owner: caller.Name, Name: name, ContentType: contentType}, content)
+	return s.files.Put(ctx, filestore.Upload{Tenant: caller.Tenant, Owner: caller.Name, Name: name, ContentType: contentType}, content)
 }
 
 // UploadOnce is [Service.UploadFile] for a client that sends the same file again with each message.
 func (s *Service) UploadOnce(ctx context.Context, caller Caller, name, contentType string, content []byte) (contracts.File, error) {
-	return s.files.PutOnce(ctx, filestore.Upload{Owner: caller.Name, Name: name, ContentType: contentType}, content)
+	return s.files.PutOnce(ctx, filestore.Upload{Tenant: caller.Tenant, Owner: caller.Name, Name: name, ContentType: contentType}, content)
 }
 
 // RemoveUnusedFiles is the sweep that deletes what no task has.

@@ -8,6 +8,7 @@ import (
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/orchestration/internal/lifecycle"
 	"callyard.dev/callyard/orchestration/internal/record"
+	"callyard.dev/callyard/orchestration/internal/tenancy"
 )
 
 // A change of the policy, a pause or a total may bear on more tasks than one transaction could visit. It leaves a
@@ -34,6 +35,7 @@ func (s *Service) FollowPauses(ctx context.Context) error {
 
 // runPasses stops without an error when its time is over, since the next sweep goes on from there.
 func (s *Service) runPasses(ctx context.Context, kind record.PassKind, run func(context.Context, *record.Pass) error) (failures error) {
+	ctx = tenancy.All(ctx) // a pass visits every task, whoever takes it up
 	passes, err := s.record.Passes(ctx, kind)
 	if len(passes) == 0 {
 		return err
