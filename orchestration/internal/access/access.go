@@ -28,6 +28,7 @@ const (
 	Evaluate        Right = "run evaluations"
 	Pause           Right = "pause or resume calls"
 	Cancel          Right = "cancel tasks"
+	UseMCP          Right = "submit calls by MCP"
 )
 
 // Reach is how far a right extends.
@@ -51,13 +52,13 @@ const (
 )
 
 var roles = map[string]map[Right]Reach{
-	Submitter: {Submit: Own, Cancel: Own, ReadTasks: Own, ReadRequests: Own, Answer: Own, ReadCatalog: All},
+	Submitter: {Submit: Own, UseMCP: Own, Cancel: Own, ReadTasks: Own, ReadRequests: Own, Answer: Own, ReadCatalog: All},
 	Approver:  {ReadRequests: All, Decide: All, ReadCatalog: All},
 	Auditor:   {ReadTasks: All, ReadRequests: All, Audit: All, ReadDefinitions: All, ReadCatalog: All},
 	Editor:    {EditPlaybooks: All, ReadDefinitions: All, ReadCatalog: All},
 	Evaluator: {Evaluate: Own, ReadCatalog: All},
 	Admin: {
-		Submit: All, ReadTasks: All, ReadRequests: All, Decide: All, Answer: All, Audit: All, Erase: All,
+		Submit: All, UseMCP: Own, ReadTasks: All, ReadRequests: All, Decide: All, Answer: All, Audit: All, Erase: All,
 		ReadDefinitions: All, EditPlaybooks: All, Configure: All, ReadCatalog: All, Evaluate: All, Pause: All, Cancel: All,
 	},
 }
@@ -83,6 +84,8 @@ type Principal struct {
 	everyRole bool
 	// operator says that one of the roles is among [Config.Operators].
 	operator bool
+	// mcpUser says that one is among [MCP.Users].
+	mcpUser bool
 }
 
 // Grant narrows what a principal may submit. Once either list is given, whatever is in neither is refused.
@@ -142,6 +145,9 @@ func (p Principal) Reach(right Right) (reach Reach) {
 	}
 	if p.operator {
 		reach = operatorRights[right]
+	}
+	if p.mcpUser {
+		reach = max(reach, mcpUserRights[right])
 	}
 	for _, role := range p.Roles {
 		reach = max(reach, roles[role][right])

@@ -14,6 +14,7 @@ type Config struct {
 	OIDC *OIDC `json:"oidc"`
 	// Operators are the roles whose holders may pause and resume calls, and read and cancel every task.
 	Operators []string `json:"operators"`
+	MCP       MCP      `json:"mcp"`
 	// Temporal has the roles of whoever signals a workflow.
 	Temporal struct {
 		Roles []string `json:"roles"`

@@ -30,9 +30,9 @@ func (p Principal) MayBe(name string) bool {
 	return p.Is(name) || slices.Contains(p.Hints, name)
 }
 
-// Complete returns the principal with all the names that are known to be theirs, and with an operator's rights if they have such a role.
+// Complete returns the principal with all the names that are known to be theirs, and with the rights that the file gives to their roles.
 func (a *Authenticator) Complete(ctx context.Context, p Principal) (_ Principal, err error) {
-	p.operator = slices.ContainsFunc(a.Operators, p.Has)
+	p.operator, p.mcpUser = slices.ContainsFunc(a.Operators, p.Has), a.MCP.IsUser(p)
 	if a.OIDC != nil {
 		p.Aliases, err = a.names.NamesOf(ctx, p.Name)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -76,7 +77,10 @@ func (a *Authenticator) VerifyToken(ctx context.Context, raw, audience string) (
 		return Principal{}, nil, err
 	}
 	var claims map[string]any
-	token, err := provider.Verifier(&oidc.Config{ClientID: audience}).Verify(ctx, raw)
+	token, err := provider.Verifier(&oidc.Config{SkipClientIDCheck: true}).Verify(ctx, raw)
+	if err == nil {
+		err = checkAudience(token, append([]string{audience}, audiencesOf(ctx)...))
+	}
 	if err == nil {
 		err = token.Claims(&claims)
 	} else if strings.HasPrefix(err.Error(), keysNotFetched) {
@@ -90,6 +94,13 @@ func (a *Authenticator) VerifyToken(ctx context.Context, raw, audience string) (
 		principal, err = a.linkName(ctx, principal, claims)
 	}
 	return principal, token, err
+}
+
+func checkAudience(token *oidc.IDToken, accepted []string) error {
+	if slices.ContainsFunc(accepted, func(audience string) bool { return audience != "" && slices.Contains(token.Audience, audience) }) {
+		return nil
+	}
+	return fmt.Errorf("its audience is %q, and not one of %q", token.Audience, accepted)
 }
 
 func (o *OIDC) principal(claims map[string]any) (Principal, error) {

@@ -11,7 +11,7 @@ import (
 )
 
 func checkAuth(source *configfile.File, auth access.Config) {
-	withRights := append(access.BuiltInRoles(), auth.Operators...)
+	withRights := slices.Concat(access.BuiltInRoles(), auth.Operators, auth.MCP.Users)
 	for i, key := range auth.Keys {
 		at := configfile.Path{"auth", "keys", i}
 		if key.Name == "" || key.Name == access.Temporal || key.Name != text.Line(key.Name) {
@@ -35,6 +35,7 @@ func checkAuth(source *configfile.File, auth access.Config) {
 		checkGrant(source, at, auth.OIDC.Grant)
 		checkScopes(source, at.To("scopes"), *auth.OIDC)
 	}
+	checkMCP(source, auth)
 }
 
 var entraIssuer = regexp.MustCompile(`^https://(login\.(partner\.)?microsoftonline\.\w+|sts\.windows\.net|[\w-]+\.ciamlogin\.com)/`)

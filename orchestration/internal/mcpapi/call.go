@@ -68,7 +68,11 @@ func (h *httpRequest) taskFor(ctx context.Context, params *mcp.CallToolParamsRaw
 	if err != nil {
 		return "", err
 	}
-	return h.Rejoin.Call(ctx, h.waiter, rejoin.Call{NewCall: api.NewCall{Tool: name, Arguments: params.Arguments}, ListedAs: params.Name})
+	call := api.NewCall{Tool: name, Arguments: params.Arguments}
+	if h.Auth.MCP.IsUser(h.Caller.Principal) {
+		call.User = h.Caller.Name
+	}
+	return h.Rejoin.Call(ctx, h.waiter, rejoin.Call{NewCall: call, ListedAs: params.Name})
 }
 
 func (h *httpRequest) followUp(ctx context.Context, own schema.Tool, arguments json.RawMessage) (string, error) {

@@ -31,7 +31,7 @@ type httpRequest struct {
 
 type httpRequestKey struct{}
 
-// Routes returns the handler by the pattern of its route.
+// Routes returns the handlers by the patterns of their routes.
 func Routes(services httpkit.Services) map[string]http.Handler {
 	server := mcp.NewServer(&mcp.Implementation{Name: "callyard", Title: "Callyard", Version: "1"}, &mcp.ServerOptions{
 		Instructions: instructions, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
@@ -42,8 +42,7 @@ func Routes(services httpkit.Services) map[string]http.Handler {
 		// It would refuse a proxy on the same host. An orchestrator without keys has its own protection.
 		DisableLocalhostProtection: true,
 	})
-	guard := httpkit.Guard{Auth: services.Auth, Refuse: refuse}
-	return map[string]http.Handler{"POST /mcp": guard.Handle(access.Submit, func(w http.ResponseWriter, r *http.Request, in httpkit.Admitted) error {
+	serve := func(w http.ResponseWriter, r *http.Request, in httpkit.Admitted) error {
 		results := &resultWriter{ResponseWriter: w, ctx: r.Context(), taken: map[string]bool{}}
 		h := &httpRequest{Admitted: in, Services: services, ctx: r.Context(), writer: &refusingWriter{ResponseWriter: results}, results: results}
 		if err := h.readEnvelope(); err != nil {
@@ -53,7 +52,13 @@ func Routes(services httpkit.Services) map[string]http.Handler {
 		r.Body = io.NopCloser(bytes.NewReader(in.Body))
 		protocol.ServeHTTP(h.writer, r.WithContext(context.WithValue(r.Context(), httpRequestKey{}, h)))
 		return nil
-	})}
+	}
+	signIn := signIn{services.Auth.Config, services.Links}
+	routes := signIn.routes()
+	routes["POST /mcp"] = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		httpkit.Guard{Auth: services.Auth, Refuse: signIn.refuser(r)}.Handle(access.UseMCP, serve).ServeHTTP(w, signIn.accepting(r))
+	})
+	return routes
 }
 
 // serveTools takes the place of the SDK's own list, which is the same for every caller and panics on some schemas.

@@ -18,7 +18,11 @@ func rpcError(code int64, cause *contracts.Error) *jsonrpc.Error {
 
 // refuse answers a request that the protocol has not seen.
 func refuse(w http.ResponseWriter, cause *contracts.Error) {
-	httpkit.WriteJSON(w, httpkit.Status(cause.Code), map[string]any{"jsonrpc": "2.0", "id": nil, "error": rpcError(jsonrpc.CodeInvalidRequest, cause)})
+	httpkit.WriteJSON(w, httpkit.Status(cause.Code), refusalOf(cause))
+}
+
+func refusalOf(cause *contracts.Error) map[string]any {
+	return map[string]any{"jsonrpc": "2.0", "id": nil, "error": rpcError(jsonrpc.CodeInvalidRequest, cause)}
 }
 
 // refusingWriter lets a call be answered with 429, for which the SDK has no way.
