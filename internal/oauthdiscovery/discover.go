@@ -104,4 +104,7 @@ func check(metadata *oauthex.AuthServerMeta, network Network, options Options) e
 	return nil
 }
 
+// HasIssuer reports whether it is the server of that name.
+func (s Server) HasIssuer(issuer string) bool { return sameIssuer(s.Issuer, issuer) }
+
 func sameIssuer(a, b string) bool { return strings.TrimSuffix(a, "/") == strings.TrimSuffix(b, "/") }

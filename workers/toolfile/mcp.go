@@ -36,7 +36,7 @@ func mcpSources(servers []mcpServer, source *configfile.File, dir string) (sourc
 
 func (m mcpServer) check(source *configfile.File, at configfile.Path) {
 	m.group.check(source, at, mcpErrors)
-	refuseCallback(source, at, m.settings)
+	m.checkSettings(source, at, m.settings)
 	if !contracts.ValidToolName(m.Prefix + "x") {
 		source.Faultf(at.To("prefix"), "a tool's name cannot start with %q", m.Prefix)
 	}
@@ -48,7 +48,7 @@ func (m mcpServer) check(source *configfile.File, at configfile.Path) {
 	overrides := map[string]failurecodes.Stated{}
 	for _, pattern := range slices.Sorted(maps.Keys(m.Overrides)) {
 		m.Overrides[pattern].check(source, at.To("overrides", pattern), mcpErrors)
-		refuseCallback(source, at.To("overrides", pattern), m.Overrides[pattern].settings)
+		m.checkSettings(source, at.To("overrides", pattern), m.Overrides[pattern].settings)
 		overrides[pattern] = m.Overrides[pattern].stated()
 	}
 	if m.stated().Missing(overrides) {
@@ -56,9 +56,13 @@ func (m mcpServer) check(source *configfile.File, at configfile.Path) {
 	}
 }
 
-func refuseCallback(source *configfile.File, at configfile.Path, s settings) {
+// checkSettings refuses those that the server cannot honour.
+func (m mcpServer) checkSettings(source *configfile.File, at configfile.Path, s settings) {
 	if s.Callback != nil {
 		source.Faultf(at.To("callback"), "is for HTTP tools and commands; an MCP server cannot say that it has only accepted a call")
+	}
+	if s.Connection != "" && m.Command != nil {
+		source.Faultf(at.To("connection"), "needs a server with a url; one on stdio is a single process for all users, and takes no token with a call")
 	}
 }
 

@@ -23,28 +23,35 @@ var refusals = []int64{jsonrpc.CodeParseError, jsonrpc.CodeInvalidRequest, jsonr
 
 func (s *server) handler(name string, tool Tool) engine.Handler {
 	return func(ctx context.Context, arguments json.RawMessage) (json.RawMessage, error) {
-		var current sessionOrRefusal
-		select {
-		case current = <-s.sessions:
-		case <-ctx.Done():
-			current.refusal = unreachable("it was not ready in time")
+		session, done, refusal := s.sessionFor(ctx)
+		if refusal != nil {
+			return nil, refusal
 		}
-		if current.refusal != nil {
-			return nil, current.refusal
+		defer done()
+		result, failure := s.send(ctx, session, tool, &mcp.CallToolParams{Meta: callMeta(ctx), Name: name, Arguments: arguments})
+		if failure != nil {
+			return nil, failure
 		}
-		defer current.session.release()
-
-		e := &exchange{call: true, write: tool.Effect != contracts.Read, header: httptool.CallHeader(ctx)}
-		_, err := current.session.CallTool(e.in(ctx), &mcp.CallToolParams{Meta: callMeta(ctx), Name: name, Arguments: arguments})
-		answer, status, _ := e.recorded()
-		if answer != nil && answer.Error == nil {
-			return s.result(ctx, tool, answer.Result)
-		}
-		if answer == nil || status >= http.StatusMultipleChoices {
-			notify(current.session.needsProbe)
-		}
-		return nil, s.failure(tool, e, current.session, err)
+		return s.result(ctx, tool, result)
 	}
+}
+
+// send makes one request for a call, and returns its result as the server wrote it.
+func (s *server) send(ctx context.Context, session *session, tool Tool, params *mcp.CallToolParams) (json.RawMessage, *engine.Verdict) {
+	token, stop := s.followProgress(ctx, session)
+	defer stop()
+	params.SetProgressToken(token)
+	e := &exchange{call: true, write: tool.Effect != contracts.Read, header: httptool.CallHeader(ctx)}
+	_, err := session.CallTool(e.in(ctx), params)
+	answer, head := e.recorded()
+	if answer != nil && answer.Error == nil {
+		return answer.Result, nil
+	}
+	// One user's bad token is no reason to hold up the others' calls.
+	if (answer == nil || head.status >= http.StatusMultipleChoices) && (userToken(ctx) == "" || !head.unauthorized()) {
+		notify(session.needsProbe)
+	}
+	return nil, s.failure(ctx, tool, e, session, err)
 }
 
 // callMeta tells the tool which call this is.
@@ -52,15 +59,16 @@ func callMeta(ctx context.Context) mcp.Meta {
 	call := engine.CallOf(ctx)
 	meta := mcp.Meta{
 		"callyard.dev/call": call.ID, "callyard.dev/attempt": call.Attempt, "callyard.dev/task": call.Task,
-		"callyard.dev/user": call.User, tracing.Header: tracing.Parent(ctx),
+		"callyard.dev/user": call.User, "callyard.dev/tenant": call.Tenant, tracing.Header: tracing.Parent(ctx),
 	}
 	maps.DeleteFunc(meta, func(_ string, value any) bool { return value == "" })
 	return meta
 }
 
 // failure goes by what the transport saw, since the SDK's own errors look like a server's.
-func (s *server) failure(tool Tool, e *exchange, session *session, err error) *engine.Verdict {
-	answer, status, retryAfter := e.recorded()
+func (s *server) failure(ctx context.Context, tool Tool, e *exchange, session *session, err error) *engine.Verdict {
+	answer, head := e.recorded()
+	status := head.status
 	var code int64
 	reason := "its answer could not be read"
 	if answer != nil {
@@ -74,20 +82,22 @@ func (s *server) failure(tool Tool, e *exchange, session *session, err error) *e
 		reason = fmt.Sprintf("HTTP %d: %s", status, reason)
 	}
 	// The protocol says 404 for a session that is gone, and many servers say 400.
-	sessionGone := session.ID() != "" && (status == http.StatusNotFound || status == http.StatusBadRequest)
-	open := &engine.Verdict{Outcome: contracts.Unknown, RetryAfter: retryAfter, Message: "The MCP server got the call and gave no result: " + reason}
+	sessionGone := (session.ID() != "" || session.sse) && (status == http.StatusNotFound || status == http.StatusBadRequest)
+	open := &engine.Verdict{Outcome: contracts.Unknown, RetryAfter: head.retryAfter, Message: "The MCP server got the call and gave no result: " + reason}
 	switch {
 	case !e.sent.Load():
 		return unreachable(reason)
 	case tool.mayHaveRun(code):
 		return open
+	case head.unauthorized():
+		return s.unauthorized(ctx, head, reason)
 	case code == mcp.CodeHeaderMismatch && status == http.StatusBadRequest:
 		notify(session.stale)
 		return unreachable(reason)
 	case sessionGone:
 		return unreachable(reason)
 	case httptool.Refuses(status), status < http.StatusMultipleChoices && slices.Contains(refusals, code):
-		return &engine.Verdict{Outcome: contracts.Failed, Message: "The MCP server refused the call: " + reason, OnlyThisAttempt: true}
+		return refusedCall(reason)
 	}
 	return open
 }
@@ -97,6 +107,10 @@ func (s *server) failure(tool Tool, e *exchange, session *session, err error) *e
 func (t Tool) mayHaveRun(code int64) bool {
 	return code == jsonrpc.CodeInternalError && t.Effect != contracts.Read ||
 		code == jsonrpc.CodeInvalidParams && t.checksResult && !t.errorsAreFailures()
+}
+
+func refusedCall(reason string) *engine.Verdict {
+	return &engine.Verdict{Outcome: contracts.Failed, Message: "The MCP server refused the call: " + reason, OnlyThisAttempt: true}
 }
 
 func unreachable(reason string) *engine.Verdict {

@@ -8,21 +8,27 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"golang.org/x/net/http/httpguts"
 
 	"callyard.dev/callyard/workers/internal/command"
-	"callyard.dev/callyard/workers/internal/secrets"
+	"callyard.dev/callyard/workers/internal/mcpoauth"
 )
 
 // inherited is what launchers such as npx need in order to run at all.
 var inherited = []string{"PATH", "HOME", "TMPDIR", "LANG"}
 
+// The values of [Config.Transport].
+const streamableTransport, sseTransport = "http", "sse"
+
 // Config says how a server is reached.
 type Config struct {
 	command.Program
-	URL     string            `json:"url"`
-	Headers map[string]string `json:"headers"`
+	URL       string            `json:"url"`
+	Headers   map[string]string `json:"headers"`
+	Transport string            `json:"transport" enum:"http,sse" doc:"http for streamable HTTP, or sse for the older HTTP+SSE. By default the first, and the second if the server refuses that."`
+	OAuth     *mcpoauth.Config  `json:"oauth" doc:"How the worker itself signs in to the server."`
 	// Trusted lets the server's hints set the effect of its tools.
 	Trusted bool `json:"trusted"`
 }
@@ -33,9 +39,11 @@ func (c Config) Resolve(base string) (_ Config, err error) {
 	case (c.Command == nil) == (c.URL == ""):
 		return c, errors.New("needs either command or url")
 	case c.URL != "":
-		return c, c.checkHTTP()
+		return c.resolveHTTP(base)
 	case c.Headers != nil:
 		return c, errors.New("headers go with url; a command takes env")
+	case c.Transport != "" || c.OAuth != nil:
+		return c, errors.New("transport and oauth go with url")
 	}
 	env := map[string]string{}
 	for _, name := range inherited {
@@ -49,19 +57,38 @@ func (c Config) Resolve(base string) (_ Config, err error) {
 	return c, err
 }
 
-func (c Config) checkHTTP() error {
-	if c.Env != nil || c.Dir != "" {
-		return errors.New("env and dir go with command; a url takes headers")
-	}
-	if target, err := url.Parse(c.URL); err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" {
-		return errors.New("url must start with http:// or https:// and a host")
+func (c Config) resolveHTTP(base string) (Config, error) {
+	target, err := url.Parse(c.URL)
+	switch {
+	case c.Env != nil || c.Dir != "":
+		return c, errors.New("env and dir go with command; a url takes headers")
+	case err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https":
+		return c, errors.New("url must start with http:// or https:// and a host")
+	case c.Transport != "" && c.Transport != streamableTransport && c.Transport != sseTransport:
+		return c, fmt.Errorf("transport must be http or sse, not %q", c.Transport)
+	case c.OAuth != nil && c.hasHeader("Authorization"):
+		return c, errors.New("oauth sets the header Authorization, so headers cannot have it too")
 	}
 	for name, value := range c.Headers {
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
-			return fmt.Errorf("headers: %q has a character that HTTP does not allow, in its name or its value", name)
+			return c, fmt.Errorf("headers: %q has a character that HTTP does not allow, in its name or its value", name)
 		}
 	}
-	return nil
+	if c.OAuth != nil {
+		if c.OAuth, err = c.OAuth.Resolve(target, base); err != nil {
+			return c, fmt.Errorf("oauth %w", err)
+		}
+	}
+	return c, nil
+}
+
+func (c Config) hasHeader(wanted string) bool {
+	for name := range c.Headers {
+		if strings.EqualFold(name, wanted) {
+			return true
+		}
+	}
+	return false
 }
 
 // String names the server in logs, without the parts that may be secret.
@@ -70,13 +97,4 @@ func (c Config) String() string {
 		return target.Host
 	}
 	return filepath.Base(c.Command[0])
-}
-
-func (c Config) secrets() (found secrets.Set) {
-	found.AddProgram(c.Command, c.Env)
-	found.AddURL(c.URL)
-	for name, value := range c.Headers {
-		found.AddParameter(name, value)
-	}
-	return found
 }

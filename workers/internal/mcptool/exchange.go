@@ -25,9 +25,15 @@ type exchange struct {
 
 	mu     sync.Mutex
 	answer *jsonrpc.Response
-	// status and retryAfter are from the HTTP response to the request itself.
+	// response is to the request itself.
+	response response
+}
+
+// response is the head of an HTTP response.
+type response struct {
 	status     int
 	retryAfter time.Duration
+	challenge  map[string]string
 }
 
 type exchangeKey struct{}
@@ -41,10 +47,10 @@ func exchangeOf(ctx context.Context) *exchange {
 	return e
 }
 
-func (e *exchange) recorded() (answer *jsonrpc.Response, status int, retryAfter time.Duration) {
+func (e *exchange) recorded() (*jsonrpc.Response, response) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return e.answer, e.status, e.retryAfter
+	return e.answer, e.response
 }
 
 // sendOnce keeps the SDK to one request for each exchange, and from answering out of its cache.

@@ -9,10 +9,12 @@ import (
 
 // answerReader hands a body to the SDK, be that JSON or a stream of events. It holds each message back until the exchange has received it.
 type answerReader struct {
-	body     io.ReadCloser
-	release  func()
-	exchange *exchange
-	stream   bool
+	body    io.ReadCloser
+	release func()
+	// exchangeFor finds the exchange that is to receive a message.
+	exchangeFor func(jsonrpc.Message) *exchange
+	hear        listener
+	stream      bool
 
 	line, message, ready bytes.Buffer
 	err                  error
@@ -82,7 +84,7 @@ func (r *answerReader) endMessage() error {
 	text := r.message.Bytes()
 	r.message = bytes.Buffer{}
 	if message, err := jsonrpc.DecodeMessage(text); err == nil {
-		standIn, err := r.exchange.receive(message, text)
+		standIn, err := r.exchangeFor(message).receive(message, text, r.hear)
 		if standIn != nil {
 			text, err = jsonrpc.EncodeMessage(standIn)
 		}

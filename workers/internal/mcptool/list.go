@@ -33,7 +33,9 @@ type page struct {
 func (s *session) page(ctx context.Context, params *mcp.ListToolsParams) (p page, err error) {
 	var e exchange
 	_, err = s.ListTools(e.in(ctx), params)
-	if answer, _, _ := e.recorded(); answer != nil && answer.Error == nil {
+	if answer, head := e.recorded(); head.unauthorized() {
+		err = &refusedRequest{head, err}
+	} else if answer != nil && answer.Error == nil {
 		err = json.Unmarshal(answer.Result, &p)
 		p.bytes, p.values = len(answer.Result), jsonx.CountValues(answer.Result)
 	}
@@ -66,7 +68,7 @@ func (s *session) list(ctx context.Context) (tools []json.RawMessage, err error)
 func (s *server) refresh(ctx context.Context, session *session) error {
 	listed, err := session.list(ctx)
 	if err != nil {
-		return err
+		return s.orUnauthorized(err)
 	}
 	sum := sha256.Sum256(jsonx.Must(listed))
 	if sum == s.listed {

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -16,7 +17,6 @@ import (
 	"callyard.dev/callyard/internal/failurecodes"
 	"callyard.dev/callyard/internal/text"
 	"callyard.dev/callyard/workers/internal/engine"
-	"callyard.dev/callyard/workers/internal/secrets"
 )
 
 const (
@@ -43,8 +43,10 @@ type Tool struct {
 type server struct {
 	config   Config
 	adapt    Adapt
-	secrets  secrets.Set
+	secrets  serverSecrets
 	sessions chan sessionOrRefusal
+	// dialect is that of its latest session.
+	dialect atomic.Pointer[dialect]
 
 	update func([]engine.Tool, error)
 	listed [sha256.Size]byte

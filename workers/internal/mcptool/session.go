@@ -5,17 +5,12 @@ import (
 	"errors"
 	"net/url"
 	"runtime/debug"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-)
-
-const (
-	// startFor leaves a launcher the time to download its server.
-	startFor = time.Minute
-	// olderProtocol is the last that opens with initialize.
-	olderProtocol = "2025-11-25"
 )
 
 // session is one run of a server's process, or one session with a remote server.
@@ -23,6 +18,9 @@ type session struct {
 	*mcp.ClientSession
 	// abort ends the transport, whatever the SDK is waiting for.
 	abort func()
+	sse   bool
+	// progress has a func(progress) for each call's token.
+	progress sync.Map
 
 	// stale asks for the list to be read again, and needsProbe for a sign of life.
 	stale, needsProbe chan struct{}
@@ -32,26 +30,17 @@ type session struct {
 	idle  chan struct{}
 }
 
-func (s *server) connect(ctx context.Context) (*session, error) {
-	ctx, cancel := context.WithTimeout(ctx, startFor)
-	defer cancel()
-	opened, err := s.open(ctx, "")
-	if err != nil && ctx.Err() == nil {
-		// Some older servers die of the newer handshake.
-		return s.open(ctx, olderProtocol)
-	}
-	return opened, err
-}
-
-func (s *server) open(ctx context.Context, protocol string) (_ *session, err error) {
+// open makes one handshake, with a user's token or else as the worker.
+func (s *server) open(ctx context.Context, d dialect, userToken string) (_ *session, err error) {
 	opened := &session{stale: make(chan struct{}, 1), needsProbe: make(chan struct{}, 1), idle: make(chan struct{}, 1), ended: make(chan struct{})}
 	var transport mcp.Transport
+	var remote *httpTransport
 	if s.config.URL != "" {
-		remote := newHTTPTransport(s.config.Headers)
-		transport, opened.abort = remote.transport(s.config.URL), remote.end
+		remote = s.newHTTPTransport(d, userToken, opened.hear)
+		transport, opened.abort, opened.sse = remote.transport(), remote.end, d.sse
 		defer context.AfterFunc(ctx, remote.end)()
 	} else {
-		process := &stdio{program: s.config.Program, print: s.print}
+		process := &stdio{program: s.config.Program, print: s.print, hear: opened.hear}
 		transport, opened.abort = process, func() { _ = process.Close() }
 	}
 	build, _ := debug.ReadBuildInfo()
@@ -61,8 +50,11 @@ func (s *server) open(ctx context.Context, protocol string) (_ *session, err err
 		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { notify(opened.stale) },
 	})
 	client.AddSendingMiddleware(sendOnce)
-	if opened.ClientSession, err = client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: protocol}); err != nil {
+	if opened.ClientSession, err = client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: d.protocol}); err != nil {
 		opened.abort()
+		if remote != nil && remote.refusal.Load() != nil {
+			err = &refusedRequest{*remote.refusal.Load(), err}
+		}
 		return nil, err
 	}
 	go func() {
@@ -70,6 +62,12 @@ func (s *server) open(ctx context.Context, protocol string) (_ *session, err err
 		close(opened.ended)
 	}()
 	return opened, nil
+}
+
+func (s *session) hear(request *jsonrpc.Request, _ *exchange) {
+	if request.Method == "notifications/progress" {
+		s.progressed(request.Params)
+	}
 }
 
 func (s *session) release() {

@@ -3,7 +3,6 @@ package mcptool
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -31,12 +30,13 @@ type stdio struct {
 	program command.Program
 	// print gets the lines that are not messages.
 	print func(string)
+	hear  listener
 
 	cmd             *exec.Cmd
 	stdin, stdout   *os.File
 	lines           *bufio.Scanner
 	writing         chan struct{}
-	awaited         sync.Map // jsonrpc.ID to *exchange
+	awaited         awaited
 	exited, printed chan struct{}
 	closing         sync.Once
 }
@@ -86,7 +86,7 @@ func (s *stdio) Read(context.Context) (jsonrpc.Message, error) {
 			s.print(s.lines.Text())
 			continue
 		}
-		standIn, err := s.exchangeFor(message).receive(message, s.lines.Bytes())
+		standIn, err := s.awaited.exchangeFor(message).receive(message, s.lines.Bytes(), s.hear)
 		if standIn != nil {
 			return standIn, nil
 		}
@@ -96,18 +96,6 @@ func (s *stdio) Read(context.Context) (jsonrpc.Message, error) {
 		return nil, errTooLarge
 	}
 	return nil, errors.New("the server's process ended")
-}
-
-// exchangeFor returns the exchange that a message answers. A late answer is taken for a call's, since nobody reads it.
-func (s *stdio) exchangeFor(message jsonrpc.Message) *exchange {
-	answer, ok := message.(*jsonrpc.Response)
-	if !ok {
-		return &exchange{}
-	}
-	if e, awaited := s.awaited.LoadAndDelete(answer.ID); awaited {
-		return e.(*exchange)
-	}
-	return &exchange{call: true}
 }
 
 func (s *stdio) Write(ctx context.Context, message jsonrpc.Message) error {
@@ -123,12 +111,7 @@ func (s *stdio) Write(ctx context.Context, message jsonrpc.Message) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	e := &exchange{}
-	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
-		e = cmp.Or(exchangeOf(ctx), e)
-		s.awaited.Store(request.ID, e)
-		context.AfterFunc(ctx, func() { s.awaited.Delete(request.ID) })
-	}
+	e := s.awaited.add(ctx, message)
 	deadline, _ := ctx.Deadline()
 	_ = s.stdin.SetWriteDeadline(deadline)
 	e.sent.Store(true)
