@@ -94,6 +94,9 @@ func (e entry) handler(source *configfile.File, at configfile.Path, dir string, 
 		source.Faultf(at.To("http"), "%v", err)
 		return nil
 	}
+	if config.Connected = e.Connection != ""; !config.Connected && config.TokenHeader != "" {
+		source.Faultf(at.To("http", "token_header"), needsConnection)
+	}
 	handler, err := config.Handler(e.Effect, e.FailureCodes)
 	if err != nil {
 		source.Faultf(at.To("http"), "%v", err)

@@ -73,6 +73,7 @@ func (s *openAPISource) logName() string {
 }
 
 func (s *openAPISource) tools(source *configfile.File, at configfile.Path, spec *openapi.Spec) (tools []engine.Tool) {
+	s.connect(source, at, spec)
 	if s.check(source, at, spec); source.Err() != nil {
 		return nil
 	}

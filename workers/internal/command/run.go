@@ -28,6 +28,8 @@ const (
 	// tempFail is EX_TEMPFAIL of sysexits.h, and timedOut is the status of timeout(1).
 	// Above killedBase, a wrapper reports a child that a signal ended.
 	tempFail, timedOut, killedBase = 75, 124, 128
+	// noPermission is EX_NOPERM, with which a program says that the user's token was refused.
+	noPermission = 77
 
 	maxStderrBytes, shownBytes = 1 << 20, 8 << 10
 )
@@ -67,10 +69,13 @@ func (p Program) Handler(effect contracts.Effect, failures failurecodes.List) en
 		case code == 0:
 			return hidden.Value(stdout.kept.String()), nil
 		}
-		errorText := hidden.Hide(cmp.Or(strings.TrimSpace(stderr.kept.String()), stdout.kept.String()))
+		errorText := engine.Hide(ctx, hidden.Hide(cmp.Or(strings.TrimSpace(stderr.kept.String()), stdout.kept.String())))
 		verdict := &engine.Verdict{
 			Outcome: contracts.Unknown,
 			Message: strings.TrimSpace(fmt.Sprintf("The command ended with %v.\n%s", err, clipMiddle(errorText))),
+		}
+		if code == noPermission && engine.CallOf(ctx).AccessToken.Reveal() != "" {
+			return nil, engine.TokenRefused(verdict.Message)
 		}
 		if failures.Has(strconv.Itoa(code), usuallyFailure(code)) {
 			verdict.Outcome, verdict.OnlyThisAttempt = contracts.Failed, true
@@ -89,8 +94,12 @@ func callVariables(ctx context.Context) []string {
 		"CALLYARD_CALL_ID=" + call.ID, "CALLYARD_ATTEMPT=" + strconv.Itoa(call.Attempt), "CALLYARD_TOOL=" + call.Tool,
 		"CALLYARD_TASK=" + call.Task, "CALLYARD_USER=" + call.User, "TRACEPARENT=" + tracing.Parent(ctx),
 	}
-	if call.Callback != "" {
-		variables = append(variables, "CALLYARD_CALLBACK="+call.Callback)
+	for name, value := range map[string]string{
+		"CALLYARD_TENANT": call.Tenant, "CALLYARD_CALLBACK": call.Callback, "CALLYARD_ACCESS_TOKEN": call.AccessToken.Reveal(),
+	} {
+		if value != "" {
+			variables = append(variables, name+"="+value)
+		}
 	}
 	return variables
 }

@@ -19,6 +19,9 @@ type Access struct {
 	Headers map[string]string `json:"headers"`
 	Query   map[string]string `json:"query"`
 	Auth    Auth              `json:"auth"`
+	// TokenHeader and Connected are about the user's own token.
+	TokenHeader string `json:"token_header" doc:"With a connection: the header that gets the user's token as it is, in place of Authorization: Bearer."`
+	Connected   bool   `json:"-"`
 	// Secret is a credential among the above whose name may not show it to be one.
 	Secret string `json:"-"`
 }
@@ -42,6 +45,8 @@ type Client struct {
 	query   url.Values
 	tokens  *tokenSource
 	secrets secrets.Set
+	// tokenHeader is where the user's token goes, if the tool has a connection.
+	tokenHeader, tokenPrefix string
 }
 
 // NewClient checks the settings for the service at address. Its errors quote no value.
@@ -50,6 +55,11 @@ func NewClient(address string, access Access) (*Client, error) {
 		return nil, errors.New("the URL must start with http:// or https:// and a fixed host")
 	}
 	c := &Client{header: http.Header{}, query: url.Values{}}
+	if access.Connected {
+		if err := c.connect(address, access); err != nil {
+			return nil, err
+		}
+	}
 	c.secrets.AddURL(address)
 	c.secrets.Add(strings.TrimSpace(access.Secret))
 	for name, value := range access.Headers {
@@ -117,7 +127,7 @@ func (b Basic) encoded() string {
 func (c *Client) Sets(in, name string) bool {
 	switch in {
 	case "header":
-		return setByWorker(name) || c.header.Values(name) != nil
+		return setByWorker(name) || strings.EqualFold(name, tenantHeader) || strings.EqualFold(name, c.tokenHeader) || c.header.Values(name) != nil
 	case "cookie":
 		_, err := (&http.Request{Header: c.header}).Cookie(name)
 		return err == nil

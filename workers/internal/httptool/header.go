@@ -15,8 +15,9 @@ const (
 	idHeader   = "Idempotency-Key"
 	toolHeader = "Callyard-Tool"
 	userHeader = "Callyard-User"
-	// callbackHeader is not among those that a file may not set, since files of an earlier release could.
+	// These two are not among those that a file may not set, since files of an earlier release could.
 	callbackHeader = "Callyard-Callback"
+	tenantHeader   = "Callyard-Tenant"
 )
 
 // CallHeader tells a service which call a request is for.
@@ -26,6 +27,9 @@ func CallHeader(ctx context.Context) http.Header {
 	header.Set(toolHeader, headerText(call.Tool))
 	if call.User != "" {
 		header.Set(userHeader, headerText(call.User))
+	}
+	if call.Tenant != "" {
+		header.Set(tenantHeader, headerText(call.Tenant))
 	}
 	if call.Callback != "" {
 		header.Set(callbackHeader, call.Callback)

@@ -26,14 +26,18 @@ func (p Policy) refusal(response answer, body []byte) *engine.Verdict {
 		Outcome: contracts.Unknown, RetryAfter: retryafter.Of(response.Header),
 		Message: strings.TrimSpace(fmt.Sprintf("HTTP %d %s\n%s", status, http.StatusText(status), body)),
 	}
-	// After a redirect or a resend, the status says nothing about what the first request did.
-	if response.requests > 1 && p.Effect != contracts.Read {
+	if !p.isAboutTheRequest(response) {
 		return verdict
 	}
 	if p.FailureCodes.Has(strconv.Itoa(status), Refuses(status)) {
 		verdict.Outcome, verdict.OnlyThisAttempt = contracts.Failed, mayFollowSuccess(response.Request.Method, status)
 	}
 	return verdict
+}
+
+// isAboutTheRequest is false after a redirect or a resend, when the status says nothing about what the first request did.
+func (p Policy) isAboutTheRequest(response answer) bool {
+	return response.requests <= 1 || p.Effect == contracts.Read
 }
 
 // mayFollowSuccess reports whether a service may answer so to the repeat of a request that it has carried out.

@@ -43,6 +43,7 @@ func (c *Client) Handler(build Builder, policy Policy) engine.Handler {
 			return nil, &engine.Verdict{Outcome: contracts.Failed, Code: contracts.InvalidArguments, Message: err.Error(), OnlyThisAttempt: true}
 		}
 		maps.Copy(request.Header, CallHeader(ctx))
+		c.addUserToken(request)
 		body, hidden, err := c.exchange(request, policy)
 		if verdict, ok := errors.AsType[*engine.Verdict](err); ok {
 			verdict.Message = hidden.Hide(verdict.Message)
@@ -83,6 +84,9 @@ func (c *Client) exchange(request *http.Request, policy Policy) (body []byte, hi
 		return nil, hidden, transportFailure(request.Context(), err, true)
 	}
 	verdict := policy.refusal(response, readable(body, response.Header))
+	if c.tokenHeader != "" && response.StatusCode == http.StatusUnauthorized && policy.isAboutTheRequest(response) {
+		return nil, hidden, engine.TokenRefused(verdict.Message)
+	}
 	if c.tokens != nil && response.StatusCode == http.StatusUnauthorized {
 		c.tokens.refused.Store(&granted.token)
 		if granted.reused && verdict.Outcome == contracts.Failed {

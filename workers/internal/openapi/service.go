@@ -25,8 +25,9 @@ type Service struct {
 type place struct{ in, name string }
 
 type route struct {
-	base string
-	key  place
+	base      string
+	key       place
+	connected bool
 }
 
 // Check finds the faults that are the file's, and no operation's.
@@ -50,8 +51,8 @@ func (s *Service) Check(spec *Spec) error {
 }
 
 func (s *Service) routeOf(o Operation) route {
-	to := route{base: cmp.Or(s.BaseURL, o.server())}
-	if s.APIKey != "" {
+	to := route{base: cmp.Or(s.BaseURL, o.server()), connected: o.Connected}
+	if s.APIKey != "" && !o.Connected {
 		to.key = o.keyPlace()
 	}
 	return to
@@ -63,10 +64,10 @@ func (s *Service) client(d *document, to route) (*httptool.Client, error) {
 		return known, nil
 	}
 	// Whoever can change a fetched spec must not be able to say where the credentials go.
-	if s.BaseURL == "" && d.web != nil && s.hasCredentials() && !sameOrigin(to.base, d.web.address) {
+	if s.BaseURL == "" && d.web != nil && (s.hasCredentials() || to.connected) && !sameOrigin(to.base, d.web.address) {
 		return nil, fmt.Errorf("the spec names the server %q, but was fetched from another; write it as base_url if the credentials are for it", to.base)
 	}
-	access := httptool.Access{Headers: map[string]string{}, Query: map[string]string{}, Auth: s.Auth, Secret: s.APIKey}
+	access := httptool.Access{Headers: map[string]string{}, Query: map[string]string{}, Auth: s.Auth, TokenHeader: s.TokenHeader, Secret: s.APIKey}
 	maps.Copy(access.Headers, s.Headers)
 	maps.Copy(access.Query, s.Query)
 	switch to.key.in {
@@ -76,6 +77,9 @@ func (s *Service) client(d *document, to route) (*httptool.Client, error) {
 		access.Query[to.key.name] = s.APIKey
 	case "cookie":
 		access.Headers["Cookie"] = strings.TrimSuffix(to.key.name+"="+s.APIKey+"; "+access.Headers["Cookie"], "; ")
+	}
+	if to.connected {
+		access = access.ForUser()
 	}
 	client, err := httptool.NewClient(to.base, access)
 	if s.clients == nil {

@@ -34,6 +34,8 @@ type Operation struct {
 	Tags []string
 	// Uploads chooses a body that has files over one that a model can write.
 	Uploads bool
+	// Connected says that it runs with the user's own token, in place of auth and api_key.
+	Connected bool
 
 	id, method, path string
 	doc              *document
