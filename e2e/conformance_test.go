@@ -33,6 +33,8 @@ func (w *world) conform(flags string, worker string, args ...string) (ran int, f
 		if !result.Passed {
 			failures[result.Name] = result.Happened
 		}
+		// Only the faulty worker is without connections.
+		assert.Equal(w.t, worker == "faultyworker" && strings.Contains(result.Name, "token"), result.Skipped, result.Name)
 	}
 	assert.Equal(w.t, min(len(failures), 1), suite.Wait())
 	return len(results), failures
@@ -54,7 +56,7 @@ func TestTheGoWorkerConforms(t *testing.T) {
 func TestAFaultyWorkerFailsTheCaseOfItsFault(t *testing.T) {
 	t.Parallel()
 	for fault, want := range map[string]struct{ passes, fails, happened string }{
-		"never-drains": {"early-run,skip,duplicate,lost-confirmation,block,numbers,unknown", "drain", "the command ended (signal: terminated)"},
+		"never-drains": {"early-run,skip,duplicate,lost-confirmation,block,numbers,unknown,token", "drain", "the command ended (signal: terminated)"},
 		"runs-early":   {"succeeded", "early-run", "the handler began while start had no answer"},
 		"ignores-skip": {"succeeded", "duplicate", "the handler began 2 times"},
 		"reports-once": {"", "lost-confirmation", "finish"},

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,7 +24,7 @@ type arguments struct {
 }
 
 func main() {
-	workers.Main(workers.Func(workers.Spec{Name: "conformance.tool/ü", Callback: &workers.Callback{}}, handle))
+	workers.Main(workers.Func(workers.Spec{Name: "conformance.tool/ü", Callback: &workers.Callback{}, Connection: "conformance"}, handle))
 }
 
 func handle(ctx context.Context, args arguments) (any, error) {
@@ -48,6 +49,12 @@ func handle(ctx context.Context, args arguments) (any, error) {
 		return nil, workers.Fail("%s", args.Text)
 	case "retry":
 		return nil, workers.Retry(time.Duration(args.Count)*time.Millisecond, "%s", args.Text)
+	case "token":
+		backwards := []byte(call.AccessToken.Reveal())
+		slices.Reverse(backwards)
+		return string(backwards), nil
+	case "refuse":
+		return nil, workers.ErrTokenRefused
 	case "accept":
 		return nil, workers.Accepted(map[string]any{"callback": call.Callback})
 	case "wait":
@@ -65,7 +72,7 @@ func handle(ctx context.Context, args arguments) (any, error) {
 			}
 		}
 	}
-	panic("told to " + args.Do)
+	panic(args.Do + ": " + args.Text)
 }
 
 func exists(path string) bool {

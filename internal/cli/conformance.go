@@ -41,10 +41,12 @@ func (c *conformanceCommand) Run(ctx context.Context, g *globals) error {
 		return err
 	}
 	var results []conformance.Result
-	failed := 0
+	failed, skipped := 0, 0
 	err = conformance.Run(ctx, options, cases, func(result conformance.Result) {
 		if results = append(results, result); !result.Passed {
 			failed++
+		} else if result.Skipped {
+			skipped++
 		}
 		if !g.JSON {
 			printCase(result)
@@ -56,6 +58,8 @@ func (c *conformanceCommand) Run(ctx context.Context, g *globals) error {
 	if g.JSON {
 		slices.SortFunc(results, func(a, b conformance.Result) int { return strings.Compare(a.Name, b.Name) })
 		err = printJSON(results)
+	} else if failed == 0 && skipped > 0 {
+		say(os.Stdout, "%s passed, and %d skipped.", count(len(results)-skipped, "case"), skipped)
 	} else if failed == 0 {
 		say(os.Stdout, "%s passed.", count(len(results), "case"))
 	}
@@ -98,6 +102,8 @@ func printCase(result conformance.Result) {
 	verdict := "ok"
 	if !result.Passed {
 		verdict = "FAIL"
+	} else if result.Skipped {
+		verdict = "skip"
 	}
 	say(os.Stdout, "%-4s  %-17s  Expected: %s. Happened: %s.", verdict, result.Name, result.Expected, text.Line(result.Happened))
 	for line := range strings.Lines(result.Output) {

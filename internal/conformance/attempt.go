@@ -77,6 +77,9 @@ func (r *rig) newAttempt(do string, more object) *attempt {
 		Action: contracts.Run, Arguments: jsonx.Must(arguments), Task: "task_conformance", Callback: "https://callyard.invalid/callback",
 		Timeout: contracts.ToMillis(10 * time.Minute), Lease: contracts.ToMillis(contracts.Lease),
 	}
+	if r.hasConnection() {
+		a.started.AccessToken = "user/" + rand.Text()
+	}
 	r.attempts = append(r.attempts, a)
 	return a
 }

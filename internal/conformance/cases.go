@@ -33,4 +33,8 @@ var cases = []Case{
 	{"files", "a large file and an empty one are downloaded and uploaded in parts", files},
 	{"refused-download", "if a download is refused, nothing runs and finish says no_effect", refusedDownload},
 	{"refused-upload", "if an upload is refused, the call still succeeds", refusedUpload},
+	{"token", "the handler has the user's token", withConnection(token)},
+	{"token-hidden", "the user's token is in no result, error, detail, progress or output", withConnection(tokenHidden)},
+	{"token-refused", "a token that the service did not take is reported as no_effect with token_refused", withConnection(tokenRefused)},
+	{"no-token", "if start gives no token, nothing runs and finish says no_effect", withConnection(noToken)},
 }

@@ -44,6 +44,8 @@ type Result struct {
 	Case
 	Passed   bool   `json:"passed"`
 	Happened string `json:"happened"`
+	// Skipped says of a case that passed that it is about a feature which the worker does not have.
+	Skipped bool `json:"skipped,omitempty"`
 	// Output is the end of what the worker printed during a case that failed.
 	Output string `json:"output,omitempty"`
 }

@@ -102,6 +102,7 @@ func (r *rig) try(c Case) Result {
 	r.worker.forgetOutput()
 	failed := catch(func() {
 		result.Happened = c.run(r)
+		result.Skipped = result.Happened == noConnection
 		r.checkProcesses("the next case")
 	})
 	if failed != "" {

@@ -5,10 +5,10 @@ import time
 from datetime import timedelta
 from decimal import Decimal
 
-from callyard import Accepted, Call, Callback, Fail, File, Retry, Worker, tool
+from callyard import Accepted, Call, Callback, Fail, File, Retry, TokenRefused, Worker, tool
 
 
-@tool(name="conformance.tool/ü", callback=Callback())
+@tool(name="conformance.tool/ü", callback=Callback(), connection="conformance")
 def conformance(
     call: Call,
     do: str,
@@ -35,6 +35,10 @@ def conformance(
             raise Fail(text)
         case "retry":
             raise Retry(text, after=timedelta(milliseconds=count))
+        case "token" if call.access_token:
+            return call.access_token[::-1]
+        case "refuse":
+            raise TokenRefused
         case "accept":
             return Accepted({"callback": call.callback})
         case "wait":

@@ -3,7 +3,7 @@
 //     callyard conformance -- node conformance-worker.mjs
 import { appendFileSync, existsSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
-import { Accepted, Fail, LosslessNumber, Retry, tool, Worker } from "callyard";
+import { Accepted, Fail, LosslessNumber, Retry, TokenRefused, tool, Worker } from "callyard";
 import { z } from "zod";
 
 const actions = {
@@ -19,6 +19,10 @@ const actions = {
   },
   crash({ text }) {
     throw new Error(text);
+  },
+  token: (_, { accessToken }) => [...accessToken].reverse().join(""),
+  refuse() {
+    throw new TokenRefused();
   },
   accept: (_, { callback }) => new Accepted({ callback }),
   async wait({ text, until }, { progress, signal }) {
@@ -40,6 +44,7 @@ const conformance = tool({
   name: "conformance.tool/ü",
   description: "Does what the conformance suite asks.",
   callback: {},
+  connection: "conformance",
   input: z.object({
     do: z.enum(Object.keys(actions)),
     text: z.string().default(""),

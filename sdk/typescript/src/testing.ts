@@ -19,12 +19,14 @@ export interface Attempt {
   /** What only the record would hold. */
   detail?: string;
   retryAfterMs?: number;
+  /** The handler has thrown `TokenRefused`. */
+  tokenRefused?: boolean;
   /** All that the handler has reported. */
   progress: string[];
 }
 
 /** What the handler is told of its call. Abort `signal` to cancel it. */
-export type TestCall = Partial<Pick<Call, "id" | "attempt" | "task" | "user" | "tenant" | "callback" | "signal">>;
+export type TestCall = Partial<Pick<Call, "id" | "attempt" | "task" | "user" | "tenant" | "callback" | "accessToken" | "signal">>;
 
 /**
  * Makes one attempt at a call. The arguments are JSON text, or an object, which may hold a `File`. Arguments that fail
@@ -42,9 +44,10 @@ export async function runTool(tool: Tool, args: object | string = {}, { signal, 
   const progress: string[] = [];
   const id = call.id ?? `call_${randomUUID().replaceAll("-", "")}`;
   const callback = tool.definition.callback ? `https://callyard.invalid/v1/callbacks/${id}/cycb_${"0".repeat(40)}` : undefined;
+  const accessToken = tool.definition.connection ? "test-access-token" : undefined;
   const { finish, files } = await execute({
     tool,
-    call: { id, attempt: 1, task: "task_test", callback, ...call },
+    call: { id, attempt: 1, task: "task_test", callback, accessToken, ...call },
     args: parseJSON(given.text, (digits) => new LosslessNumber(digits)),
     files: given.files,
     timeoutMs: tool.definition.timeout_ms,
@@ -54,12 +57,13 @@ export async function runTool(tool: Tool, args: object | string = {}, { signal, 
   });
   signal?.removeEventListener("abort", cancel);
 
-  const { outcome, accepted, result, dropped_bytes, retry_after_ms, ...said } = finish;
+  const { outcome, accepted, result, dropped_bytes, retry_after_ms, token_refused, ...said } = finish;
   if (dropped_bytes) throw new RangeError(`the result has ${dropped_bytes} bytes, and the limit is ${maxResultBytes}`);
   return {
     outcome: accepted ? "accepted" : outcome,
     ...(result !== undefined && { value: withFiles(parseJSON(result), files) }),
     ...(retry_after_ms !== undefined && { retryAfterMs: retry_after_ms }),
+    ...(token_refused && { tokenRefused: true }),
     ...said,
     progress,
   };

@@ -15,6 +15,7 @@ __all__ = [
     "File",
     "Poll",
     "Retry",
+    "TokenRefused",
     "WebhookError",
     "Worker",
     "WorkerError",
@@ -27,7 +28,7 @@ __all__ = [
 _MODULES = {
     "_worker.call": ["Call", "current_call"],
     "_worker.files": ["File"],
-    "_worker.outcomes": ["Accepted", "Cancelled", "Fail", "Retry"],
+    "_worker.outcomes": ["Accepted", "Cancelled", "Fail", "Retry", "TokenRefused"],
     "_worker.settings": ["Callback", "Poll"],
     "_worker.tool": ["tool"],
     "_worker.worker": ["Worker", "WorkerError"],
@@ -37,7 +38,7 @@ _MODULES = {
 if TYPE_CHECKING:
     from callyard._worker.call import Call, current_call
     from callyard._worker.files import File
-    from callyard._worker.outcomes import Accepted, Cancelled, Fail, Retry
+    from callyard._worker.outcomes import Accepted, Cancelled, Fail, Retry, TokenRefused
     from callyard._worker.settings import Callback, Poll
     from callyard._worker.tool import tool
     from callyard._worker.worker import Worker, WorkerError

@@ -66,6 +66,8 @@ class Result:
     progress: list[str] = field(default_factory=list)
     files: dict[str, File] = field(default_factory=dict)
     """Those of the result, by the ids that stand for them in `value`."""
+    token_refused: bool = False
+    """Whether the handler has raised `TokenRefused`."""
 
 
 def run(tool: Callable[..., Any], arguments: _Arguments = None, *, call: Call | None = None) -> Result:
@@ -96,7 +98,10 @@ async def run_async(tool: Callable[..., Any], arguments: _Arguments = None, *, c
     progress: list[str] = []
     timeout = (found.definition.get("timeout_ms") or 30_000) / 1000
     controls = Controls(timeout, time.monotonic() + timeout, files=Files(given.attached), on_progress=progress.append)
-    execution = Execution(found, replace(call or Call(), tool=found.name, _controls=controls), parsed)
+    call = replace(call or Call(), tool=found.name, _controls=controls)
+    if found.definition.get("connection") and call.access_token is None:
+        call = replace(call, access_token="test-access-token")
+    execution = Execution(found, call, parsed)
     if found.is_async:
         return _read(await asyncio.create_task(execution.run_async()), progress)
     return _read(await asyncio.to_thread(execution.run, asyncio.get_running_loop()), progress)
@@ -117,4 +122,5 @@ def _read(report: Report, progress: list[str]) -> Result:
         retry_after=finish.get("retry_after_ms", 0) / 1000,
         progress=progress,
         files=files,
+        token_refused=finish.get("token_refused", False),
     )

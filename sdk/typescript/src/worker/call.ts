@@ -12,6 +12,8 @@ export interface Call {
   readonly tenant?: string;
   /** The URL to which the outcome is posted, if the tool has a `callback`. It is a secret, and printing the call leaves it out. */
   readonly callback?: string;
+  /** The user's own, if the tool has a `connection`. It is a secret, and printing the call leaves it out. */
+  readonly accessToken?: string;
   /** Aborts when the call is cancelled, or its time is up. */
   readonly signal: AbortSignal;
   /** Tells whoever follows the task how far the call has come. At most one report a second is sent, and that is the latest. */

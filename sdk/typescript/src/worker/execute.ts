@@ -2,15 +2,15 @@
 import type { Call } from "./call.js";
 import { timerMs } from "./deferred.js";
 import { encodeWithFiles, toFile, type FileData } from "./files.js";
-import { Accepted, Fail, InvalidArguments, Retry } from "./outcomes.js";
-import { maxDurationMs, maxMessageBytes, maxProgressBytes, maxResultBytes, type Finish } from "./protocol.js";
-import { hideCallbacks, maskSensitive } from "./secrets.js";
+import { Accepted, Fail, InvalidArguments, Retry, TokenRefused } from "./outcomes.js";
+import { maxDurationMs, maxMessageBytes, maxProgressBytes, maxResultBytes, notBegun, type Finish } from "./protocol.js";
+import { hideInFile, hideInJSON, hideSecrets, maskSensitive } from "./secrets.js";
 import { clip, describeThrown, messageOf } from "./text.js";
 import type { Tool } from "./tool.js";
 
 export interface Execution {
   tool: Tool;
-  call: Pick<Call, "id" | "attempt" | "task" | "user" | "tenant" | "callback">;
+  call: Pick<Call, "id" | "attempt" | "task" | "user" | "tenant" | "callback" | "accessToken">;
   /** With each number as a `LosslessNumber`. */
   args: unknown;
   files: FileData[];
@@ -33,7 +33,8 @@ export interface Report {
 
 /** It never rejects. */
 export async function execute(execution: Execution): Promise<Report> {
-  const { tool, args, controller, deadline } = execution;
+  const { tool, call, args, controller, deadline } = execution;
+  if (tool.definition.connection && !call.accessToken) return { finish: withoutToken(tool.definition.connection), files: [] };
   const timeOut = () => controller.abort(new DOMException("The call's time is up.", "TimeoutError"));
   const timer = setTimeout(timeOut, timerMs(deadline - Date.now()));
   try {
@@ -43,7 +44,7 @@ export async function execute(execution: Execution): Promise<Report> {
     });
     // As JSON, an error that is returned would read as a success.
     if (result instanceof Error) throw result;
-    return await success(result);
+    return await success(result, call.accessToken);
   } catch (thrown) {
     try {
       return reportOf(thrown, execution);
@@ -61,7 +62,7 @@ function callOf({ tool, call, files, controller, onProgress }: Execution): Call 
     ...call,
     tool: tool.name,
     signal: controller.signal,
-    progress: (text) => onProgress(clip(hideCallbacks(String(text)), maxProgressBytes)),
+    progress: (text) => onProgress(clip(hideSecrets(String(text), call.accessToken), maxProgressBytes)),
     file(id) {
       const file = files.find((file) => file.id === id);
       // Not InvalidArguments, which is a definite outcome: a handler that asks may have had its effect by now.
@@ -69,28 +70,39 @@ function callOf({ tool, call, files, controller, onProgress }: Execution): Call 
       return toFile(file);
     },
   };
-  return Object.defineProperty(whole, "callback", { enumerable: false });
+  return Object.defineProperties(whole, { callback: { enumerable: false }, accessToken: { enumerable: false } });
 }
 
-async function success(result: unknown): Promise<Report> {
+function withoutToken(connection: string): Finish {
+  return notBegun(
+    `The tool did not run: it needs the user's token for the connection "${connection}", and the orchestrator gave none. ` +
+      "The orchestrator may be of a release without connections.",
+  );
+}
+
+async function success(result: unknown, token: string | undefined): Promise<Report> {
   const accepted = result instanceof Accepted || undefined;
   const value = result instanceof Accepted ? result.response : result;
   const { text, files } = await encodeWithFiles(value, accepted && "the call was only accepted");
   const size = Buffer.byteLength(typeof value === "string" ? value : text);
   if (size > maxResultBytes) return { finish: { outcome: "succeeded", accepted, dropped_bytes: size }, files: [] };
-  return { finish: { outcome: "succeeded", accepted, result: hideCallbacks(text) }, files };
+  return { finish: { outcome: "succeeded", accepted, result: hideInJSON(text, token) }, files: files.map((file) => hideInFile(file, token)) };
 }
 
 function reportOf(thrown: unknown, execution: Execution): Report {
   const finish = failure(thrown, execution);
   if (finish.outcome !== "unknown") return { finish, files: [] };
   // Masking comes before the cut, which could leave half a value.
-  const detail = hideCallbacks(describeThrown(thrown));
+  const detail = hideSecrets(describeThrown(thrown), execution.call.accessToken);
   const maskedDetail = clip(maskSensitive(detail, execution.args, execution.sensitive), maxMessageBytes);
   return { finish: { ...finish, detail: clip(detail, maxMessageBytes) }, files: [], maskedDetail };
 }
 
 function failure(thrown: unknown, { tool, call, controller: { signal }, deadline, timeoutMs }: Execution): Finish {
+  const ended = (outcome: Finish["outcome"], code: string, message: string): Finish => {
+    return { outcome, error: { code, message: clip(hideSecrets(String(message), call.accessToken), maxMessageBytes) } };
+  };
+  if (thrown instanceof TokenRefused) return { ...ended("no_effect", "tool_error", thrown.message), token_refused: Boolean(call.accessToken) };
   if (thrown instanceof Fail) return ended("failed", "tool_error", thrown.message);
   if (thrown instanceof Retry) {
     const afterMs = Math.min(Math.max(Math.ceil(thrown.afterMs) || 0, 0), maxDurationMs);
@@ -107,8 +119,4 @@ function failure(thrown: unknown, { tool, call, controller: { signal }, deadline
   }
   if (signal.aborted) return ended("unknown", "cancelled", "The attempt was stopped.");
   return ended("unknown", "tool_error", "The tool ran into an internal error.");
-}
-
-function ended(outcome: Finish["outcome"], code: string, message: string): Finish {
-  return { outcome, error: { code, message: clip(hideCallbacks(String(message)), maxMessageBytes) } };
 }

@@ -18,6 +18,18 @@ export class Retry extends Error {
 }
 
 /**
+ * Throw it to say that the service did not take the call's `accessToken`, and that the attempt had no effect. Callyard
+ * then refreshes the token or asks the user again, and the same call goes on.
+ */
+export class TokenRefused extends Error {
+  override readonly name = "TokenRefused";
+
+  constructor(message = "The service did not take the user's token.", options?: ErrorOptions) {
+    super(message, options);
+  }
+}
+
+/**
  * Return it to say that the work has been taken on and is not done, which frees the worker. The response is what a
  * callback's `key` and `poll.args` read. For a tool with no `callback` it is the result, and the model is told that
  * the call was only accepted.

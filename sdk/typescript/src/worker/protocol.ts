@@ -36,6 +36,7 @@ export interface Run {
   timeout_ms: number;
   lease_ms: number;
   callback?: string;
+  access_token?: string;
   files?: StoredFile[];
 }
 
@@ -51,6 +52,7 @@ export interface Finish {
   error?: { code: string; message: string };
   detail?: string;
   retry_after_ms?: number;
+  token_refused?: boolean;
 }
 
 /** The report of an attempt whose handler has not run. */

@@ -30,6 +30,8 @@ export interface ToolSettings {
   maxConcurrent?: number;
   /** Starts a second, across all workers. */
   callsPerSecond?: number;
+  /** An outside service in the orchestrator's file. Each call then has the user's own `accessToken`. */
+  connection?: string;
   /** Lets the handler return `Accepted`, so that the call finishes later. */
   callback?: CallbackSettings;
   /** A CEL expression over `result` and `args`, whose value a model reads in place of the result. */
@@ -119,6 +121,7 @@ const tool = group<ToolSettings>(
     backoffMs: duration,
     maxConcurrent: between(0, 2 ** 31 - 1),
     callsPerSecond: rule("a positive number", (value) => typeof value === "number" && value >= 0 && value < Infinity),
+    connection: text,
     callback: group<CallbackSettings>({ expiresMs: duration, background: flag, key: text, poll }),
     shorten: text,
   },
@@ -135,6 +138,7 @@ export interface Definition {
   sensitive?: string[];
   max_concurrent?: number;
   calls_per_second?: number;
+  connection?: string;
   [setting: string]: unknown;
 }
 

@@ -3,7 +3,7 @@ import { context, ROOT_CONTEXT, SpanKind, SpanStatusCode, trace, type Context, t
 import { LosslessNumber, stringifyJSON } from "../json.js";
 import { execute, type Execution, type Report } from "./execute.js";
 import { escapeName, maxMessageBytes } from "./protocol.js";
-import { hideCallbacks, maskSensitive } from "./secrets.js";
+import { hideSecrets, maskSensitive } from "./secrets.js";
 import { clip } from "./text.js";
 
 /** `execute` in a span that continues the call's trace, and that the handler's own spans belong to. */
@@ -41,8 +41,8 @@ function capturesContent(): boolean {
   return /^(true|span_only|span_and_event)$/i.test(process.env.OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT ?? "");
 }
 
-function capture(span: Span, { args, sensitive }: Execution, { finish }: Report): void {
-  const shown = (text: string) => clip(maskSensitive(hideCallbacks(text), args, sensitive), maxMessageBytes);
+function capture(span: Span, { call, args, sensitive }: Execution, { finish }: Report): void {
+  const shown = (text: string) => clip(maskSensitive(hideSecrets(text, call.accessToken), args, sensitive), maxMessageBytes);
   span.setAttribute("gen_ai.tool.call.arguments", shown(stringifyJSON(args, (value) => maskMembers(value, sensitive))));
   if (finish.result !== undefined) span.setAttribute("gen_ai.tool.call.result", shown(finish.result));
 }

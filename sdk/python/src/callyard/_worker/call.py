@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from callyard._connection.protocol import clip
 from callyard._worker.files import File, Files
-from callyard._worker.masking import hide_callbacks
+from callyard._worker.masking import hide_secrets
 from callyard._worker.outcomes import Cancelled
 
 MAX_PROGRESS_BYTES = 1000
@@ -42,6 +42,8 @@ class Call:
     tenant: str | None = None
     callback: str | None = field(default=None, repr=False)
     """The URL to which the outcome is posted, if the tool has a `Callback`. It is a secret."""
+    access_token: str | None = field(default=None, repr=False)
+    """The user's own, if the tool has a `connection`. It is a secret."""
     _controls: Controls = field(default_factory=Controls, repr=False, compare=False)
 
     @property
@@ -66,7 +68,7 @@ class Call:
 
     def progress(self, text: str) -> None:
         """Tell whoever follows the task how far the call has come. The latest word is sent, at most once a second."""
-        self._controls.on_progress(clip(hide_callbacks(str(text)), MAX_PROGRESS_BYTES))
+        self._controls.on_progress(clip(hide_secrets(str(text), self.access_token), MAX_PROGRESS_BYTES))
 
     def file(self, id: str) -> File:
         """A file that the arguments name, for a tool with `parameters` of its own."""

@@ -151,6 +151,7 @@ class Dispatcher:
             user=started.get("user") or None,
             tenant=started.get("tenant") or None,
             callback=started.get("callback") or None,
+            access_token=started.get("access_token") or None,
             _controls=controls,
         )
         arguments, sensitive = started.get("arguments") or {}, started.get("sensitive") or ()

@@ -17,11 +17,15 @@ from callyard._connection.protocol import MAX_RESULT_BYTES, clip, failure, fill_
 from callyard._worker import exact_json, tracing
 from callyard._worker.call import CURRENT, Call
 from callyard._worker.logs import log
-from callyard._worker.masking import hide_callbacks, mask
-from callyard._worker.outcomes import Accepted, Fail, Retry
+from callyard._worker.masking import hide_in_file, hide_in_json, hide_secrets, mask
+from callyard._worker.outcomes import Accepted, Fail, Retry, TokenRefused
 from callyard._worker.tool import Tool
 
 MAX_MESSAGE_BYTES = 16 << 10
+_NO_TOKEN = (
+    'The tool did not run: it needs the user\'s token for the connection "{}", and the orchestrator gave none. '
+    "The orchestrator may be of a release without connections."
+)
 
 
 class _InvalidArguments(Exception):
@@ -93,10 +97,15 @@ class Execution:
                 self._report = self._judge(error)
             tracing.describe(span, self._report, self._quoted, self._mask)
 
+    def _hide(self, text: str) -> str:
+        return hide_secrets(text, self.call.access_token)
+
     def _mask(self, text: str) -> str:
-        return mask(hide_callbacks(text), self._quoted, self._sensitive)
+        return mask(self._hide(text), self._quoted, self._sensitive)
 
     def _call_handler(self) -> Any:
+        if (connection := self.tool.definition.get("connection")) and not self.call.access_token:
+            raise Retry(_NO_TOKEN.format(connection))
         try:
             keywords = self.tool.signature.convert(self._arguments, self.call._controls.files)
         except ValidationError as error:
@@ -116,11 +125,11 @@ class Execution:
         size = len(result.encode(errors="replace") if isinstance(result, str) else text)
         if size > MAX_RESULT_BYTES:
             return Report(self._token, finish | {"dropped_bytes": size})
-        if b"cycb_" in text:
-            text = hide_callbacks(text.decode()).encode()
+        text = hide_in_json(text, self.call.access_token)
+        attached = {id: hide_in_file(file, self.call.access_token) for id, file in files.attached.items()}
         if not finish.get("accepted"):
-            return Report(self._token, finish, text, files.attached)
-        for placeholder, file in files.attached.items():
+            return Report(self._token, finish, text, attached)
+        for placeholder, file in attached.items():
             text = fill_in(text, placeholder, left_out(file, "the call was only accepted"))
         return Report(self._token, finish, text)
 
@@ -135,7 +144,9 @@ class Execution:
         return Report(self._token, self._unknown(error))
 
     def _definite(self, error: Exception) -> Json:
-        message = clip(hide_callbacks(str(error)), MAX_MESSAGE_BYTES)
+        message = clip(self._hide(str(error)), MAX_MESSAGE_BYTES)
+        if isinstance(error, TokenRefused) and self.call.access_token:
+            return failure("no_effect", message) | {"token_refused": True}
         if isinstance(error, Retry):
             return failure("no_effect", message) | {"retry_after_ms": error.after_ms}
         if isinstance(error, Fail):
@@ -163,4 +174,4 @@ class Execution:
             code=finish["error"]["code"],
             detail=clip(self._mask(detail), MAX_MESSAGE_BYTES),
         )
-        return finish | {"detail": clip(hide_callbacks(detail), MAX_MESSAGE_BYTES)}
+        return finish | {"detail": clip(self._hide(detail), MAX_MESSAGE_BYTES)}

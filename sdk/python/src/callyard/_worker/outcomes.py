@@ -26,6 +26,16 @@ class Retry(Exception):
         self.after_ms = millis("after", min(max(seconds, 0), timedelta(days=365).total_seconds()))
 
 
+class TokenRefused(Retry):
+    """Says that the service did not take `Call.access_token`, and that the attempt had no effect.
+
+    Callyard then refreshes the token or asks the user again, and the same call goes on.
+    """
+
+    def __init__(self, message: str = "The service did not take the user's token.") -> None:
+        super().__init__(message)
+
+
 class Accepted(Exception):
     """Says that the work has been taken on and is not done, which frees the worker. Return it, or raise it.
 

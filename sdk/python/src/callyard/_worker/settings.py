@@ -60,6 +60,7 @@ class Settings(TypedDict, total=False):
     backoff: Duration
     max_concurrent: Annotated[int, Field(ge=0)]
     calls_per_second: Annotated[float, Field(ge=0, allow_inf_nan=False)]
+    connection: str
     callback: Callback
     shorten: str
 

@@ -68,6 +68,7 @@ def tool(
         backoff: The pause before the second attempt, which then doubles; half a second by default.
         max_concurrent: How many calls may run at once, across all workers.
         calls_per_second: How many calls may start in a second, across all workers.
+        connection: An outside service in the orchestrator's file. Each call then has the user's `Call.access_token`.
         callback: Lets the tool accept a call, and finish it later.
         shorten: A CEL expression over `result` and `args`, whose value a model reads in place of the result.
     """
