@@ -17,7 +17,11 @@ type listToolsCommand struct{}
 
 func (listToolsCommand) Run(ctx context.Context, g *globals) error {
 	return printList(g, g.client().Tools(ctx), 0, "NAME\tEFFECT\tWORKERS\tQUEUED\tRUNNING\tDESCRIPTION", func(tool api.Tool) []any {
-		return []any{tool.Name, tool.Effect, tool.Workers, tool.Queued, tool.Running, text.Clip(preview(tool.Description), 70)}
+		about := text.Clip(preview(tool.Description), 70)
+		if tool.Connection != "" {
+			about = "[connection " + tool.Connection + "] " + about
+		}
+		return []any{tool.Name, tool.Effect, tool.Workers, tool.Queued, tool.Running, about}
 	})
 }
 
