@@ -71,6 +71,7 @@ linters:
             - callyard.dev/callyard/internal/glob$
             - callyard.dev/callyard/internal/jsonx$
             - callyard.dev/callyard/internal/policy$
+            - callyard.dev/callyard/internal/question$
             - callyard.dev/callyard/internal/schema$
             - callyard.dev/callyard/internal/text$
             - callyard.dev/callyard/orchestration/internal/tenancy$

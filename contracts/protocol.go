@@ -91,6 +91,8 @@ type Start struct {
 	Claim
 	Worker  string `json:"worker"`
 	Version int    `json:"version"`
+	// Asks says that the worker can put a [Question], and go on from its answer.
+	Asks bool `json:"asks,omitempty"`
 }
 
 // Action is what a worker is told to do with an offer.

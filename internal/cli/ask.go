@@ -60,6 +60,9 @@ func (w *watcher) promptOf(request api.Request) func(context.Context) (decision 
 	case api.KindApproval, api.KindConfirmation:
 		return w.askApproval
 	case api.KindQuestion:
+		if request.ToolQuestion != nil {
+			return func(ctx context.Context) (api.Decision, bool) { return w.askTool(ctx, request.ToolQuestion) }
+		}
 		return w.askAnswer
 	}
 	return nil
@@ -77,7 +80,9 @@ func (w *watcher) sayHowToDecide(request api.Request) {
 	case api.KindHandoff:
 		hint, main = "answer %s TEXT [--close]", api.GiveAnswer
 	case api.KindQuestion:
-		hint, main = "answer %s TEXT", api.GiveAnswer
+		if hint, main = "answer %s TEXT", api.GiveAnswer; request.ToolQuestion != nil {
+			hint = "answer %s " + howToAnswerTool(request.ToolQuestion)
+		}
 	}
 	if why := request.Refused[main]; why != "" {
 		say(w.steps, "    it waits for someone else: %s", text.Line(why))

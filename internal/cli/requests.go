@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
+	"strings"
 
 	"callyard.dev/callyard/client"
 	"callyard.dev/callyard/contracts/api"
@@ -76,11 +78,21 @@ func (r *rejectCommand) Run(ctx context.Context, g *globals) error {
 
 type answerCommand struct {
 	deciding `embed:""`
-	Answer   string `arg:"" optional:"" help:"The answer."`
-	Close    bool   `help:"End a task that was handed off, with the answer as its output."`
+	Answer   string   `arg:"" optional:"" help:"The answer."`
+	More     []string `arg:"" optional:"" help:"For a tool's form, each further field as 'NAME: VALUE'."`
+	Close    bool     `help:"End a task that was handed off, with the answer as its output."`
 }
 
 func (a *answerCommand) Run(ctx context.Context, g *globals) error {
+	if len(a.More) > 0 {
+		request, err := g.client().Request(ctx, a.Request)
+		if err != nil {
+			return err
+		} else if !hasSeveralFields(request) {
+			return errors.New("this request takes one answer; put quotes around it")
+		}
+		a.Answer += "\n" + strings.Join(a.More, "\n")
+	}
 	if a.Close {
 		return a.decide(ctx, g, api.Decision{Decision: api.Close, Answer: a.Answer})
 	}

@@ -104,6 +104,7 @@ func printStep(w io.Writer, event api.Event) {
 		printResult(w, (*api.CallResult)(data))
 	case *api.RequestOpened:
 		say(w, "  ? needs %s: %s", needs(data.Kind), indent(data.Summary))
+		printToolQuestion(w, "    ", data.ToolQuestion)
 		if len(data.Choices) > 0 {
 			say(w, "    %s", text.Line(strings.Join(data.Choices, " | ")))
 		}

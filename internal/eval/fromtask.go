@@ -12,6 +12,7 @@ import (
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/internal/toolnames"
 )
 
 // FromTask writes a suite whose one case expects what a recorded task did.
@@ -74,6 +75,9 @@ func (d *caseDraft) note(event api.Event, whole func(call string) (api.Value, er
 	case *api.CallEdited:
 		d.arguments[event.Call], d.edits[event.Call] = data.Arguments, data.Arguments
 	case *api.DecisionMade:
+		if data.Kind == api.KindQuestion && data.Tool != toolnames.AskUser {
+			break // a canned result asks nothing
+		}
 		d.decisive[data.Request] = person{data.Kind, data.Tool, api.Decision{Decision: data.Decision, Answer: data.Answer, Comment: data.Comment}}
 	case *api.RequestClosed:
 		if p, voted := d.decisive[data.Request]; voted && !slices.Contains([]api.RequestStatus{api.Edited, api.Expired, api.Withdrawn}, data.Status) {
@@ -88,6 +92,8 @@ func (d *caseDraft) note(event api.Event, whole func(call string) (api.Value, er
 	case *api.AttemptEnded:
 		canned := api.CannedResult{Tool: data.Tool, Arguments: d.arguments[event.Call]}
 		switch {
+		case data.Outcome == contracts.Asked:
+			return nil
 		case data.Outcome == contracts.Succeeded:
 			canned.Result, err = whole(event.Call)
 		case data.Outcome == contracts.Failed:

@@ -11,6 +11,7 @@
 //
 // A call never rests in proposed. It is judged there, at first and after each wait.
 // A call to a client's own tool is in the state client where a worker's would be running.
+// A call whose attempt has ended with questions for the user is asking, and then proposed again.
 package call
 
 import (
@@ -38,6 +39,7 @@ const (
 	Running      State = "running"
 	Backoff      State = "backoff"
 	Accepted     State = "accepted"
+	Asking       State = "asking"
 	WithClient   State = "client"
 	Question     State = "question"
 	Handoff      State = "handoff"
@@ -102,6 +104,7 @@ type Call struct {
 	Verification Verification `json:"verification,omitzero"`
 	Later        Later        `json:"later,omitzero"`
 	Progress     Progress     `json:"progress,omitzero"`
+	Dialogue     Dialogue     `json:"dialogue,omitzero"`
 	// Note is told to the call's caller together with its result.
 	Note string `json:"note,omitempty"`
 	// Edit is the vote of whoever changed the arguments, until the request that it counts on has been opened.
@@ -199,7 +202,7 @@ func (c Call) isLatest(claim contracts.Claim) bool {
 }
 
 func (c Call) waitsForPerson() bool {
-	return slices.Contains([]State{Confirmation, Approval, Unknown, Question, Handoff}, c.State) && !c.Verifying()
+	return slices.Contains([]State{Confirmation, Approval, Unknown, Question, Handoff}, c.State) && !c.Verifying() || c.ToolAsks()
 }
 
 // inDoubt reports whether the call may have changed something without saying so.

@@ -24,6 +24,8 @@ func (in Cancel) apply(m *machine) error {
 		m.abandonClient()
 	case Accepted:
 		m.cancelAccepted()
+	case Asking:
+		m.giveUp(errCancelledAsking)
 	case Scheduled:
 		m.fail(contracts.Errorf(contracts.Cancelled, "The reminder was cancelled."))
 	case Question, Handoff, Steps:

@@ -15,7 +15,7 @@ func (in Decide) apply(m *machine) error {
 	if in.Result != nil && in.Decision != api.SettleSucceeded {
 		return contracts.Errorf(contracts.Invalid, "a result goes with the decision succeeded only")
 	}
-	if in.Answer != "" && m.State != Question && m.State != Handoff {
+	if in.Answer != "" && m.State != Question && m.State != Handoff && !m.ToolAsks() {
 		return contracts.Errorf(contracts.Invalid, "only a question or a handoff takes an answer")
 	}
 	if m.expired() {
@@ -24,6 +24,8 @@ func (in Decide) apply(m *machine) error {
 	switch {
 	case !m.waitsForPerson():
 		return contracts.Errorf(contracts.RequestClosed, "the call waits for no decision")
+	case m.ToolAsks():
+		return in.answerTool(m)
 	case m.State == Question || m.State == Handoff:
 		return in.answer(m)
 	case m.State == Unknown:
@@ -63,7 +65,7 @@ func (in Decide) outcome(m *machine) error {
 		if !m.Lease.IsZero() {
 			return contracts.Errorf(contracts.StillRunning, "a worker is still running this call; wait for its result, or stop that worker")
 		}
-		m.UncountedAttempts = len(m.Attempts)
+		m.UncountedAttempts, m.Dialogue = len(m.Attempts), Dialogue{}
 		m.review()
 	default:
 		return contracts.Errorf(contracts.Invalid, "an outcome takes succeeded, failed or retry")
@@ -95,6 +97,8 @@ func (in Tick) apply(m *machine) error {
 	switch {
 	case m.State == Scheduled && m.isDue():
 		m.succeed(jsonx.Must(m.Reminder))
+	case m.expired() && m.ToolAsks():
+		m.expireQuestion()
 	case m.expired() && (m.State == Question || m.State == Handoff):
 		m.closeAs = api.Expired
 		m.fail(contracts.Errorf(contracts.Expired, "Nobody answered within %s, so the request expired.", m.Due.Sub(m.Since)))

@@ -26,6 +26,7 @@ func Step(c Call, in Input, now time.Time) (Call, []Effect, error) {
 // Differs reports whether a step that had no effects has changed the call all the same.
 func (c Call) Differs(before Call) bool {
 	return !c.Lease.Equal(before.Lease) || !c.Due.Equal(before.Due) || c.Progress != before.Progress || c.Later.Polling != before.Later.Polling ||
+		c.Dialogue.InAttempt.Number != before.Dialogue.InAttempt.Number ||
 		!slices.Equal(c.Locks, before.Locks) || len(c.factCalls()) != len(before.factCalls())
 }
 
@@ -57,6 +58,8 @@ type (
 		// Summary and Choices are those of a question or a handoff.
 		Summary string
 		Choices []string
+		// ToolQuestion is set if the call's tool asks.
+		ToolQuestion *api.ToolQuestion
 		// Replaces is a request whose votes have lapsed or no longer suffice. With KeepVotes, they count on the new one too.
 		Replaces  string
 		KeepVotes bool
@@ -106,6 +109,7 @@ func (m *machine) enter(state State, lasts time.Duration) {
 	}
 	m.stopVerifying()
 	m.stopPolling()
+	m.leaveDialogue(state)
 	if state != Accepted {
 		m.Progress.Text = ""
 	}
@@ -114,7 +118,7 @@ func (m *machine) enter(state State, lasts time.Duration) {
 		m.Due = m.now.Add(lasts)
 	}
 	switch state {
-	case Held, Confirmation, Approval, Backoff, Unknown:
+	case Held, Confirmation, Approval, Backoff, Asking, Unknown:
 		m.FactsAt, m.Refetches = time.Time{}, 0
 	case Ended:
 		m.release()
@@ -177,7 +181,7 @@ func (m *machine) abandon(cause *contracts.Error) {
 // retryOrGiveUp follows an attempt that did not say how the call ends.
 func (m *machine) retryOrGiveUp(outcome contracts.Outcome, cause *contracts.Error, notBefore time.Duration) {
 	safe := outcome == contracts.NoEffect || m.Effect != contracts.Write
-	used := len(m.Attempts) - m.UncountedAttempts
+	used := m.countedAttempts()
 	if !safe || m.Cancelled || used >= m.MaxAttempts {
 		m.giveUp(cause)
 		return

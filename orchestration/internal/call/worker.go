@@ -50,6 +50,9 @@ func (in Finish) apply(m *machine) error {
 	if in.complete(m.Effect); onlyAccepted && m.MayFinishLater() {
 		in.Outcome, in.Error = contracts.Accepted, nil
 	}
+	if in.Outcome == contracts.Unknown && len(in.Questions) > 0 {
+		in.Outcome, in.Error = contracts.Asked, nil
+	}
 	m.Attempts[in.Attempt-1].Finished = true
 	m.endAttempt(in.Attempt, in.Outcome, in.Error, in.Detail)
 	latest := m.isLatest(in.Claim)
@@ -69,6 +72,8 @@ func (in Finish) apply(m *machine) error {
 	case latest && in.Outcome == contracts.Accepted:
 		m.awaitCallback(in.Result)
 	case !latest || m.State != Running && m.State != Unknown:
+	case in.Outcome == contracts.Asked:
+		m.awaitAnswers(in.Questions, in.State)
 	case in.Outcome == contracts.Failed:
 		m.fail(in.Error)
 	case m.State == Running || in.Outcome == contracts.NoEffect:

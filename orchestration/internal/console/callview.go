@@ -24,6 +24,8 @@ type callView struct {
 	Progress string
 	State    string
 	Erased   bool
+	// toolAsksWhileRunning says that the end of a wait is followed by no new attempt.
+	toolAsksWhileRunning bool
 	// Votes are shown without unfolding the call.
 	Votes   []*api.DecisionMade
 	History []historyLine
@@ -81,7 +83,8 @@ func (c *callView) add(event api.Event) {
 		c.Arguments, c.Votes = data.Arguments, nil
 	case *api.RequestOpened:
 		c.Tool = cmp.Or(c.Tool, data.Tool)
-		if takesAnswer(data.Kind) {
+		c.toolAsksWhileRunning = data.ToolQuestion != nil && c.phase() == "running"
+		if takesAnswer(data.Kind) && data.ToolQuestion == nil {
 			c.Asked = data.Summary
 		}
 		enter("waiting")
@@ -94,6 +97,9 @@ func (c *callView) add(event api.Event) {
 		c.Votes = append(c.Votes, data)
 		note(verb(data.Decision)+by(data.By), cmp.Or(data.Answer, data.Comment))
 	case *api.RequestClosed:
+		if c.toolAsksWhileRunning {
+			enter("running")
+		}
 		if data.Status == api.Expired || data.Status == api.Withdrawn {
 			note(fmt.Sprintf("Request %s", data.Status), "")
 		}
@@ -106,7 +112,8 @@ func (c *callView) add(event api.Event) {
 		note(fmt.Sprintf("Attempt %d started%s", data.Attempt, prefixed(" on ", data.Worker)), "")
 	case *api.AttemptEnded:
 		// A report can come after its attempt was given up, when the call has moved on.
-		if c.phase() == "running" && c.started[data.Attempt+1].IsZero() {
+		if (c.phase() == "running" || c.toolAsksWhileRunning) && c.started[data.Attempt+1].IsZero() {
+			c.toolAsksWhileRunning = false
 			enter("queued")
 		}
 		note(c.describeEnd(data, event.Time))
@@ -180,7 +187,7 @@ func verb(choice api.Choice) string { return cmp.Or(verbs[choice], "Answered") }
 
 var endings = map[contracts.Outcome]string{
 	contracts.Succeeded: "succeeded", contracts.Failed: "failed", contracts.NoEffect: "failed with no effect", contracts.Unknown: "ended with no known outcome",
-	contracts.Accepted: "was accepted",
+	contracts.Accepted: "was accepted", contracts.Asked: "ended with a question",
 }
 
 func (c *callView) describeEnd(end *api.AttemptEnded, at time.Time) (what, more string) {

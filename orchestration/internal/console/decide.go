@@ -11,6 +11,9 @@ import (
 
 func (c *console) decide(r *pageRequest) error {
 	decision, err := decisionOf(r)
+	if decision.Decision == "form" {
+		decision, err = c.filledForm(r)
+	}
 	if err != nil {
 		return err
 	}

@@ -143,7 +143,7 @@ func (s *simulation) takeOffer() bool {
 	at := s.random.IntN(len(s.offers))
 	offer := s.offers[at]
 	claim := contracts.Claim{Call: offer.Call, Attempt: offer.Attempt, Token: strconv.Itoa(s.inputs)}
-	outcome, _ := s.give(lifecycle.Start{Claim: claim, Worker: "worker", Version: 1})
+	outcome, _ := s.give(lifecycle.Start{Claim: claim, Worker: "worker", Version: 1, Asks: true})
 	if outcome.Started.Action == contracts.Later {
 		return false
 	}
@@ -151,7 +151,13 @@ func (s *simulation) takeOffer() bool {
 		s.offers = slices.Delete(s.offers, at, at+1)
 	}
 	if outcome.Started.Action == contracts.Run {
-		s.attempts = append(s.attempts, attempt{claim, s.runTool(offer, outcome.Started.Arguments), s.resultOf(offer.Call)})
+		s.checkResumed(s.ledger[offer.Call], outcome.Started)
+		ran := attempt{claim, s.runTool(offer, outcome.Started.Arguments), s.resultOf(offer.Call)}
+		if s.attempts = append(s.attempts, ran); ran.outcome == contracts.Asked {
+			s.ledger[offer.Call].state = claim.Token
+		} else if s.chance(10) {
+			s.askWhileRunning()
+		}
 	}
 	return true
 }
@@ -162,12 +168,12 @@ func (s *simulation) runTool(offer delivery.Offer, arguments json.RawMessage) co
 	s.checkStart(entry, arguments)
 	outcome := contracts.Succeeded
 	if s.chance(45) && !entry.tookEffect {
-		outcome = pick(s, contracts.Failed, contracts.NoEffect, contracts.Unknown)
+		outcome = pick(s, contracts.Failed, contracts.NoEffect, contracts.Unknown, contracts.Asked)
 	}
 	if entry.mayFinishLater() && (outcome == contracts.Succeeded || outcome == contracts.Unknown) && s.chance(85) {
 		return s.acceptAsProvider(offer.Call, outcome)
 	}
-	entry.mayStart = outcome == contracts.NoEffect
+	entry.mayStart = outcome == contracts.NoEffect || outcome == contracts.Asked
 	if entry.effect != contracts.Read && (outcome == contracts.Succeeded || outcome == contracts.Unknown && s.chance(50)) {
 		if entry.tookEffect = true; s.together != nil && entry.tool == "refund" {
 			s.together.noteEffect(s, entry)
@@ -242,7 +248,7 @@ func (s *simulation) decisionOn(request api.Request) api.Decision {
 	switch request.Kind {
 	case api.KindQuestion, api.KindHandoff:
 		if s.chance(20) {
-			return api.Decision{Decision: api.Close}
+			return api.Decision{Decision: pick(s, api.Close, api.Reject)}
 		}
 		return api.Decision{Answer: secret}
 	case api.KindOutcome: // people look it up, and tell the truth

@@ -56,6 +56,10 @@ func TestTheSimulationCatchesFaults(t *testing.T) {
 			"delegation.go", "maps.Copy(own.Bind, subject.Bound)", "",
 			"2: a refund goes to",
 		},
+		"a call forgets what it has asked with": {
+			"../call/questions.go", "WorkerState: state, ", "",
+			"(3: a write begins anew|1: a call goes on without)",
+		},
 		"a lock is given up while the outcome is unknown": {
 			"../call/step.go", "m.enter(Unknown, 0)", "m.enter(Unknown, 0); m.do(Release{m.Locks})",
 			"two calls hold one lock",

@@ -5,7 +5,7 @@
 // It does no I/O and reads no clock. The inputs are:
 //
 //	from a caller     Submit, Message, ChatMessage, Call, Vote, Cancel, CancelReminder, Erase, ToolRetired, Undo, NoteUndo, Triggered
-//	from a worker     Start, Progress, Finish
+//	from a worker     Start, Progress, AskWhileRunning, Finish
 //	from a service    Callback, Progress
 //	from the model    Replied, Summarized, NoReply, Interrupted
 //	from elsewhere    Recheck

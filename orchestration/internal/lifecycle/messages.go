@@ -49,13 +49,19 @@ type Message struct {
 	api.NewMessage
 }
 
-func (in Message) apply(c *change) error {
+func (in Message) apply(c *change) error { return in.deliver(c, true) }
+
+func (in Message) deliver(c *change, fromPerson bool) error {
 	if c.task.Erased {
 		return contracts.Errorf(contracts.Conflict, "this task has been erased, so it takes no messages")
 	}
 	for _, open := range c.openCalls() {
 		if open.State == call.Question && !c.hasPassed(open.Due) {
 			return c.answerQuestion(in.By, open, in.NewMessage)
+		}
+		// What is said in a conversation that has gone on without the call is not meant for its tool.
+		if fromPerson && open.ToolAsks() && !c.hasPassed(open.Due) && c.open().HoldsUpTask(open) {
+			return c.answerTool(in.By, open.Request, in.NewMessage)
 		}
 	}
 	if c.task.Agent == "" {
@@ -81,6 +87,8 @@ func (in ChatMessage) apply(c *change) error {
 	switch {
 	case !state.IsForUser(shown.Kind) || c.hasPassed(shown.ExpiresAt):
 		return c.takeMessage(in.By, in.NewMessage)
+	case shown.ToolQuestion != nil:
+		return c.answerToolInChat(in.By, shown, in.NewMessage)
 	case shown.Kind == api.KindQuestion:
 		question, err := c.call(shown.Call)
 		if err != nil {

@@ -32,6 +32,9 @@ type ledgerEntry struct {
 	// stopped says that the call was rejected, has expired, or was proposed before a cancel.
 	stopped bool
 	results int
+	// state is what the tool has last asked with. Only after retryOrdered may a write start without it.
+	state        string
+	retryOrdered bool
 
 	isLookUp bool
 	// agent is the one that has made the call, if that is not the task's.
@@ -89,7 +92,7 @@ func (s *simulation) checkEvent(event *api.Event) {
 			entry.factsSeen[data.By] = string(s.request(data.Request).Facts["account"])
 		}
 	case *api.RequestClosed:
-		entry.stopped = entry.stopped || data.Status == api.Expired
+		entry.stopped = entry.stopped || data.Status == api.Expired && s.request(data.Request).ToolQuestion == nil
 	case *api.CallResult:
 		entry.results++
 		s.checkResult(entry, data.Error)
@@ -110,10 +113,10 @@ func (s *simulation) checkEvent(event *api.Event) {
 
 func (e *ledgerEntry) noteVote(vote *api.DecisionMade) {
 	switch {
-	case vote.Decision == api.Reject:
+	case vote.Decision == api.Reject && vote.Kind != api.KindQuestion:
 		e.stopped = true
 	case vote.Decision == api.SettleRetry:
-		e.mayStart = true
+		e.mayStart, e.retryOrdered = true, true
 	case vote.Decision == api.Approve && vote.Kind == api.KindConfirmation:
 		e.confirmed = vote.By == "app"
 	case vote.Decision == api.Approve && !slices.Contains(e.approvers, vote.By):

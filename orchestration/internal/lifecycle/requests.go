@@ -49,6 +49,9 @@ func (c *change) openRequest(subject *call.Call, ask call.Ask, votes []api.Vote,
 	if ask.Kind == api.KindApproval || ask.Kind == api.KindConfirmation {
 		request.Editable = subject.Editable
 	}
+	if ask.ToolQuestion != nil {
+		request = c.asToolQuestion(request, subject, ask.ToolQuestion)
+	}
 	if edit := subject.Edit; edit != nil {
 		if request.Replaces = edit.Replaces; edit.Kind == ask.Kind {
 			subject.Edit = nil
@@ -63,7 +66,7 @@ func (c *change) openRequest(subject *call.Call, ask call.Ask, votes []api.Vote,
 	c.saveRequest(request)
 	opened := &api.RequestOpened{
 		Request: request.ID, Kind: request.Kind, Tool: request.Tool, Deciders: request.Deciders,
-		Summary: request.Summary, Choices: request.Choices, Reason: request.Reason,
+		Summary: request.Summary, Choices: request.Choices, Reason: request.Reason, ToolQuestion: request.ToolQuestion,
 	}
 	c.recordAbout(subject, opened)
 	background := subject.Consent.Background && ask.Kind == api.KindApproval

@@ -142,6 +142,9 @@ func (s *script) beginTask(agent string) {
 
 func (s *script) input(verb, rest string) lifecycle.Input {
 	first, others, _ := strings.Cut(rest, " ")
+	if input := questionInput(verb, first, others); input != nil {
+		return input
+	}
 	switch verb {
 	case "submit", "dry-run": // AGENT TEXT
 		s.beginTask(first)
@@ -188,7 +191,7 @@ func (s *script) input(verb, rest string) lifecycle.Input {
 	case "no-reply": // CODE
 		return lifecycle.NoReply{Exchange: s.asked[len(s.asked)-1], Failure: &model.Failure{Error: *contracts.Errorf(contracts.Code(rest), "It failed.")}}
 	case "start": // CALL/ATTEMPT WORKER
-		return lifecycle.Start{Claim: claimOf(first, others), Worker: others, Version: 1}
+		return lifecycle.Start{Claim: claimOf(first, others), Worker: others, Version: 1, Asks: true}
 	case "finish": // CALL/ATTEMPT WORKER OUTCOME [RESULT]
 		words := append(strings.SplitN(others, " ", 3), "null")
 		return finishOf(claimOf(first, words[0]), contracts.Outcome(words[1]), api.Value(words[2]))
@@ -233,8 +236,11 @@ func (s *script) fromClient(message lifecycle.Input, results string) lifecycle.I
 	return in
 }
 
-// finishOf writes an acceptance as a worker does.
+// finishOf writes an acceptance and a question as a worker does.
 func finishOf(claim contracts.Claim, outcome contracts.Outcome, result api.Value) lifecycle.Finish {
+	if outcome == contracts.Asked {
+		return finishAsking(claim, "note", "note")
+	}
 	if outcome == contracts.Accepted {
 		return lifecycle.Finish{Claim: claim, Outcome: contracts.Succeeded, Accepted: true, Result: result}
 	}
@@ -291,6 +297,9 @@ func (s *script) describe(outcome lifecycle.Outcome, statusBefore api.Status) {
 		s.print("worker: later, in %s", started.Delay.Duration())
 	} else if started.Action != "" {
 		s.print("worker: %s %s %s", started.Action, started.Arguments, started.Callback)
+	}
+	if started := outcome.Started; len(started.Answers) > 0 {
+		s.print("worker: goes on from %s with %s", started.State, jsonx.Must(started.Answers))
 	}
 	switch next := outcome.Next; {
 	case len(next.Ask) > 0:

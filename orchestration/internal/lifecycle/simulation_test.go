@@ -162,6 +162,8 @@ func (s *simulation) disturb() {
 		s.loseOrchestrator()
 	case n < 85:
 		s.loseWorker()
+	case n < 87:
+		s.askWhileRunning()
 	case n < 92:
 		s.renewLease()
 	case n < 95 && s.healthySince.IsZero():

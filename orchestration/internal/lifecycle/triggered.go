@@ -16,7 +16,11 @@ func (in Triggered) apply(c *change) error {
 		c.record(&in.Fired)
 		return in.Input.apply(c)
 	}
-	err := in.Input.apply(c)
+	apply := in.Input.apply
+	if message, isMessage := in.Input.(Message); isMessage {
+		apply = func(c *change) error { return message.deliver(c, false) }
+	}
+	err := apply(c)
 	c.record(&in.Fired)
 	return err
 }

@@ -33,6 +33,9 @@ func (in Vote) apply(c *change) error {
 	if decision.Decision == "" && decision.Answer != "" {
 		decision.Decision = api.GiveAnswer
 	}
+	if decision, err = fitAnswer(request, decision); err != nil {
+		return err
+	}
 	c.signal = delivery.Signal{Name: delivery.SignalDecision, Request: request.ID}
 	standing := request.ID
 	if decision.Arguments != nil && string(decision.Arguments) != "null" {

@@ -39,7 +39,7 @@ func (in Start) apply(c *change) error {
 		}
 	}
 	if subject.Awaits(in.Claim) {
-		later, err := c.holdBack(subject, in.Version)
+		later, err := c.holdBack(subject, in)
 		if err != nil {
 			return err
 		} else if later != nil {
@@ -54,6 +54,9 @@ func (in Start) apply(c *change) error {
 			Action: contracts.Run, Arguments: subject.Arguments, Task: c.task.ID, User: c.task.User, Tenant: c.task.Tenant, Sensitive: subject.Sensitive,
 			Timeout: subject.Timeout, Lease: contracts.ToMillis(contracts.Lease), Callback: c.callbackURL(subject),
 		}
+		if started := &c.out.Started; in.Asks {
+			started.AskFor, started.State, started.Answers = subject.AskFor(), subject.Dialogue.WorkerState, subject.Dialogue.Answers
+		}
 		if err == nil {
 			c.out.Started.Files, err = c.filesOf(subject)
 		}
@@ -62,14 +65,17 @@ func (in Start) apply(c *change) error {
 }
 
 // holdBack returns the answer "later" if this worker should not start the call now, and else nil.
-func (c *change) holdBack(subject call.Call, workerVersion int) (*contracts.Started, error) {
+func (c *change) holdBack(subject call.Call, worker Start) (*contracts.Started, error) {
 	// The longer an offer has found no taker, the less often it is tried.
 	later := &contracts.Started{Action: contracts.Later, Delay: contracts.ToMillis(min(shortestDelay+c.env.Now.Sub(subject.Since)/10, longestDelay))}
 	if subject.Effect == contracts.Write && !subject.Lease.IsZero() {
 		return later, nil // a retry was ordered, and then the first attempt turned out to be alive
 	}
-	if workerVersion != subject.ToolVersion {
-		theirs, err := c.toolVersion(definition.Ref{Kind: definition.KindTool, Name: subject.Tool, Version: workerVersion})
+	if len(subject.Dialogue.Answers) > 0 && !worker.Asks {
+		return later, nil // it would begin anew what an earlier attempt has begun
+	}
+	if worker.Version != subject.ToolVersion {
+		theirs, err := c.toolVersion(definition.Ref{Kind: definition.KindTool, Name: subject.Tool, Version: worker.Version})
 		if errors.Is(err, contracts.NotFound) || err == nil && !canRun(theirs, subject) {
 			return later, nil
 		} else if err != nil {

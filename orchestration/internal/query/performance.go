@@ -14,7 +14,7 @@ const sampledAttempts = 100
 
 // Performance is how a tool's attempts have fared.
 type Performance struct {
-	// Errors are the attempts that did not succeed.
+	// Errors are the attempts that neither succeeded nor asked the user.
 	Attempts, Errors int
 	Median, P95      time.Duration
 }
@@ -42,7 +42,7 @@ func performanceOf(events []api.Event) (p Performance) {
 		case *api.AttemptStarted:
 			if end, ended := ends[attempt{event.Call, data.Attempt}]; ended {
 				took = append(took, end.Time.Sub(event.Time))
-				if end.Data.(*api.AttemptEnded).Outcome != contracts.Succeeded {
+				if outcome := end.Data.(*api.AttemptEnded).Outcome; outcome != contracts.Succeeded && outcome != contracts.Asked {
 					p.Errors++
 				}
 			}

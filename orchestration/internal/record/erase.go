@@ -44,7 +44,7 @@ func (tx *Tx) eraseSome(done erased) error {
 	requests, requestsErr := all(tx.ctx, tx.Reader, docColumn[api.Request], "SELECT doc FROM requests WHERE task = $1 AND id > $2 ORDER BY id LIMIT $3", id, done.Request, rowsAtOnce)
 	for _, request := range requests {
 		request.Arguments, request.Summary, request.Reason, request.Choices = nil, "", "", nil
-		request.Facts, request.Totals, request.Changes, request.Files = nil, nil, nil, nil
+		request.Facts, request.Totals, request.Changes, request.Files, request.ToolQuestion = nil, nil, nil, nil, nil
 		for i := range request.Votes {
 			request.Votes[i].Comment, request.Votes[i].Answer = "", ""
 		}

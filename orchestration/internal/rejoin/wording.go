@@ -33,6 +33,8 @@ func putToUser(request api.Request) string {
 	switch {
 	case request.Kind == api.KindConfirmation:
 		return "Please confirm: " + request.Summary + "\n\nReply yes to go ahead."
+	case request.ToolQuestion != nil:
+		return putToolQuestion(request)
 	case len(request.Choices) > 0:
 		return request.Summary + "\n\n- " + strings.Join(request.Choices, "\n- ")
 	}

@@ -59,7 +59,11 @@ var heldFor = map[api.WaitKind]string{api.WaitPause: "the end of ", api.WaitLock
 
 func (o Open) waitOf(c call.Call, workers int) api.Wait {
 	wait := api.Wait{Tool: c.Tool, Call: c.ID, Request: c.Request, Until: c.Due, Progress: c.Progress.Text}
-	switch c.State {
+	state := c.State
+	if c.ToolAsks() { // also while its attempt runs
+		state = call.Asking
+	}
+	switch state {
 	case call.WithClient:
 		wait.Kind, wait.Summary = api.WaitClient, "the client's result of "+c.Tool
 	case call.Running:

@@ -88,9 +88,9 @@ func (s *Service) Start(ctx context.Context, tool string, in contracts.Start) (c
 
 // Renew extends an attempt's lease, and says whether its handler should stop.
 func (s *Service) Renew(ctx context.Context, tool string, in contracts.Renew) (contracts.Renewed, error) {
-	answer, task := contracts.Renewed{Stop: true}, ""
+	answer, found := contracts.Renewed{Stop: true}, call.Call{}
 	err := s.updateCallAlone(ctx, tool, in.Call, func(tx *commit.Tx, subject call.Call) error {
-		answer.Stop, task = !subject.Wants(in.Claim), subject.Task
+		answer.Stop, found = !subject.Wants(in.Claim), subject
 		renewed, _, err := call.Step(subject, call.Renew(in.Claim), tx.Now)
 		if !renewed.Lease.Equal(subject.Lease) {
 			tx.SaveCall(renewed)
@@ -98,7 +98,10 @@ func (s *Service) Renew(ctx context.Context, tool string, in contracts.Renew) (c
 		return err
 	})
 	if err == nil && !answer.Stop && in.Progress != "" {
-		_, err = s.committer.Apply(ctx, task, lifecycle.Progress{Call: in.Call, Text: in.Progress})
+		_, err = s.committer.Apply(ctx, found.Task, lifecycle.Progress{Call: in.Call, Text: in.Progress})
+	}
+	if err == nil && in.Question != nil {
+		answer.Answer, err = s.answerRenewal(ctx, found, in)
 	}
 	return answer, err
 }
@@ -121,6 +124,9 @@ func (s *Service) Chunk(ctx context.Context, tool string, in contracts.Chunk) (c
 func (s *Service) Finish(ctx context.Context, tool string, in contracts.Finish) (contracts.Confirmed, error) {
 	if !slices.Contains([]contracts.Outcome{contracts.Succeeded, contracts.Failed, contracts.NoEffect, contracts.Unknown}, in.Outcome) {
 		return contracts.Confirmed{}, contracts.Errorf(contracts.Invalid, "outcome is succeeded, failed, no_effect or unknown")
+	}
+	if err := checkQuestions(in); err != nil {
+		return contracts.Confirmed{}, err
 	}
 	if len(in.Files) > contracts.MaxFiles {
 		return contracts.Confirmed{}, contracts.Errorf(contracts.TooLarge, "a result may have %d files", contracts.MaxFiles)

@@ -84,6 +84,8 @@ func (t *transition) outcome() string {
 func (t *transition) requestKind() string {
 	if t.before.State == call.Unknown {
 		return string(api.KindOutcome)
+	} else if t.before.ToolAsks() {
+		return string(api.KindQuestion)
 	}
 	return string(t.before.State)
 }
@@ -111,7 +113,7 @@ func (t *transition) traceState() {
 		return
 	}
 	switch state := t.before.State; {
-	case t.closed != "":
+	case t.closed != "" && t.attempt == nil:
 		span.Emit("wait "+t.requestKind(), t.at, "", t.attributes(tracing.Request.String(t.before.Request), tracing.Outcome.String(string(t.closed)))...)
 	case t.attempt != nil:
 		span.Emit("attempt", t.at, codeOf(t.attempt.Error),

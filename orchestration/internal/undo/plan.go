@@ -87,7 +87,7 @@ func (p *planner) addErased() {
 	mayStand := map[string]bool{}
 	for _, event := range p.AttemptsEnded {
 		outcome := event.Data.(*api.AttemptEnded).Outcome
-		mayStand[event.Call] = mayStand[event.Call] || outcome != contracts.Failed && outcome != contracts.NoEffect
+		mayStand[event.Call] = mayStand[event.Call] || outcome != contracts.Failed && outcome != contracts.NoEffect && outcome != contracts.Asked
 	}
 	for _, event := range p.Proposed {
 		proposed := event.Data.(*api.CallProposed)

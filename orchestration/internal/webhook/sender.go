@@ -54,6 +54,9 @@ func (s Sender) maskedRequest(ctx context.Context, id string) (*api.Request, err
 	// Facts are whole results of other tools, in which nothing is marked as sensitive.
 	shown := request
 	request.Votes, request.Facts, request.Changes = nil, nil, nil
+	if request.ToolQuestion != nil { // its form and its link may quote anything
+		request.ToolQuestion = &api.ToolQuestion{}
+	}
 	subject, err := s.Record.Call(ctx, request.Call)
 	if errors.Is(err, contracts.NotFound) { // the task has been erased, perhaps since the request was read
 		request.Arguments, request.Summary, request.Reason, request.Choices, request.Totals = nil, "", "", nil, nil
@@ -61,7 +64,9 @@ func (s Sender) maskedRequest(ctx context.Context, id string) (*api.Request, err
 	}
 	request.Reason = sensitive.Text(request.Reason, request.Arguments, subject.Sensitive)
 	request.Arguments = sensitive.Arguments(request.Arguments, subject.Sensitive)
-	if !builtin.Has(subject.Tool) {
+	if request.ToolQuestion != nil {
+		request.Summary, request.Reason = sensitive.Text(request.Summary, shown.Arguments, subject.Sensitive), ""
+	} else if !builtin.Has(subject.Tool) {
 		for name, result := range shown.Facts {
 			shown.Facts[name] = sensitive.Arguments(result, subject.Sensitive)
 		}

@@ -61,7 +61,7 @@ func (r *toolRunner) start(ctx context.Context, claim contracts.Claim) (contract
 	for {
 		asked := time.Now().Round(0) // the wall clock, which also counts a machine's sleep
 		started, err := ask[contracts.Started](asking, r.toolConn, contracts.VerbStart,
-			contracts.Start{Claim: claim, Worker: r.worker, Version: int(r.version.Load())})
+			contracts.Start{Claim: claim, Worker: r.worker, Version: int(r.version.Load()), Asks: r.asks})
 		if err != nil || started.Action != contracts.Run || time.Since(asked) < started.Lease.Duration()/2 {
 			return started, err
 		}
@@ -99,12 +99,12 @@ func (r *toolRunner) run(ctx context.Context, claim contracts.Claim, started con
 	ctx, span := r.startSpan(ctx, claim, started)
 	ctx, progress := WithProgress(ctx)
 	ctx, set := files.With(ctx)
-	deadline := time.Now().Add(started.Timeout.Duration())
-	handling, stopHandler := context.WithDeadline(ctx, deadline)
+	ctx, questions := withDialogue(ctx, started)
+	handling, stopHandler := r.withTimeout(ctx, started.Timeout.Duration())
 	defer stopHandler()
 	renewing, stopRenewing := context.WithCancel(ctx)
 	defer stopRenewing()
-	go r.renew(renewing, claim, progress, stopHandler)
+	go r.renew(renewing, claim, progress, questions, stopHandler)
 
 	call := Call{
 		ID: claim.Call, Attempt: claim.Attempt, Tool: r.tool,
@@ -117,13 +117,13 @@ func (r *toolRunner) run(ctx context.Context, claim contracts.Claim, started con
 		finish = notFetched(err)
 	} else {
 		finish = r.Attempt(handling, call, started.Arguments, started.Timeout.Duration())
-		finish = t.store(ctx, finish, set, time.Until(deadline))
+		finish = t.store(ctx, finish, set, timeLeft(handling, started.Timeout.Duration()))
 	}
 	finish.Claim = claim
 	endSpan(span, started, finish)
 	// A program that embeds the worker has a handler of its own.
 	log := slog.New(tracing.WithIDs(slog.Default().Handler())).With("tool", r.tool, "attempt", claim.Attempt)
-	if finish.Outcome == contracts.Unknown {
+	if finish.Outcome == contracts.Unknown && finish.Questions == nil {
 		log.WarnContext(ctx, "an attempt ended without a definite outcome", "code", string(finish.Error.Code),
 			"detail", sensitive.Text(finish.Detail, started.Arguments, started.Sensitive))
 	}
@@ -140,17 +140,20 @@ func (r *toolRunner) freeSlot() {
 	}
 }
 
-// renew goes on through an outage, and so does the handler. A word of progress brings a renewal forward.
-func (r *toolRunner) renew(ctx context.Context, claim contracts.Claim, progress Progress, stopHandler func()) {
+// renew goes on through an outage, and so does the handler. A word of progress or an open question brings a renewal forward.
+func (r *toolRunner) renew(ctx context.Context, claim contracts.Claim, progress Progress, questions *dialogue, stopHandler func()) {
 	for rested := time.Duration(0); ; rested = r.renewEvery / 3 {
 		renewal := contracts.Renew{Claim: claim}
 		select {
 		case renewal.Progress = <-progress:
+		case <-questions.news:
 		case <-time.After(r.renewEvery - rested):
 		case <-ctx.Done():
 			return
 		}
-		if renewed, _ := ask[contracts.Renewed](ctx, r.toolConn, contracts.VerbRenew, renewal); renewed.Stop {
+		renewal.Question = questions.unanswered()
+		renewed, err := ask[contracts.Renewed](ctx, r.toolConn, contracts.VerbRenew, renewal)
+		if questions.hear(renewal.Question, renewed.Answer, err); renewed.Stop {
 			stopHandler()
 		}
 		pause(ctx, r.renewEvery/3)

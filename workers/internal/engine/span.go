@@ -21,7 +21,7 @@ func (r *toolRunner) startSpan(ctx context.Context, claim contracts.Claim, start
 
 func endSpan(span trace.Span, started contracts.Started, finish contracts.Finish) {
 	defer span.End()
-	if finish.Error != nil {
+	if finish.Error != nil && finish.Questions == nil {
 		tracing.Fail(span, finish.Error.Code)
 	}
 	if !tracing.Captures(span) {

@@ -32,6 +32,7 @@ type Tool struct {
 	err        error
 	// source counts from 1, and is 0 for a tool that never changes.
 	source int
+	asks   bool
 }
 
 // NewTool checks the definition. A fault shows in [Tool.Definition].
@@ -107,7 +108,7 @@ func (t Tool) Attempt(ctx context.Context, call Call, arguments json.RawMessage,
 	if t.definition.Connection != "" && call.AccessToken.Reveal() == "" {
 		return withoutToken(t.definition.Connection)
 	}
-	ctx, cancel := context.WithTimeout(context.WithValue(ctx, callKey{}, call), timeout)
+	ctx, cancel := t.withTimeout(context.WithValue(ctx, callKey{}, call), timeout)
 	defer cancel()
 	// A goroutine of its own, so that not even runtime.Goexit can skip the report.
 	finished := make(chan contracts.Finish)
@@ -139,6 +140,9 @@ func success(ctx context.Context, result json.RawMessage) contracts.Finish {
 }
 
 func (t Tool) failure(ctx context.Context, err error, timeout time.Duration) (finish contracts.Finish) {
+	if questions, asked := errors.AsType[*Questions](err); asked {
+		return questions.finish(ctx)
+	}
 	verdict, given := errors.AsType[*Verdict](err)
 	switch {
 	case given && verdict.Outcome == contracts.Accepted:
@@ -154,7 +158,7 @@ func (t Tool) failure(ctx context.Context, err error, timeout time.Duration) (fi
 
 			TokenRefused: verdict.TokenRefused && t.definition.Connection != "",
 		}
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+	case errors.Is(context.Cause(ctx), context.DeadlineExceeded):
 		finish = unknown(contracts.Timeout, fmt.Sprintf("The call timed out after %s.", timeout))
 	case ctx.Err() != nil:
 		finish = unknown(contracts.Cancelled, "The attempt was stopped.")
