@@ -7,6 +7,7 @@ type AuditEntry struct {
 	Task       string `json:"task" doc:"For a change of an agent, the policies or a playbook, and for a pause, it is the word definitions."`
 	Agent      string `json:"agent,omitempty"`
 	User       string `json:"user,omitempty"`
+	Tenant     string `json:"tenant,omitempty"`
 	Submitter  string `json:"submitter,omitempty"`
 	Evaluation bool   `json:"evaluation,omitempty" doc:"The task is an evaluation, whose people are played."`
 	Event      Event  `json:"event"`

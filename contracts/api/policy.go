@@ -52,6 +52,7 @@ type FactChange struct {
 type Total struct {
 	Name      string `json:"name"`
 	Key       string `json:"key" doc:"It is empty for a total without per."`
+	Tenant    string `json:"tenant,omitempty" doc:"Each tenant has its own sums."`
 	Forgotten bool   `json:"forgotten,omitempty" doc:"The key is no longer known, since its tasks have been erased or deleted. It still counts."`
 	Value     Value  `json:"value" doc:"An exact number."`
 	Counting  bool   `json:"counting,omitempty" doc:"The calls on record are still being added."`
@@ -61,6 +62,7 @@ type Total struct {
 type NewPause struct {
 	Tools  []string `json:"tools,omitzero" maxItems:"1000" doc:"Names and globs."`
 	Agents []string `json:"agents,omitzero" maxItems:"1000" doc:"Names and globs. A call with no model has no agent."`
+	Tenant string   `json:"tenant,omitempty" minLength:"1" maxLength:"256" doc:"Only this tenant's calls. The default is the caller's. With none, every tenant's are held."`
 	Reason string   `json:"reason" minLength:"1" maxLength:"1000"`
 }
 
@@ -68,6 +70,7 @@ type NewPause struct {
 type Pause struct {
 	ID string `json:"id"`
 	NewPause
+	Imposed   bool      `json:"imposed,omitempty" doc:"Someone with no tenant has paused this tenant, which cannot end the pause itself."`
 	By        string    `json:"by"`
 	CreatedAt time.Time `json:"created_at"`
 }

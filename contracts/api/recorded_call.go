@@ -18,6 +18,7 @@ type RecordedCall struct {
 	Playbook  bool             `json:"playbook,omitempty" doc:"The tool is a playbook."`
 	Agent     string           `json:"agent,omitempty"`
 	User      string           `json:"user,omitempty"`
+	Tenant    string           `json:"tenant,omitempty"`
 	Submitter string           `json:"submitter"`
 	Context   json.RawMessage  `json:"context,omitempty"`
 	Untrusted bool             `json:"untrusted,omitempty" doc:"The task had read the result of an untrusted tool."`

@@ -45,6 +45,7 @@ type Request struct {
 	Kind      RequestKind     `json:"kind"`
 	Status    RequestStatus   `json:"status"`
 	Task      string          `json:"task"`
+	Tenant    string          `json:"tenant,omitempty"`
 	Call      string          `json:"call"`
 	Tool      string          `json:"tool"`
 	Arguments json.RawMessage `json:"arguments"`

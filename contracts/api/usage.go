@@ -25,6 +25,7 @@ type Price struct {
 // UsageTotal is what one agent, model, user, tenant or day has used.
 type UsageTotal struct {
 	Key       string `json:"key" doc:"It is empty for the tasks that have no agent, user or tenant."`
+	Tenant    string `json:"tenant,omitempty" doc:"By user: the user's tenant."`
 	Forgotten bool   `json:"forgotten,omitempty" doc:"The user's name is no longer known, since their tasks have been erased or deleted."`
 	Replies   int64  `json:"replies"`
 	Usage

@@ -106,6 +106,15 @@ func (f *File) Line(path Path) int {
 	return at
 }
 
+// Has reports whether the file names a path, even if it gives no value there.
+func (f *File) Has(path Path) bool {
+	node, start := f.root, f.root
+	for _, step := range path {
+		start, node = f.descend(node, step)
+	}
+	return start != nil
+}
+
 type fault struct {
 	line    int
 	message string

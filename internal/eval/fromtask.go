@@ -127,6 +127,7 @@ func (d *caseDraft) write(v *taskView) string {
 	value("agent", v.task.Agent)
 	value("cases:\n  - name", v.task.ID)
 	value("    user", v.task.User)
+	value("    tenant", v.task.Tenant)
 	value("    context", v.task.Context)
 	value("    time_zone", v.task.TimeZone)
 	if len(d.totals) > 0 {

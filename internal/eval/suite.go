@@ -53,6 +53,7 @@ type setting struct {
 	MaxRounds    int                  `json:"max_rounds"`
 	Tools        []api.InlineTool     `json:"tools"`
 	User         string               `json:"user"`
+	Tenant       string               `json:"tenant"`
 	Context      json.RawMessage      `json:"context"`
 	TimeZone     string               `json:"time_zone"`
 	Results      []api.CannedResult   `json:"results"`
@@ -154,7 +155,7 @@ func checkGlobs(file *configfile.File, at configfile.Path, patterns ...string) {
 // inherit fills in from the suite. A case's results for a tool replace all of the suite's for that tool.
 func (c *Case) inherit(from setting) {
 	c.Agent, c.Instructions = cmp.Or(c.Agent, from.Agent), cmp.Or(c.Instructions, from.Instructions)
-	c.User, c.TimeZone = cmp.Or(c.User, from.User), cmp.Or(c.TimeZone, from.TimeZone)
+	c.User, c.Tenant, c.TimeZone = cmp.Or(c.User, from.User), cmp.Or(c.Tenant, from.Tenant), cmp.Or(c.TimeZone, from.TimeZone)
 	c.MaxRounds, c.StopAtCalls = cmp.Or(c.MaxRounds, from.MaxRounds), cmp.Or(c.StopAtCalls, from.StopAtCalls)
 	c.Context, c.Run, c.suitePeople = orElse(c.Context, from.Context), orElse(c.Run, from.Run), from.People
 	own := c.Totals
@@ -186,7 +187,7 @@ const inlineAgent = "inline"
 func (c *Case) newTask(model string) api.NewTask {
 	return api.NewTask{
 		Agent: cmp.Or(c.Agent, inlineAgent), NewMessage: api.NewMessage{Input: c.Messages[0]},
-		Origin: api.Origin{User: c.User, Context: c.Context, TimeZone: c.TimeZone},
+		Origin: api.Origin{User: c.User, Tenant: c.Tenant, Context: c.Context, TimeZone: c.TimeZone},
 		Evaluation: &api.Evaluation{
 			Results: c.Results, Run: c.Run, Totals: c.Totals, Model: model, Instructions: c.Instructions, MaxRounds: c.MaxRounds,
 			Tools: c.Tools, InlineAgent: c.Agent == "", StopAtCalls: c.stopsAtCalls(),

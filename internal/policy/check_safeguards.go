@@ -126,7 +126,7 @@ func (c checker) value(at configfile.Path, written string) *expr.Expr {
 	return e
 }
 
-var textVariables = []string{"user", "submitter", "tool", "agent"}
+var textVariables = []string{"user", "tenant", "submitter", "tool", "agent"}
 
 // members refuses those that no call has.
 func (c checker) members(at configfile.Path, e *expr.Expr) {

@@ -7,7 +7,7 @@ import (
 	"callyard.dev/callyard/internal/expr"
 )
 
-var origin = []string{"args", "context", "user", "submitter", "tool", "agent"}
+var origin = []string{"args", "context", "user", "tenant", "submitter", "tool", "agent"}
 
 // What each kind of expression may use.
 var (

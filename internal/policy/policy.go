@@ -23,9 +23,9 @@ type Subject struct {
 	Agent              string
 	Arguments, Context json.RawMessage
 	// Schema, if set, says which of the arguments' texts are decimals. Without it, Decimals lists them.
-	Schema          *schema.Schema
-	Decimals        []string
-	User, Submitter string
+	Schema                  *schema.Schema
+	Decimals                []string
+	User, Tenant, Submitter string
 	// Untrusted says that the task had read the result of an untrusted tool when the call was proposed.
 	Untrusted bool
 
@@ -99,7 +99,7 @@ func (s Subject) variables() expr.Variables {
 		s.Context = json.RawMessage("{}")
 	}
 	variables := expr.Variables{
-		"args": s.Arguments, "context": s.Context, "user": s.User, "submitter": s.Submitter,
+		"args": s.Arguments, "context": s.Context, "user": s.User, "tenant": s.Tenant, "submitter": s.Submitter,
 		"untrusted": s.Untrusted, "tool": s.Tool, "agent": s.Agent,
 		"call": map[string]string{"id": s.ID}, "facts": s.Facts, "totals": s.Totals,
 	}

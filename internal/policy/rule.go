@@ -24,7 +24,7 @@ type Rule struct {
 	Tools  Patterns `json:"tools,omitempty"`
 	Agents Patterns `json:"agents,omitempty"`
 
-	When     string    `json:"when,omitempty" doc:"A CEL condition over args, context, user, submitter, tool, agent, untrusted, facts and totals."`
+	When     string    `json:"when,omitempty" doc:"A CEL condition over args, context, user, tenant, submitter, tool, agent, untrusted, facts and totals."`
 	Action   Action    `json:"action,omitempty" enum:"allow,require_approval,deny"`
 	Approval *Approval `json:"approval,omitempty"`
 	Confirm  bool      `json:"confirm,omitempty"`

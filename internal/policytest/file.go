@@ -49,6 +49,7 @@ type Call struct {
 	Effect    contracts.Effect           `json:"effect" enum:"read,idempotent,write" doc:"What the tool's worker declares. The default is write."`
 	Playbook  *bool                      `json:"playbook" doc:"The tool is a playbook, which runs if no rule matches."`
 	User      *string                    `json:"user"`
+	Tenant    *string                    `json:"tenant"`
 	Agent     *string                    `json:"agent" doc:"Without it, the call is one with no model."`
 	Submitter *string                    `json:"submitter"`
 	Context   map[string]json.RawMessage `json:"context"`

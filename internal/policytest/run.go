@@ -77,8 +77,8 @@ func (c Call) or(other Call) Call {
 	return Call{
 		Tool: cmp.Or(c.Tool, other.Tool), Effect: cmp.Or(c.Effect, other.Effect), Playbook: cmp.Or(c.Playbook, other.Playbook),
 		User: cmp.Or(c.User, other.User), Agent: cmp.Or(c.Agent, other.Agent), Submitter: cmp.Or(c.Submitter, other.Submitter),
-		Untrusted: cmp.Or(c.Untrusted, other.Untrusted),
-		Args:      merged(other.Args, c.Args), Context: merged(other.Context, c.Context), Facts: merged(other.Facts, c.Facts),
+		Tenant: cmp.Or(c.Tenant, other.Tenant), Untrusted: cmp.Or(c.Untrusted, other.Untrusted),
+		Args: merged(other.Args, c.Args), Context: merged(other.Context, c.Context), Facts: merged(other.Facts, c.Facts),
 	}
 }
 
@@ -93,7 +93,7 @@ func (c Call) subject(index int) policy.Subject {
 	return policy.Subject{
 		ID: fmt.Sprint("call_", index+1), Tool: c.Tool, Effect: cmp.Or(c.Effect, contracts.Write), Playbook: valueOf(c.Playbook),
 		Arguments: jsonx.Must(c.Args), Context: jsonx.Must(c.Context),
-		User: valueOf(c.User), Agent: valueOf(c.Agent), Submitter: valueOf(c.Submitter), Untrusted: valueOf(c.Untrusted),
+		User: valueOf(c.User), Tenant: valueOf(c.Tenant), Agent: valueOf(c.Agent), Submitter: valueOf(c.Submitter), Untrusted: valueOf(c.Untrusted),
 	}
 }
 

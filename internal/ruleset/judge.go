@@ -32,7 +32,9 @@ func Given(facts map[string]json.RawMessage, before func(Share) decimal.Decimal)
 
 // Share is what a call adds to one key of a total. It is 0 for a total that the call only reads.
 type Share struct {
-	Total  policy.CompiledTotal
+	Total policy.CompiledTotal
+	// Tenant has sums of its own.
+	Tenant string
 	Key    string
 	Amount decimal.Decimal
 }
@@ -124,7 +126,7 @@ func (s Set) Shares(call policy.Subject) (shares []Share, first error) {
 		if !counts && !s.Policy.ReadsTotal(total.Name, call.Tool, call.Agent) {
 			continue
 		}
-		share := Share{Total: total}
+		share := Share{Total: total, Tenant: call.Tenant}
 		var err error
 		if share.Key, err = total.Key(call); err == nil && counts {
 			share.Amount, err = total.Amount(call)

@@ -14,7 +14,7 @@ import (
 func SubjectOf(c api.RecordedCall) policy.Subject {
 	return policy.Subject{
 		ID: c.ID, Tool: c.Tool, Effect: c.Effect, Playbook: c.Playbook, Arguments: c.Arguments, Decimals: c.Decimals,
-		Agent: c.Agent, User: c.User, Submitter: c.Submitter, Context: c.Context, Untrusted: c.Untrusted,
+		Agent: c.Agent, User: c.User, Tenant: c.Tenant, Submitter: c.Submitter, Context: c.Context, Untrusted: c.Untrusted,
 	}
 }
 

@@ -13,7 +13,7 @@ type Sums struct {
 	pending changes
 }
 
-type sumKey struct{ total, key string }
+type sumKey struct{ total, tenant, key string }
 
 // Count adds a share from one time until its total's window has passed, or until the other time if that is set and earlier.
 func (s *Sums) Count(share Share, from, until time.Time) {
@@ -23,7 +23,7 @@ func (s *Sums) Count(share Share, from, until time.Time) {
 	if share.Amount.IsZero() || !until.IsZero() && !until.After(from) {
 		return
 	}
-	key := sumKey{share.Total.Name, share.Key}
+	key := sumKey{share.Total.Name, share.Tenant, share.Key}
 	heap.Push(&s.pending, change{from, key, share.Amount})
 	if !until.IsZero() {
 		heap.Push(&s.pending, change{until, key, share.Amount.Neg()})
@@ -41,7 +41,7 @@ func (s *Sums) At(now time.Time, share Share) decimal.Decimal {
 			delete(s.values, due.key)
 		}
 	}
-	return s.values[sumKey{share.Total.Name, share.Key}]
+	return s.values[sumKey{share.Total.Name, share.Tenant, share.Key}]
 }
 
 type change struct {

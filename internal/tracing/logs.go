@@ -16,7 +16,14 @@ func About(ctx context.Context, task, call string) context.Context {
 	return context.WithValue(ctx, subjectKey{}, subject{task, call})
 }
 
-// WithIDs returns a handler that adds the task, the call and the trace of each line's context.
+type tenantKey struct{}
+
+// OfTenant returns a context whose log lines name the tenant, if there is one.
+func OfTenant(ctx context.Context, tenant string) context.Context {
+	return context.WithValue(ctx, tenantKey{}, tenant)
+}
+
+// WithIDs returns a handler that adds the tenant, the task, the call and the trace of each line's context.
 func WithIDs(handler slog.Handler) slog.Handler {
 	if _, already := handler.(idHandler); already {
 		return handler
@@ -29,6 +36,9 @@ type idHandler struct{ slog.Handler }
 func (h idHandler) Handle(ctx context.Context, line slog.Record) error {
 	about, _ := ctx.Value(subjectKey{}).(subject)
 	line = line.Clone()
+	if tenant, _ := ctx.Value(tenantKey{}).(string); tenant != "" {
+		line.Add("tenant", tenant)
+	}
 	if about.task != "" {
 		line.Add("task", about.task)
 	}

@@ -38,6 +38,7 @@ const (
 	CacheWriteTokens  = semconv.GenAIUsageCacheCreationInputTokensKey
 	ReasoningTokens   = semconv.GenAIUsageReasoningOutputTokensKey
 
+	Tenant  = attribute.Key("callyard.tenant")
 	Attempt = attribute.Key("callyard.attempt")
 	Round   = attribute.Key("callyard.round")
 	Cost    = attribute.Key("callyard.cost")

@@ -84,6 +84,8 @@ type Principal struct {
 	everyRole bool
 	// operator says that one of the roles is among [Config.Operators].
 	operator bool
+	// namesTenant says that Tenant is the one that the request names, and that the principal has none.
+	namesTenant bool
 	// mcpUser says that one is among [MCP.Users].
 	mcpUser bool
 }
@@ -120,7 +122,7 @@ func (p Principal) Needs(rights ...Right) error {
 		return nil
 	}
 	if slices.ContainsFunc(rights, p.barredByTenant) {
-		return contracts.Errorf(contracts.Forbidden, "%s belongs to the tenant %q, and only a caller with no tenant may %s", p.Name, p.Tenant, rights[0])
+		return contracts.Errorf(contracts.Forbidden, "%s, and only a caller with no tenant may %s", p.whoseTenant(), rights[0])
 	}
 	return contracts.Errorf(contracts.Forbidden, "%s has no role that may %s", p.Name, append(rights, "do this")[0])
 }

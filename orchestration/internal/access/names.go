@@ -9,7 +9,7 @@ import (
 // One person can have several names, since an issuer may put another sub in an API token than in an ID token.
 // Stored tasks, votes and the users' policies carry those names, so none is replaced: they are linked.
 
-// Names keeps which names are one person's, where every replica finds it.
+// Names keeps which names are one person's, where every replica finds it. Each tenant has its own, which the context's scope selects.
 type Names interface {
 	NoteName(ctx context.Context, name, person string) error
 	NamesOf(ctx context.Context, name string) ([]string, error)
@@ -34,7 +34,7 @@ func (p Principal) MayBe(name string) bool {
 func (a *Authenticator) Complete(ctx context.Context, p Principal) (_ Principal, err error) {
 	p.operator, p.mcpUser = slices.ContainsFunc(a.Operators, p.Has), a.MCP.IsUser(p)
 	if a.OIDC != nil {
-		p.Aliases, err = a.names.NamesOf(ctx, p.Name)
+		p.Aliases, err = a.names.NamesOf(p.Scope(ctx), p.Name)
 	}
 	return p, err
 }
@@ -63,7 +63,7 @@ func (a *Authenticator) linkName(ctx context.Context, p Principal, claims map[st
 	if login, _ := claims["preferred_username"].(string); login != "" {
 		p.Hints = append(p.Hints, login)
 	}
-	if err := a.names.NoteName(ctx, p.Name, a.OIDC.Issuer+" "+person); err != nil {
+	if err := a.names.NoteName(p.Scope(ctx), p.Name, a.OIDC.Issuer+" "+person); err != nil {
 		return Principal{}, err
 	}
 	return a.Complete(ctx, p)

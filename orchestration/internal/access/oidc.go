@@ -31,6 +31,9 @@ type OIDC struct {
 	// The claims may be paths, such as realm_access.roles.
 	NameClaim  string `json:"name_claim"`
 	RolesClaim string `json:"roles_claim"`
+	// TenantClaim, if set, is required of every token. AllTenants are its values that stand for no tenant, and so reach all.
+	TenantClaim string   `json:"tenant_claim,omitempty"`
+	AllTenants  []string `json:"all_tenants,omitempty"`
 	// Roles, if set, translates the claim's values, such as groups, into roles. Other values then count for nothing.
 	Roles map[string][]string `json:"roles"`
 	Grant
@@ -109,6 +112,10 @@ func (o *OIDC) principal(claims map[string]any) (Principal, error) {
 	if name == "" || name == Temporal || name != text.Line(name) || nameClaim == "email" && fmt.Sprint(claims["email_verified"]) == "false" {
 		return Principal{}, contracts.Errorf(contracts.Unauthenticated, "the token's claim %s is missing, unverified or no usable name", nameClaim)
 	}
+	tenant, err := o.tenantOf(claims)
+	if err != nil {
+		return Principal{}, err
+	}
 	var values []string
 	switch claimed := claim(claims, cmp.Or(o.RolesClaim, "roles")).(type) {
 	case string:
@@ -118,7 +125,7 @@ func (o *OIDC) principal(claims map[string]any) (Principal, error) {
 			values = append(values, fmt.Sprint(value))
 		}
 	}
-	principal := Principal{Name: name, Roles: values, Grant: o.Grant}
+	principal := Principal{Name: name, Tenant: tenant, Roles: values, Grant: o.Grant}
 	if o.Roles != nil {
 		principal.Roles = nil
 		for _, value := range values {

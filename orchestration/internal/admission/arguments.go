@@ -36,8 +36,11 @@ func bind(by Proposer, p *Proposal) {
 // boundValue returns nil if the task lacks the value.
 func boundValue(task state.Task, source string) json.RawMessage {
 	value := task.Context
-	if source == "user" {
+	switch source {
+	case "user":
 		value = jsonx.Must(task.User)
+	case "tenant":
+		value = jsonx.Must(task.Tenant)
 	}
 	for _, step := range strings.Split(source, ".")[1:] {
 		var members map[string]json.RawMessage

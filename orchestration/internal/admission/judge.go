@@ -108,7 +108,7 @@ func JudgeAsItIs(c call.Call, tool definition.Tool, task state.Task, known Task)
 func Stands(c call.Call, task state.Task, inForce definition.Set) bool {
 	rules, err := inForce.Policy()
 	return err == nil && c.Judgement != nil && c.Judgement.PolicyVersion == rules.Version &&
-		len(c.Facts) == 0 && len(inForce.Pauses()) == 0 && !ReadsOrMovesTotal(c, task, inForce)
+		len(c.Facts) == 0 && len(inForce.Pauses(task.Tenant)) == 0 && !ReadsOrMovesTotal(c, task, inForce)
 }
 
 func (j *judgement) refuse(refusal *contracts.Error) (last bool) {

@@ -110,6 +110,6 @@ func effectOf(program *playbook.Program, inForce definition.Set, rules policy.Po
 func SubjectOf(c call.Call, tool definition.Tool, task state.Task) policy.Subject {
 	return policy.Subject{
 		ID: c.ID, Tool: c.Tool, Effect: c.Effect, Arguments: c.Arguments, Schema: tool.Schema, Playbook: tool.Program != nil, Facts: c.FactResults(),
-		Agent: task.AgentOf(c), Context: task.Context, User: task.User, Submitter: task.Submitter, Untrusted: c.AfterUntrusted,
+		Agent: task.AgentOf(c), Context: task.Context, User: task.User, Tenant: task.Tenant, Submitter: task.Submitter, Untrusted: c.AfterUntrusted,
 	}
 }

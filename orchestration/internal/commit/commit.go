@@ -29,8 +29,8 @@ type Committer struct {
 	HealthySince func() time.Time
 	// PublicURL is where a service reaches the orchestrators.
 	PublicURL string
-	// WebhookEndpoints names those that want a type of event.
-	WebhookEndpoints func(eventType string) []string
+	// WebhookEndpoints names those that want a type of event of a tenant's.
+	WebhookEndpoints func(eventType, tenant string) []string
 
 	// Send takes committed deliveries. It does not block, and it does not give up.
 	Send    func([]delivery.Delivery)

@@ -42,7 +42,7 @@ func (c checker) agent(at configfile.Path, agent definition.Agent) {
 	}
 	for argument, from := range agent.Bind {
 		if !definition.ValidBinding(from) {
-			source.Faultf(at.To("bind", argument), "is user or a path such as context.customer_id, not %q", from)
+			source.Faultf(at.To("bind", argument), "is user, tenant or a path such as context.customer_id, not %q", from)
 		}
 	}
 	if !slices.Contains([]string{"", definition.WaitForWorkers, definition.TellOfNoWorkers}, agent.WhenNoWorkers) {

@@ -26,6 +26,7 @@ func checkAuth(source *configfile.File, auth access.Config) {
 			source.Faultf(at.To("roles"), "needs one of %s", strings.Join(withRights, ", "))
 		}
 		checkGrant(source, at, key.Grant)
+		checkTenant(source, at.To("tenant"), key.Tenant)
 	}
 	if at := (configfile.Path{"auth", "oidc"}); auth.OIDC != nil {
 		checkURL(source, at.To("issuer"), auth.OIDC.Issuer)
@@ -35,6 +36,7 @@ func checkAuth(source *configfile.File, auth access.Config) {
 		checkGrant(source, at, auth.OIDC.Grant)
 		checkScopes(source, at.To("scopes"), *auth.OIDC)
 	}
+	checkTenantsInAuth(source, auth)
 	checkMCP(source, auth)
 }
 

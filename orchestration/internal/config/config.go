@@ -103,6 +103,7 @@ func checkWebhooks(source *configfile.File, endpoints webhook.Endpoints) {
 		if slices.ContainsFunc(endpoints[:i], func(earlier webhook.Endpoint) bool { return earlier.URL == endpoint.URL }) {
 			source.Faultf(at.To("url"), "is the same as an earlier one")
 		}
+		checkTenant(source, at.To("tenant"), endpoint.Tenant)
 		if _, err := endpoint.Key(); err != nil {
 			source.Faultf(at.To("secret"), "%v", err)
 		}

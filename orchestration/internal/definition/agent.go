@@ -114,10 +114,10 @@ func (a Agent) ModelAfter(givenUp int) string {
 	return append([]string{a.Model}, a.Fallbacks...)[min(givenUp, len(a.Fallbacks))]
 }
 
-// Bindings ties arguments to what the backend vouches for: context.NAME, or user.
+// Bindings ties arguments to what the backend vouches for: context.NAME, user or tenant.
 type Bindings map[string]string
 
-var bindingSource = regexp.MustCompile(`^(user|context(\.[^.\s]+)+)$`)
+var bindingSource = regexp.MustCompile(`^(user|tenant|context(\.[^.\s]+)+)$`)
 
 // ValidBinding reports whether an argument can be bound to the source.
 func ValidBinding(source string) bool { return bindingSource.MatchString(source) }

@@ -17,7 +17,7 @@ type Set struct {
 	// Generation differs between sets that the record has given, unless they are the same.
 	Generation string
 	versions   map[Kind]map[string]*Version
-	pauses     []api.Pause
+	pauses     map[string][]api.Pause // by tenant
 }
 
 // NewSet puts the versions in force.

@@ -24,6 +24,7 @@ func (s *server) auditRoutes() {
 		Summary: "Check each task's events against their hashes"},
 		func(ctx context.Context, in *struct {
 			Paging
+			Tenanted
 			Task string `query:"task"`
 		}) (api.List[api.Chain], error) {
 			return s.Query.Verify(ctx, in.Task, in.page())
@@ -33,6 +34,7 @@ func (s *server) auditRoutes() {
 		Description: "A page may hold fewer than its limit, or none, and still have a next."},
 		func(ctx context.Context, in *struct {
 			Paging
+			Tenanted
 			Since time.Time `query:"since"`
 			Until time.Time `query:"until"`
 			Call  string    `query:"call" doc:"Only this call. It may be that of a dry run or an evaluation."`
@@ -44,12 +46,16 @@ func (s *server) auditRoutes() {
 		func(ctx context.Context, in *struct {
 			UserID
 			Paging
+			Tenanted
 		}) (api.List[api.ExportedTask], error) {
 			return s.Query.Export(ctx, in.User, in.page())
 		})
 	route(s, access.Erase, huma.Operation{OperationID: "erase-user", Method: http.MethodDelete, Path: "/v1/users/{user}",
 		Summary: "Erase an end user's tasks"},
-		func(ctx context.Context, in *UserID) (api.Erasure, error) {
+		func(ctx context.Context, in *struct {
+			UserID
+			Tenanted
+		}) (api.Erasure, error) {
 			return s.Tasks.EraseUser(ctx, in.User, callerOf(ctx).Name)
 		})
 	route(s, access.Erase, huma.Operation{OperationID: "erase-task", Method: http.MethodDelete, Path: "/v1/tasks/{id}",
@@ -67,6 +73,7 @@ func (s *server) auditRoutes() {
 
 func (s *server) listAudit(ctx context.Context, in *struct {
 	Paging
+	Tenanted
 	Since  time.Time `query:"since"`
 	Until  time.Time `query:"until"`
 	Task   string    `query:"task"`

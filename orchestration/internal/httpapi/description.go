@@ -18,7 +18,8 @@ type object = map[string]any
 func description() huma.Config {
 	config := huma.DefaultConfig("Callyard", "1")
 	config.Info.Description = "Runs the tool calls of LLM agents. The model proposes; the backend decides. " +
-		"/v1/chat/completions, /v1/models and /mcp follow OpenAI's protocol and MCP, and are not described here."
+		"/v1/chat/completions, /v1/models and /mcp follow OpenAI's protocol and MCP, and are not described here. " +
+		"On any route, the header Callyard-Tenant confines the request to that tenant."
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"key": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"key": {}}}
 	// No page that loads from a CDN, and no $schema member in the answers.

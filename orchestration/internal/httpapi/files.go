@@ -35,6 +35,7 @@ func (s *server) fileRoutes() {
 
 // upload takes its body past huma, which would read all of it into memory.
 type upload struct {
+	Tenanted
 	Name string `query:"name" maxLength:"255" example:"shoe.jpg"`
 
 	contentType string

@@ -15,6 +15,7 @@ import (
 	"callyard.dev/callyard/internal/loopback"
 	"callyard.dev/callyard/internal/tracing"
 	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/httpkit"
 	"callyard.dev/callyard/orchestration/internal/tenancy"
 )
 
@@ -60,6 +61,9 @@ func (s *server) authorized(ctx huma.Context, next func(huma.Context)) {
 func (s *server) checkRights(ctx huma.Context) (huma.Context, error) {
 	rights, _ := ctx.Operation().Metadata[neededRights].([]access.Right)
 	principal, err := s.Auth.IdentifyRequest(ctx.Context(), ctx.Header("Authorization"))
+	if r, _ := humago.Unwrap(ctx); err == nil {
+		principal, err = httpkit.ActingForHeader(principal, r.Header)
+	}
 	if err = cmp.Or(err, principal.Needs(rights...)); err != nil {
 		return nil, err
 	}

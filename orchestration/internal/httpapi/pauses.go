@@ -22,8 +22,8 @@ func (s *server) pauseRoutes() {
 		})
 	route(s, access.ReadCatalog, huma.Operation{OperationID: "list-pauses", Method: http.MethodGet, Path: "/v1/pauses",
 		Summary: "List the pauses that hold, oldest first"},
-		func(ctx context.Context, _ *struct{}) (api.List[api.Pause], error) {
-			return listOf(s.Query.Pauses(ctx))
+		func(ctx context.Context, _ *Tenanted) (api.List[api.Pause], error) {
+			return listOf(s.Query.Pauses(ctx, callerOf(ctx).Principal))
 		})
 	route(s, access.Pause, huma.Operation{OperationID: "resume", Method: http.MethodDelete, Path: "/v1/pauses/{id}",
 		Summary: "End a pause, so that its calls go on"},
@@ -31,6 +31,6 @@ func (s *server) pauseRoutes() {
 			ID     string `path:"id"`
 			Reason string `query:"reason" maxLength:"1000" doc:"Why, for the audit trail."`
 		}) (api.Pause, error) {
-			return s.Tasks.Resume(ctx, in.ID, callerOf(ctx).Name, in.Reason)
+			return s.Tasks.Resume(ctx, callerOf(ctx).Principal, in.ID, in.Reason)
 		})
 }

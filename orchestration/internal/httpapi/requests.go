@@ -29,6 +29,7 @@ func (s *server) requestRoutes() {
 
 func (s *server) listRequests(ctx context.Context, in *struct {
 	Paging
+	Tenanted
 	Status string `query:"status" default:"open" enum:"open,approved,rejected,answered,closed,edited,expired,settled,withdrawn,all"`
 	Kind   string `query:"kind" enum:"approval,confirmation,question,handoff,outcome"`
 	Task   string `query:"task"`

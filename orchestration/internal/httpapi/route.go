@@ -41,6 +41,10 @@ func register[In, Out any](s *server, right access.Right, op huma.Operation, han
 	op.MaxBodyBytes, op.BodyReadTimeout = cmp.Or(op.MaxBodyBytes, httpkit.MaxBodyBytes), httpkit.BodyTimeout
 	op.SkipValidateBody = true // validBody has done it
 	huma.Register(s.api, op, func(ctx context.Context, in *In) (*Out, error) {
+		ctx, err := confinedBy(ctx, in)
+		if err != nil {
+			return nil, asProblem(ctx, err)
+		}
 		out, err := handle(ctx, in)
 		if err != nil {
 			return nil, asProblem(ctx, err)

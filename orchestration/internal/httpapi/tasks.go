@@ -137,6 +137,7 @@ func (s *server) getTask(ctx context.Context, in *taskInput) (api.Task, error) {
 
 func (s *server) listTasks(ctx context.Context, in *struct {
 	Paging
+	Tenanted
 	Status     string `query:"status" enum:"running,waiting,completed,failed,cancelled"`
 	Agent      string `query:"agent"`
 	User       string `query:"user"`

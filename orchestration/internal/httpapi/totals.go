@@ -16,6 +16,7 @@ func (s *server) totalRoutes() {
 		Summary: "List where each total stands, for each key"},
 		func(ctx context.Context, in *struct {
 			Paging
+			Tenanted
 			Name string `query:"name" doc:"Only this total."`
 			Key  string `query:"key" doc:"Only this key, in the totals that have keys."`
 		}) (api.List[api.Total], error) {

@@ -16,6 +16,7 @@ func (s *server) usageRoutes() {
 		Summary: "Add up the tokens that models have used, and their cost"},
 		func(ctx context.Context, in *struct {
 			Paging
+			Tenanted
 			By    string `query:"by" default:"agent" enum:"agent,model,user,tenant,day"`
 			Since string `query:"since" format:"date" doc:"The first day that counts, in UTC."`
 			Until string `query:"until" format:"date" doc:"The last day that counts."`

@@ -56,6 +56,9 @@ func (g Guard) admit(ctx context.Context, w http.ResponseWriter, r *http.Request
 	if in.Caller.Principal, err = g.Auth.IdentifyRequest(ctx, r.Header.Get("Authorization")); err != nil {
 		return in, err
 	}
+	if in.Caller.Principal, err = ActingForHeader(in.Caller.Principal, r.Header); err != nil {
+		return in, err
+	}
 	if err = in.Caller.Needs(right); err != nil {
 		return in, err
 	}

@@ -78,16 +78,23 @@ func (c *change) takeUploads(by access.Principal, ids []string) (files []contrac
 		return nil, contracts.Errorf(contracts.Invalid, "a message or a call may have %d files, and this has %d", contracts.MaxFiles, len(ids))
 	}
 	for _, id := range distinct(ids) {
-		stored, unknown := need.GetOrGuess(&c.asker, need.File{ID: id}, state.File{Owner: by.Name})
-		if unknown == nil && stored.Attempt == "" && by.Is(stored.Owner) {
+		stored, unknown := need.GetOrGuess(&c.asker, need.File{ID: id}, state.File{Tenant: c.task.Tenant, Owner: by.Name})
+		if unknown == nil && stored.Attempt == "" && stored.Tenant == c.task.Tenant && by.Is(stored.Owner) {
 			c.out.Files = append(c.out.Files, stored.File)
 		} else if !c.hasFile(id) {
-			return nil, contracts.Errorf(contracts.Invalid,
-				"%s has no file %q; give the id that POST /v1/files has answered, within a day", by.Name, text.Clip(id, 100))
+			return nil, c.noSuchUpload(by, id)
 		}
 		files = append(files, stored.File)
 	}
 	return files, nil
+}
+
+func (c *change) noSuchUpload(by access.Principal, id string) error {
+	forTenant := ""
+	if c.task.Tenant != "" {
+		forTenant = fmt.Sprintf(" for the tenant %q", c.task.Tenant)
+	}
+	return contracts.Errorf(contracts.Invalid, "%s has no file %q%s; give the id that POST /v1/files has answered, within a day", by.Name, text.Clip(id, 100), forTenant)
 }
 
 // giveFiles has files go with a call's result, if this change gives it one that is a success.

@@ -46,8 +46,8 @@ type Env struct {
 	BeginSpan func(parent string, start time.Time) (span tracing.Long, inside string)
 	// PublicURL is where a service reaches the orchestrators.
 	PublicURL string
-	// WebhookEndpoints names those that want a type of event.
-	WebhookEndpoints func(eventType string) []string
+	// WebhookEndpoints names those that want a type of event of a tenant's.
+	WebhookEndpoints func(eventType, tenant string) []string
 }
 
 // Outcome is what an input has led to.

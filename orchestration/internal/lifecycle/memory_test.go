@@ -133,7 +133,7 @@ func (m *memory) decide(input lifecycle.Input) (lifecycle.Outcome, error) {
 	env := lifecycle.Env{
 		Now: m.now, HealthySince: m.healthySince, Definitions: m.inForce, Models: models, NewID: m.newID, PublicURL: "https://callyard.example",
 		BeginSpan:        func(parent string, _ time.Time) (tracing.Long, string) { return tracing.Long{}, parent },
-		WebhookEndpoints: func(string) []string { return []string{"endpoint"} },
+		WebhookEndpoints: func(_, _ string) []string { return []string{"endpoint"} },
 	}
 	for m.applications = 1; ; m.applications++ {
 		outcome, err := lifecycle.Apply(open, input, env)

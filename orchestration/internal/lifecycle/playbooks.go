@@ -46,7 +46,7 @@ func (c *change) runnerOf(subject call.Call) (playbook.Runner, error) {
 	}
 	tool, err := c.toolOf(subject)
 	return playbook.Runner{Run: run, Program: tool.Program, Task: playbook.Task{
-		Context: c.task.Context, User: c.task.User, DryRun: c.task.DryRun,
+		Context: c.task.Context, User: c.task.User, Tenant: c.task.Tenant, DryRun: c.task.DryRun,
 		Bound: definition.Bindings(subject.Bound).Names(), Approved: subject.Consent.Approve,
 		Allows: func(input json.RawMessage) bool { return c.allowsCorrection(subject, input) },
 	}}, err

@@ -78,7 +78,7 @@ func (c *change) policyFor(subject call.Call) (policy.Policy, policy.Subject, er
 
 // pauseOf returns a pause that holds the call: one of its own tool, or of a playbook or an agent that it is part of.
 func (c *change) pauseOf(subject call.Call) *api.Pause {
-	if len(c.env.Definitions.Pauses()) == 0 || !c.reallyRuns(subject) {
+	if len(c.env.Definitions.Pauses(c.task.Tenant)) == 0 || !c.reallyRuns(subject) {
 		return nil
 	}
 	tools, agents := []string{subject.Tool}, []string{c.task.AgentOf(subject)}
@@ -88,7 +88,7 @@ func (c *change) pauseOf(subject call.Call) *api.Pause {
 		}
 	}
 	for _, agent := range slices.Compact(agents) {
-		if pause := c.env.Definitions.PauseOf(agent, tools...); pause != nil {
+		if pause := c.env.Definitions.PauseOf(c.task.Tenant, agent, tools...); pause != nil {
 			return pause
 		}
 	}

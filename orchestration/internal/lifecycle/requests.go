@@ -35,7 +35,7 @@ func (c *change) ask(subject *call.Call, ask call.Ask) error {
 func (c *change) openRequest(subject *call.Call, ask call.Ask, votes []api.Vote, files []contracts.File) {
 	request := api.Request{
 		ID: c.env.NewID("req"), Kind: ask.Kind, Status: api.Open, Reason: ask.Reason, CreatedAt: c.env.Now, ExpiresAt: subject.Due,
-		Task: subject.Task, Call: subject.ID, Tool: subject.Tool, Arguments: subject.Arguments, Summary: ask.Summary, Choices: ask.Choices,
+		Task: subject.Task, Tenant: c.task.Tenant, Call: subject.ID, Tool: subject.Tool, Arguments: subject.Arguments, Summary: ask.Summary, Choices: ask.Choices,
 		Deciders: decidersOf(ask.Kind, subject.Consent), Played: evaluation.IsPlayed(c.task, *subject, ask.Kind),
 		Replaces: ask.Replaces, Votes: votes, Facts: subject.FactResults(), Changes: subject.Given.Changes, Files: files,
 	}

@@ -55,7 +55,7 @@ func (s *shared) define(kind definition.Kind, name string, body any) {
 	if body != nil {
 		versions = append(versions, definition.NewVersion(ref, jsonx.Must(body)))
 	}
-	s.inForce = definition.NewSet(versions...).WithPauses(s.inForce.Pauses())
+	s.inForce = definition.NewSet(versions...).WithPauses(s.inForce.Pauses(""))
 }
 
 func (s *shared) setRules(rules []policy.Rule) {
@@ -64,7 +64,7 @@ func (s *shared) setRules(rules []policy.Rule) {
 }
 
 func (s *shared) pause(what api.NewPause) {
-	s.inForce = s.inForce.WithPauses(append(slices.Clone(s.inForce.Pauses()), api.Pause{ID: s.newID("pause"), NewPause: what}))
+	s.inForce = s.inForce.WithPauses(append(slices.Clone(s.inForce.Pauses("")), api.Pause{ID: s.newID("pause"), NewPause: what}))
 }
 
 func (s *shared) resume() { s.inForce = s.inForce.WithPauses(nil) }

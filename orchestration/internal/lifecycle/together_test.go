@@ -120,7 +120,7 @@ func (g *together) operate(s *simulation) {
 	switch {
 	case s.chance(40):
 		g.setIncident(pick(s, "", "", "deny", "stricter"))
-	case len(g.inForce.Pauses()) > 0:
+	case len(g.inForce.Pauses("")) > 0:
 		g.resume()
 	default:
 		g.pause(api.NewPause{Tools: []string{"refund"}})
@@ -129,7 +129,7 @@ func (g *together) operate(s *simulation) {
 }
 
 func (g *together) setIncident(name string) {
-	g.incident, g.inForce = name, withMoney[name].WithPauses(g.inForce.Pauses())
+	g.incident, g.inForce = name, withMoney[name].WithPauses(g.inForce.Pauses(""))
 	g.sweep()
 }
 
@@ -170,7 +170,7 @@ func (g *together) lookUp(refund *ledgerEntry) api.Value {
 
 // checkRefund runs when a worker has been told to run one.
 func (g *together) checkRefund(s *simulation, refund *ledgerEntry) {
-	s.promise(len(g.inForce.Pauses()) == 0, "10: a refund starts during a pause")
+	s.promise(len(g.inForce.Pauses("")) == 0, "10: a refund starts during a pause")
 	s.promise(g.incident != "deny", "10: a refund starts that the policy in force denies")
 	s.promise(g.incident != "stricter" || len(refund.approvers) >= 3, "10: a refund starts with fewer votes than the policy in force asks for")
 	for other := range g.entries {

@@ -56,7 +56,7 @@ func (c *change) sendWebhooks(event api.EventData, hook delivery.Webhook) {
 		return
 	}
 	hook.Type, hook.Time, hook.Task = event.EventType(), c.env.Now, c.task.ID
-	for _, hook.Endpoint = range c.env.WebhookEndpoints(hook.Type) {
+	for _, hook.Endpoint = range c.env.WebhookEndpoints(hook.Type, c.task.Tenant) {
 		c.deliver(delivery.Delivery{Webhook: new(hook)})
 	}
 }

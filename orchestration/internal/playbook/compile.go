@@ -38,7 +38,7 @@ type Notes interface {
 }
 
 var (
-	variables = []string{"input", "steps", "errors", "context", "user"}
+	variables = []string{"input", "steps", "errors", "context", "user", "tenant"}
 	inStep    = expr.NewScope(variables...)
 	inItem    = expr.NewScope(append(slices.Clone(variables), "item", "index")...)
 	inUndo    = expr.NewScope(append(slices.Clone(variables), "item", "index", "result")...)

@@ -59,6 +59,7 @@ func (c *checker) doubtExpression(at configfile.Path, e *expr.Expr) {
 		}
 	}
 	noMembers("user", "text")
+	noMembers("tenant", "text")
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(e.Fields("input")))) {
 		if what := map[string]string{"string": "text", "array": "a list"}[c.typeOfInput(name)]; what != "" {
 			noMembers("input."+name, what)

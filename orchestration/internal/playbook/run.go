@@ -50,6 +50,7 @@ func (r Run) Clone() Run {
 type Task struct {
 	Context json.RawMessage
 	User    string
+	Tenant  string
 	DryRun  bool
 	// Bound inputs are the backend's word, so the user cannot correct them.
 	Bound []string
@@ -117,7 +118,7 @@ func (r Runner) variables() expr.Variables {
 		d = newDecoded(*r.Run)
 	}
 	d.findDecimals.Do(func() { d.decimals = expr.Reuse(func() []string { return schema.TextWhereNumbersFit(input) }) })
-	return expr.Variables{"input": d.input, "steps": d.results, "errors": r.Errors, "context": context, "user": r.Task.User, expr.Decimals: d.decimals}
+	return expr.Variables{"input": d.input, "steps": d.results, "errors": r.Errors, "context": context, "user": r.Task.User, "tenant": r.Task.Tenant, expr.Decimals: d.decimals}
 }
 
 // setResult ends the current step.

@@ -15,6 +15,10 @@ func (s *Service) Audit(ctx context.Context, by AuditFilter, page Page) (api.Lis
 
 // Export returns all that is stored of an end user's tasks, newest first. A page ends early when it holds many bytes of files.
 func (s *Service) Export(ctx context.Context, user string, page Page) (api.List[api.ExportedTask], error) {
+	ctx, err := s.OneUser(ctx, user)
+	if err != nil {
+		return api.List[api.ExportedTask]{}, err
+	}
 	tasks, err := s.Tasks(ctx, TaskFilter{User: user}, page)
 	list := api.List[api.ExportedTask]{Items: []api.ExportedTask{}, Next: tasks.Next}
 	var held int64

@@ -48,7 +48,7 @@ func (s *Service) RecordedCalls(ctx context.Context, by CallFilter, page Page) (
 func (s *Service) recorded(ctx context.Context, c call.Call, task state.Task) (r api.RecordedCall, err error) {
 	r = api.RecordedCall{
 		ID: c.ID, Task: c.Task, Tool: c.Tool, ProposedAt: record.TimeOfID(c.ID), Effect: c.Effect, Playbook: c.Kind == string(definition.KindPlaybook),
-		Agent: task.AgentOf(c), User: task.User, Submitter: task.Submitter, Context: task.Context, Untrusted: c.AfterUntrusted,
+		Agent: task.AgentOf(c), User: task.User, Tenant: task.Tenant, Submitter: task.Submitter, Context: task.Context, Untrusted: c.AfterUntrusted,
 		Arguments: c.Arguments, Facts: map[string]api.RecordedFact{},
 		Confirm: c.Consent.Confirm, Deciders: c.Consent.Deciders, Ran: len(c.Attempts) > 0,
 		Repeats: c.Repeats != "" || c.Judgement == nil && c.Consent.Reason != "", // an earlier release had no other reason

@@ -124,7 +124,7 @@ func (s *Service) waits(ctx context.Context, open state.Open, workers map[string
 	}
 	waits := open.Waits(time.Now(), workers)
 	for i, c := range open.Calls {
-		if err := s.sayWhoHolds(ctx, c, &waits[i]); err != nil {
+		if err := s.sayWhoHolds(ctx, open.Task.Tenant, c, &waits[i]); err != nil {
 			return nil, err
 		}
 	}

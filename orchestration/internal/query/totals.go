@@ -12,6 +12,7 @@ import (
 	"callyard.dev/callyard/internal/text"
 	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/state"
+	"callyard.dev/callyard/orchestration/internal/tenancy"
 )
 
 // TotalFilter selects by a total's name, and by a key. An empty field selects all.
@@ -57,7 +58,7 @@ func (s *Service) sums(ctx context.Context, total policy.CompiledTotal, key stri
 	}
 	sums, err := s.record.Sums(ctx, state.TotalOf(total), time.Duration(total.Window), key, page)
 	if len(sums.Items) == 0 && page.Cursor == "" && sums.Next == "" {
-		sums.Items = []api.Total{{Name: total.Name, Key: key, Value: api.Value("0")}}
+		sums.Items = []api.Total{{Name: total.Name, Tenant: tenancy.Of(ctx).Tenant, Key: key, Value: api.Value("0")}}
 	}
 	for i := range sums.Items {
 		sums.Items[i].Counting = counting

@@ -12,5 +12,9 @@ type UsageFilter = record.UsageFilter
 
 // Usage lists what models have used.
 func (s *Service) Usage(ctx context.Context, by UsageFilter, page Page) (api.List[api.UsageTotal], error) {
+	ctx, err := s.OneUser(ctx, by.User)
+	if err != nil {
+		return api.List[api.UsageTotal]{}, err
+	}
 	return s.record.Usage(ctx, by, page)
 }

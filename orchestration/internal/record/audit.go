@@ -91,8 +91,8 @@ func (r Reader) Audit(ctx context.Context, by AuditFilter, page Page) (api.List[
 		f.add("person =", name)
 		for _, from := range []string{"events JOIN tasks ON id = task", definitionsAsEvents} {
 			found, err := filtered(ctx, r, func(e *api.AuditEntry) []any {
-				return []any{&e.Task, &e.Agent, &e.User, &e.Submitter, &e.Evaluation, doc{&e.Event}, &e.Hash}
-			}, "SELECT task, agent, end_user, submitter, evaluation, events.doc, hash FROM "+from+f.clause("at, task, seq", page), f)
+				return []any{&e.Task, &e.Agent, &e.User, &e.Tenant, &e.Submitter, &e.Evaluation, doc{&e.Event}, &e.Hash}
+			}, "SELECT task, agent, end_user, events.tenant, submitter, evaluation, events.doc, hash FROM "+from+f.clause("at, task, seq", page), f)
 			if err != nil {
 				return api.List[api.AuditEntry]{}, err
 			}

@@ -27,16 +27,16 @@ func aWebhookAndItsCallMeetInEitherOrder(f fixture) {
 		if key := fmt.Sprint(i / 2); i%2 == 0 {
 			found[i] = len(f.accept(key))
 		} else {
-			found[i] = len(must(f.MatchOrKeep(f.Context(), "t", key, outcome)))
+			found[i] = len(must(f.MatchOrKeep(f.Context(), "", "t", key, outcome)))
 		}
 	})
 	for pair := range pairs {
 		assert.Equal(f, 1, found[2*pair]+found[2*pair+1], "the second of the two must find the first")
 	}
 
-	must(f.MatchOrKeep(f.Context(), "t", "old", outcome))
+	must(f.MatchOrKeep(f.Context(), "", "t", "old", outcome))
 	require.NoError(f, f.DropEarlyOutcomes(f.Context(), time.Now().Add(time.Second)))
-	must(f.MatchOrKeep(f.Context(), "t", "new", outcome))
+	must(f.MatchOrKeep(f.Context(), "", "t", "new", outcome))
 	require.NoError(f, f.DropEarlyOutcomes(f.Context(), time.Now().Add(-time.Hour)))
 	assert.Empty(f, f.accept("old"))
 	assert.Equal(f, []call.CalledBack{outcome}, f.accept("new"))

@@ -3,6 +3,7 @@ package record
 import (
 	"context"
 
+	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/tenancy"
@@ -38,6 +39,9 @@ func (t *txn) auditFor(tenant string, data api.EventData, agent, person string) 
 }
 
 func (r Reader) verifyDefinitions(ctx context.Context) (api.Chain, error) {
+	if tenancy.Of(ctx).Confined {
+		return api.Chain{}, contracts.Errorf(contracts.Forbidden, "all tenants share the chain of the definitions, so only a caller with no tenant may verify it")
+	}
 	chain := api.Chain{Task: api.DefinitionsChain}
 	for after := int64(0); ; {
 		rows, err := all(ctx, r, chainedFields, "SELECT seq, hash, doc FROM definition_events WHERE seq > $1 ORDER BY seq LIMIT $2", after, batch)

@@ -23,7 +23,7 @@ func pausesChangeTheGeneration(f fixture) {
 	var pauses [4]api.Pause
 	atOnce(len(pauses), func(i int) {
 		var err error
-		pauses[i], err = f.Pause(ctx, api.NewPause{Reason: "Incident"}, "dana", "one key")
+		pauses[i], err = f.Pause(ctx, api.Pause{NewPause: api.NewPause{Reason: "Incident"}, By: "dana"}, "one key")
 		assert.NoError(f, err)
 	})
 	expect(1)

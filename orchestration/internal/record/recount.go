@@ -102,15 +102,16 @@ func (t *txn) recount(total Recount, callIDs, taskIDs []string, forUpdate string
 		return err
 	}
 	var entries []state.Entry
-	taskOf := map[string]string{}
+	taskOf := map[string]state.Task{}
 	for _, c := range calls {
 		task := tasks[slices.IndexFunc(tasks, func(task state.Task) bool { return task.ID == c.Task })]
 		if entry, has, err := total.EntryOf(t.ctx, c, task); err != nil {
 			return err
 		} else if has {
-			entries, taskOf[c.ID] = append(entries, entry), c.Task
+			entries, taskOf[c.ID] = append(entries, entry), task
 		}
 	}
+	sumOfEntry := func(entry state.Entry) sumID { return sumOf(entry.Total, taskOf[entry.Call].Tenant, entry.Key) }
 	changeSums(t, entries, sumOfEntry, func(s *sum, entry state.Entry) {
 		if entry.Removed {
 			s.removeCall(entry.Call)

@@ -96,6 +96,11 @@ func (r Reader) TaskIDs(ctx context.Context, page Page) (api.List[string], error
 	return paged(ids, page, func(id string) string { return id }), err
 }
 
+// TenantsOfUser returns the first few of those that have a task with that user. No tenant counts as the first.
+func (r Reader) TenantsOfUser(ctx context.Context, user string) ([]string, error) {
+	return all(ctx, r, column[string], "SELECT DISTINCT tenant FROM tasks WHERE end_user = $1 ORDER BY tenant LIMIT 10", user)
+}
+
 // CountActive counts the tasks that need an orchestrator's attention now.
 func (r Reader) CountActive(ctx context.Context) (int, error) {
 	return one(ctx, r, "count", column[int], "SELECT count(*) FROM tasks WHERE driven")

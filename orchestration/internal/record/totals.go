@@ -2,8 +2,6 @@ package record
 
 import (
 	"cmp"
-	"context"
-	"database/sql"
 	"maps"
 	"slices"
 	"strings"
@@ -11,9 +9,9 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/need"
 	"callyard.dev/callyard/orchestration/internal/state"
+	"callyard.dev/callyard/orchestration/internal/tenancy"
 )
 
 // sumID names one row of total_sums, and the entries that it adds up.
@@ -38,6 +36,8 @@ type sum struct {
 	*txn
 	id             sumID
 	amount, stored decimal.Decimal
+	// tenant is known once an entry has been added. Without that a sum cannot grow, and so needs no new row.
+	tenant string
 }
 
 func (t *txn) lockSum(id sumID) *sum {
@@ -63,12 +63,13 @@ func (s *sum) remove(where string, value any) {
 }
 
 // add leaves a call that is in the sum as it is.
-func (s *sum) add(entry state.Entry, task string) {
-	if s.exec(`INSERT INTO total_entries (name, basis, key_digest, call_id, tool, amount, at) VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
-		s.id.with(entry.Call, entry.Tool, entry.Amount.String(), micros(entry.At))...) == 1 {
+func (s *sum) add(entry state.Entry, task state.Task) {
+	s.tenant = task.Tenant
+	if s.exec(`INSERT INTO total_entries (name, basis, key_digest, call_id, tool, amount, at, tenant) VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING`,
+		s.id.with(entry.Call, entry.Tool, entry.Amount.String(), micros(entry.At), s.tenant)...) == 1 {
 		s.amount = s.amount.Add(entry.Amount)
 	}
-	s.exec("INSERT INTO total_keys (key_digest, task, doc) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", s.id.keyDigest, task, encode(entry.Key))
+	s.exec("INSERT INTO total_keys (key_digest, task, doc) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", s.id.keyDigest, task.ID, encode(entry.Key))
 }
 
 func (s *sum) save() {
@@ -77,16 +78,16 @@ func (s *sum) save() {
 	case s.amount.IsZero():
 		s.exec("DELETE FROM total_sums"+ofSum, s.id.with()...)
 	default:
-		s.exec(`INSERT INTO total_sums (name, basis, key_digest, amount) VALUES ($1, $2, $3, $4)
-			ON CONFLICT (name, basis, key_digest) DO UPDATE SET amount = excluded.amount`, s.id.with(s.amount.String())...)
+		s.exec(`INSERT INTO total_sums (name, basis, key_digest, amount, tenant) VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT (name, basis, key_digest) DO UPDATE SET amount = excluded.amount`, s.id.with(s.amount.String(), s.tenant)...)
 	}
 }
 
 // changeSums hands each item its sum. It locks the sums in one order, and keeps that of each one's items.
-func changeSums[T any](t *txn, items []T, sumOf func(T) sumID, change func(*sum, T)) {
+func changeSums[T any](t *txn, items []T, idOf func(T) sumID, change func(*sum, T)) {
 	bySum := map[sumID][]T{}
 	for _, item := range items {
-		bySum[sumOf(item)] = append(bySum[sumOf(item)], item)
+		bySum[idOf(item)] = append(bySum[idOf(item)], item)
 	}
 	for _, id := range slices.SortedFunc(maps.Keys(bySum), func(a, b sumID) int { return strings.Compare(a.String(), b.String()) }) {
 		locked := t.lockSum(id)
@@ -97,12 +98,16 @@ func changeSums[T any](t *txn, items []T, sumOf func(T) sumID, change func(*sum,
 	}
 }
 
-func sumOfEntry(entry state.Entry) sumID { return sumID{entry.Total, digest(entry.Key)} }
+// sumOf gives each tenant its own sums.
+func sumOf(total state.Total, tenant, key string) sumID {
+	return sumID{total, digest(tenancy.Key(tenant, key))}
+}
 
 func (tx *Tx) saveEntries(entries []state.Entry) {
+	sumOfEntry := func(entry state.Entry) sumID { return sumOf(entry.Total, tx.Task.Tenant, entry.Key) }
 	changeSums(tx.txn, entries, sumOfEntry, func(s *sum, entry state.Entry) {
 		if s.removeCall(entry.Call); !entry.Removed {
-			s.add(entry, tx.Task.ID)
+			s.add(entry, tx.Task)
 		}
 	})
 }
@@ -112,7 +117,7 @@ func (tx *Tx) LockTotal(total state.Total, key string, window time.Duration) (ne
 	if counting, err := tx.IsCounting(tx.ctx, total.Name); counting || err != nil {
 		return need.Sum{Counting: true}, err
 	}
-	s := tx.lockSum(sumID{total, digest(key)})
+	s := tx.lockSum(sumOf(total, tx.Task.Tenant, key))
 	if tx.Now = Now(); window > 0 { // the lock may have been a while coming
 		s.removeThrough(tx.Now.Add(-window))
 		s.save()
@@ -124,41 +129,4 @@ func (tx *Tx) LockTotal(total state.Total, key string, window time.Duration) (ne
 		answer.OfOpenCalls[entry.Call] = entry.Amount
 	}
 	return answer, cmp.Or(tx.err, err)
-}
-
-// Sums lists where a total stands, for one key if that is given. The cursor is a key's digest.
-func (r Reader) Sums(ctx context.Context, total state.Total, window time.Duration, key string, page Page) (api.List[api.Total], error) {
-	type row struct {
-		keyDigest    string
-		amount       decimal.Decimal
-		key, expired sql.NullString
-	}
-	var cutOff time.Time
-	if window > 0 {
-		cutOff = Now().Add(-window)
-	}
-	f := filter{args: []any{micros(cutOff)}}
-	f.add("name =", total.Name)
-	f.add("basis =", total.Basis)
-	f.add("key_digest >", page.Cursor)
-	if key != "" {
-		f.add("key_digest =", digest(key))
-	}
-	rows, err := all(ctx, r, func(r *row) []any { return []any{&r.keyDigest, &r.amount, &r.key, &r.expired} }, `SELECT key_digest, amount,
-		(SELECT doc FROM total_keys k WHERE k.key_digest = s.key_digest LIMIT 1),
-		(SELECT string_agg(amount, ' ') FROM total_entries e WHERE e.name = s.name AND e.basis = s.basis AND e.key_digest = s.key_digest AND at <= $1)
-		FROM total_sums s`+f.clause("key_digest", page), f.args...)
-	found := paged(rows, page, func(r row) string { return r.keyDigest })
-	list := api.List[api.Total]{Items: []api.Total{}, Next: found.Next}
-	for _, r := range found.Items {
-		for expired := range strings.FieldsSeq(r.expired.String) {
-			r.amount = r.amount.Sub(decimal.RequireFromString(expired))
-		}
-		item := api.Total{Name: total.Name, Key: api.Text([]byte(r.key.String)), Value: api.Value(r.amount.String())}
-		item.Forgotten = !r.key.Valid && r.keyDigest != digest("")
-		if !r.amount.IsZero() {
-			list.Items = append(list.Items, item)
-		}
-	}
-	return list, err
 }

@@ -92,14 +92,14 @@ func linesKeepTheirOrder(f fixture) {
 		})
 	})
 	for _, place := range first {
-		assert.Equal(f, place.Call, must(f.Holder(f.Context(), value)).Call)
+		assert.Equal(f, place.Call, must(f.Holder(f.Context(), "", value)).Call)
 		require.NoError(f, f.Update(f.Context(), place.Task, writing(func(tx *draft) {
 			assert.Equal(f, place.Call, must(tx.LockLine(value))[0].Call)
 			place.Left = true
 			tx.changes.Places = []state.Place{place}
 		})))
 	}
-	assert.Zero(f, must(f.Holder(f.Context(), value)))
+	assert.Zero(f, must(f.Holder(f.Context(), "", value)))
 }
 
 // BenchmarkReadTotal reads one key, all of whose calls are inside the window, and adds a call to it.

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"callyard.dev/callyard/orchestration/internal/state"
+	"callyard.dev/callyard/orchestration/internal/tenancy"
 )
 
 // A file goes in two steps. First it is removed: its row forgets all but where the bytes are. Once those are deleted, so is the row.
@@ -18,12 +19,12 @@ func (tx *Tx) letGoOfFiles() {
 	tx.exec("UPDATE files SET expires_at = 0 WHERE task = $1 AND task <> ''", tx.Task.ID)
 }
 
-// ExpireUploads does the same for those of an owner's files that no task has taken.
+// ExpireUploads does the same for those of an owner's files that no task has taken, in the scope's tenant.
 func (s *Store) ExpireUploads(ctx context.Context, owner string) error {
 	if !Storable(owner) {
 		return nil
 	}
-	return s.write(ctx, "UPDATE files SET expires_at = 0 WHERE owner = $1 AND attempt = '' AND expires_at IS NOT NULL", owner)
+	return s.write(ctx, "UPDATE files SET expires_at = 0 WHERE owner = $1 AND attempt = '' AND expires_at IS NOT NULL AND tenant = $2", owner, tenancy.Of(ctx).Tenant)
 }
 
 // RemoveUnusedFiles removes those that no task has taken in time, and those that no task has any more.

@@ -11,6 +11,7 @@ import (
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/usage"
 	"callyard.dev/callyard/orchestration/internal/state"
+	"callyard.dev/callyard/orchestration/internal/tenancy"
 )
 
 const usageSlots = 16
@@ -31,7 +32,7 @@ func eachCount(expression string) string {
 }
 
 var (
-	usageTable = "model_usage (all_users, day, agent, user_digest, model, slot, task, " + eachCount("?") + ")"
+	usageTable = "model_usage (all_users, day, agent, user_digest, model, tenant, slot, task, " + eachCount("?") + ")"
 	addToUsage = " ON CONFLICT (all_users, day, agent, user_digest, model, tenant, slot) DO UPDATE SET task = excluded.task, " + eachCount("? = model_usage.? + excluded.?")
 	sumOfUsage = eachCount("CAST(coalesce(sum(?), 0) AS BIGINT)")
 )
@@ -45,12 +46,12 @@ func (tx *Tx) saveUsage(task string, replies []state.Used) {
 		}
 		row := func(allUsers bool, userDigest string) []any {
 			return []any{
-				allUsers, used.Day, used.Agent, userDigest, used.Model, slot, task,
+				allUsers, used.Day, used.Agent, userDigest, used.Model, used.Tenant, slot, task,
 				1, priced, used.InputTokens, used.OutputTokens, used.CachedInputTokens, used.CacheWriteTokens, used.ReasoningTokens,
 				usage.Unpriced(used.Usage), millionths.IntPart(), millionths.Sub(millionths.Floor()).Shift(9).IntPart(),
 			}
 		}
-		tx.queue(inserts(usageTable, [][]any{row(true, ""), row(false, digest(used.User))}, addToUsage)...)
+		tx.queue(inserts(usageTable, [][]any{row(true, ""), row(false, digestOfUser(used.Tenant, used.User))}, addToUsage)...)
 	}
 }
 
@@ -58,7 +59,7 @@ func (tx *Tx) saveUsage(task string, replies []state.Used) {
 type usageSum struct {
 	api.UsageTotal
 	priced, unpriced, millionths, rest int64
-	user                               sql.NullString
+	user, tenant                       sql.NullString
 }
 
 func (s *usageSum) fields() []any {
@@ -76,7 +77,7 @@ func (s usageSum) cost() decimal.Decimal {
 func (r Reader) DailyCost(ctx context.Context, account state.Account, ofUser bool) (decimal.Decimal, error) {
 	userDigest := ""
 	if ofUser {
-		userDigest = digest(account.User)
+		userDigest = digestOfUser(account.Tenant, account.User)
 	}
 	sum, err := one(ctx, r, "agent", (*usageSum).fields, "SELECT "+sumOfUsage+" FROM model_usage WHERE all_users = $1 AND day = $2 AND user_digest = $3 AND agent = $4",
 		!ofUser, account.Day, userDigest, account.Agent)
@@ -96,9 +97,9 @@ var usageKeys = map[string]string{"agent": "u.agent", "model": "u.model", "user"
 
 // Usage lists sums in the order of their keys, but users in that of their digests.
 func (r Reader) Usage(ctx context.Context, by UsageFilter, page Page) (api.List[api.UsageTotal], error) {
-	key, byUser, from, user := usageKeys[by.By], by.By == "user", "model_usage u", "NULL"
+	key, byUser, from, user := usageKeys[by.By], by.By == "user", "model_usage u", "NULL, NULL"
 	if byUser {
-		from, user = "model_usage u LEFT JOIN tasks t ON t.id = u.task", "max(t.end_user)"
+		from, user = "model_usage u LEFT JOIN tasks t ON t.id = u.task", "max(t.end_user), max(u.tenant)"
 	}
 	var f filter
 	f.require("all_users = %s", !byUser && by.User == "")
@@ -106,13 +107,14 @@ func (r Reader) Usage(ctx context.Context, by UsageFilter, page Page) (api.List[
 	f.add("day <=", by.Until)
 	f.add("u.agent =", by.Agent)
 	if by.User != "" {
-		f.add("user_digest =", digest(by.User))
+		f.add("user_digest =", digestOfUser(tenancy.Of(ctx).Tenant, by.User))
 	}
+	f.useTenantIndex(ctx, "u")
 	// A key may be empty, and a cursor may not.
 	if after, given := strings.CutPrefix(page.Cursor, ">"); given {
 		f.require(key+" > %s", after)
 	}
-	sums, err := filtered(ctx, r, func(s *usageSum) []any { return append(s.fields(), &s.Key, &s.user) },
+	sums, err := filtered(ctx, r, func(s *usageSum) []any { return append(s.fields(), &s.Key, &s.user, &s.tenant) },
 		"SELECT "+sumOfUsage+", "+key+", "+user+" FROM "+from+f.where()+" GROUP BY "+key+orderAndLimit(key, page), f)
 	found := paged(sums, page, func(s usageSum) string { return ">" + s.Key })
 	list := api.List[api.UsageTotal]{Items: []api.UsageTotal{}, Next: found.Next}
@@ -121,16 +123,19 @@ func (r Reader) Usage(ctx context.Context, by UsageFilter, page Page) (api.List[
 			sum.Cost, sum.UnpricedTokens = usage.Number(sum.cost()), sum.unpriced
 		}
 		if byUser {
-			sum.Key, sum.Forgotten = userOf(sum.Key, by.User, sum.user.String)
+			sum.Tenant = sum.tenant.String
+			sum.Key, sum.Forgotten = userOf(sum.Key, sum.Tenant, by.User, sum.user.String)
 		}
 		list.Items = append(list.Items, sum.UsageTotal)
 	}
 	return list, err
 }
 
-func userOf(userDigest string, candidates ...string) (name string, forgotten bool) {
+func digestOfUser(tenant, user string) string { return digest(tenancy.Key(tenant, user)) }
+
+func userOf(userDigest, tenant string, candidates ...string) (name string, forgotten bool) {
 	for _, name := range append(candidates, "") {
-		if digest(name) == userDigest {
+		if digestOfUser(tenant, name) == userDigest {
 			return name, false
 		}
 	}

@@ -130,7 +130,7 @@ func holderOf(ctx context.Context, r record.Reader, caller task.Caller, key stri
 // FollowUp fails unless the task is a call with no model that the caller has made, whatever the caller's roles.
 func (s *Service) FollowUp(ctx context.Context, by Waiter, id string) error {
 	found, err := s.record.Task(ctx, id)
-	if errors.Is(err, contracts.NotFound) || err == nil && (found.Submitter != by.Name || found.Agent != "" || found.Erased) {
+	if errors.Is(err, contracts.NotFound) || err == nil && (found.Submitter != by.Name || found.Tenant != by.Tenant || found.Agent != "" || found.Erased) {
 		return contracts.Errorf(contracts.NotFound, "%s has no call with the handle %q", by.Name, text.Clip(id, 100))
 	}
 	if err != nil {

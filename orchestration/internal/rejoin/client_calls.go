@@ -94,7 +94,7 @@ func (s *Service) ownCall(ctx context.Context, caller task.Caller, in Chat, id s
 		return c, err
 	}
 	joined, err := s.record.Task(ctx, c.Task)
-	isOwn := !joined.Erased && joined.Submitter == caller.Name && joined.User == in.User && joined.Agent == text.Line(in.Agent)
+	isOwn := !joined.Erased && joined.Submitter == caller.Name && joined.Tenant == caller.Tenant && joined.User == in.User && joined.Agent == text.Line(in.Agent)
 	if err == nil && (!isOwn || !c.IsForClient() || len(c.Attempts) == 0) {
 		err = contracts.Errorf(contracts.NotFound, "there is no such call")
 	}

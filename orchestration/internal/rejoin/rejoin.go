@@ -13,6 +13,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/record"
 	"callyard.dev/callyard/orchestration/internal/state"
 	"callyard.dev/callyard/orchestration/internal/task"
+	"callyard.dev/callyard/orchestration/internal/tenancy"
 )
 
 // window is how long after the end of its work a repeat still joins a task.
@@ -32,7 +33,7 @@ func New(committer *commit.Committer, tasks *task.Service) *Service {
 }
 
 func joinKey(caller task.Caller, parts ...any) string {
-	return string(jsonx.Must(append([]any{caller.Name}, parts...)))
+	return tenancy.Key(caller.Tenant, string(jsonx.Must(append([]any{caller.Name}, parts...))))
 }
 
 // lastJoin returns the newest place of a key, and its task, which has no ID if there is none. The key stays locked until the commit.

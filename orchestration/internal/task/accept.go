@@ -10,6 +10,7 @@ import (
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/orchestration/internal/commit"
 	"callyard.dev/callyard/orchestration/internal/record"
+	"callyard.dev/callyard/orchestration/internal/tenancy"
 )
 
 // Repeated rolls back a request that has been carried out before.
@@ -45,14 +46,16 @@ func claimKey(tx *commit.Tx, caller Caller, request any) error {
 	if caller.IdempotencyKey == "" {
 		return nil
 	}
-	earlier, err := tx.Claim(record.Idempotency{Key: caller.ownKey(), Body: string(jsonx.Canonical(request))})
+	earlier, err := tx.Claim(record.Idempotency{Key: caller.ownKey(tx.Task.Tenant), Body: string(jsonx.Canonical(request))})
 	if err == nil && earlier != "" {
 		return Repeated{earlier}
 	}
 	return err
 }
 
-func (c Caller) ownKey() string { return c.Name + "\x00" + c.IdempotencyKey }
+func (c Caller) ownKey(tenant string) string {
+	return tenancy.Key(tenant, c.Name+"\x00"+c.IdempotencyKey)
+}
 
 // EarlierOr is for a request that fails its checks. It may have passed them once, before a tool, an agent or a grant
 // changed, and the refusal would then say of work that has been done that it was not. So a repeat gets its first task.
@@ -60,7 +63,7 @@ func (s *Service) EarlierOr(ctx context.Context, caller Caller, request any, ref
 	if caller.IdempotencyKey == "" {
 		return "", refusal
 	}
-	first, err := s.record.FirstUse(ctx, caller.ownKey())
+	first, err := s.record.FirstUse(ctx, caller.ownKey(caller.Tenant))
 	if errors.Is(err, contracts.NotFound) {
 		return "", refusal
 	} else if err != nil {

@@ -29,8 +29,15 @@ const (
 // to the oldest, so a task that is submitted after the first page is on none.
 func (s *Service) CancelMany(ctx context.Context, by access.Principal, which api.CancelTasks) (api.List[api.CancelledTask], error) {
 	page := api.List[api.CancelledTask]{Items: []api.CancelledTask{}, Next: which.Cursor}
-	if which.Agent == "" && which.User == "" && which.Tool == "" {
-		return page, contracts.Errorf(contracts.Invalid, "say which tasks to cancel, with an agent, a user or a tool")
+	if which.Agent == "" && which.User == "" && which.Tool == "" && which.Tenant == "" {
+		return page, contracts.Errorf(contracts.Invalid, "say which tasks to cancel, with an agent, a user, a tool or a tenant")
+	}
+	by, err := by.ActingFor(which.Tenant)
+	if err == nil {
+		ctx, err = s.query.OneUser(by.Scope(ctx), which.User)
+	}
+	if err != nil {
+		return page, err
 	}
 	filter := record.TaskFilter{Agent: which.Agent, User: which.User, Submitters: by.OnlySubmitters(access.Cancel)}
 	if by.Reach(access.Cancel) == access.None {
@@ -75,7 +82,7 @@ func (s *Service) cancelIfMatching(ctx context.Context, id, by string, which api
 		if err != nil || !hasWorkToStop(open, which.Tool) {
 			return err
 		}
-		cancelled = api.CancelledTask{ID: id, Agent: tx.Task.Agent, User: tx.Task.User, Was: tx.Task.Turn.Status}
+		cancelled = api.CancelledTask{ID: id, Agent: tx.Task.Agent, User: tx.Task.User, Tenant: tx.Task.Tenant, Was: tx.Task.Turn.Status}
 		if !which.DryRun {
 			_, err = tx.Apply(lifecycle.Cancel{By: by})
 		}

@@ -20,7 +20,7 @@ func (s *Service) Decide(ctx context.Context, by access.Principal, id string, de
 	err = s.committer.Update(ctx, request.Task, func(tx *commit.Tx) (err error) {
 		// The voter may have voted under a new name since this request was authenticated.
 		if len(by.Aliases) > 0 {
-			if by.Aliases, err = tx.NamesOf(tx.Context(), by.Name); err != nil {
+			if by.Aliases, err = tx.NamesOf(by.Scope(tx.Context()), by.Name); err != nil {
 				return err
 			}
 		}

@@ -26,6 +26,9 @@ func (s *Service) Erase(ctx context.Context, id, by string) (pending bool, err e
 
 // EraseUser erases every task of an end user.
 func (s *Service) EraseUser(ctx context.Context, user, by string) (erased api.Erasure, err error) {
+	if ctx, err = s.query.OneUser(ctx, user); err != nil {
+		return erased, err
+	}
 	if err := cmp.Or(s.record.ForgetName(ctx, user), s.record.ExpireUploads(ctx, user)); err != nil {
 		return erased, err
 	}

@@ -14,6 +14,8 @@ import (
 	"callyard.dev/callyard/internal/references"
 	"callyard.dev/callyard/internal/text"
 	"callyard.dev/callyard/internal/toolnames"
+	"callyard.dev/callyard/internal/tracing"
+	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/definition"
 )
 
@@ -30,15 +32,20 @@ func (s *Service) Pause(ctx context.Context, caller Caller, order api.NewPause) 
 	if err := checkPause(order); err != nil {
 		return paused, err
 	}
+	if caller, err = caller.For(order.Tenant); err != nil {
+		return paused, err
+	}
+	order.Tenant = caller.Tenant
 	inForce, err := s.query.InForce(ctx)
 	if err != nil {
 		return paused, err
 	}
 	key := ""
 	if caller.IdempotencyKey != "" {
-		key = caller.ownKey()
+		key = caller.ownKey(order.Tenant)
 	}
-	if paused.Pause, err = s.record.Pause(ctx, order, caller.Name, key); err != nil {
+	pause := api.Pause{NewPause: order, By: caller.Name, Imposed: order.Tenant != "" && !caller.BelongsToTenant()}
+	if paused.Pause, err = s.record.Pause(ctx, pause, key); err != nil {
 		return paused, err
 	}
 	logPause(ctx, "calls are paused", paused.Pause, caller.Name, order.Reason)
@@ -61,12 +68,18 @@ func (s *Service) Pause(ctx context.Context, caller Caller, order api.NewPause) 
 }
 
 // Resume ends a pause, and returns it.
-func (s *Service) Resume(ctx context.Context, id, by, reason string) (api.Pause, error) {
-	pause, err := s.record.Resume(ctx, id, by, reason)
+func (s *Service) Resume(ctx context.Context, by access.Principal, id, reason string) (api.Pause, error) {
+	pause, err := s.record.FindPause(ctx, id)
 	if err != nil {
 		return pause, err
 	}
-	logPause(ctx, "calls are resumed", pause, by, reason)
+	if by.Tenant != "" && pause.Tenant == "" || by.BelongsToTenant() && pause.Imposed {
+		return api.Pause{}, contracts.Errorf(contracts.Forbidden, "%s was made by someone with no tenant, and only such a caller may end it", id)
+	}
+	if pause, err = s.record.Resume(ctx, id, by.Name, reason); err != nil {
+		return pause, err
+	}
+	logPause(ctx, "calls are resumed", pause, by.Name, reason)
 	s.followPausesBriefly(ctx)
 	return pause, nil
 }
@@ -79,7 +92,7 @@ func (s *Service) followPausesBriefly(ctx context.Context) {
 }
 
 func logPause(ctx context.Context, message string, pause api.Pause, by, reason string) {
-	slog.InfoContext(ctx, message, "pause", pause.ID, "tools", pause.Tools, "agents", pause.Agents, "by", by, "reason", reason)
+	slog.InfoContext(tracing.OfTenant(ctx, pause.Tenant), message, "pause", pause.ID, "tools", pause.Tools, "agents", pause.Agents, "by", by, "reason", reason)
 }
 
 func checkPause(order api.NewPause) error {

@@ -49,3 +49,9 @@ type Caller struct {
 	// IsModel says that a model writes the caller's arguments, which are then read as those of an agent's model are.
 	IsModel bool
 }
+
+// For returns the caller as they act for the tenant that a request names, if it names one.
+func (c Caller) For(tenant string) (_ Caller, err error) {
+	c.Principal, err = c.ActingFor(tenant)
+	return c, err
+}

@@ -21,6 +21,10 @@ import (
 
 // Submit starts a conversation, and returns the task's id.
 func (s *Service) Submit(ctx context.Context, caller Caller, in api.NewTask) (string, error) {
+	caller, err := caller.For(in.Tenant)
+	if err != nil {
+		return "", err
+	}
 	task, err := NewTask(caller, in.Origin)
 	if err = cmp.Or(maySubmit(caller, in), err); err != nil {
 		return s.EarlierOr(ctx, caller, in, err)
@@ -83,6 +87,10 @@ func (s *Service) Send(ctx context.Context, caller Caller, id string, in api.New
 
 // Call starts a task that is one call with no model, and returns the task's id.
 func (s *Service) Call(ctx context.Context, caller Caller, in api.NewCall) (string, error) {
+	caller, err := caller.For(in.Tenant)
+	if err != nil {
+		return "", err
+	}
 	task, input, err := s.NewCall(ctx, caller, in)
 	if err != nil {
 		return s.EarlierOr(ctx, caller, in, err)

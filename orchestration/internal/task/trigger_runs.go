@@ -14,6 +14,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/commit"
 	"callyard.dev/callyard/orchestration/internal/lifecycle"
 	"callyard.dev/callyard/orchestration/internal/record"
+	"callyard.dev/callyard/orchestration/internal/tenancy"
 	"callyard.dev/callyard/orchestration/internal/trigger"
 )
 
@@ -25,22 +26,26 @@ type run struct {
 	id      string
 	request any
 	dryRun  bool
+	tenant  string
 }
 
 // key has no NUL in its first part, so it is none that a caller could use.
 func (r run) key() record.Idempotency {
-	return record.Idempotency{Key: "\x00" + trigger.Submitter(r.Name) + "\x00" + r.id, Body: string(jsonx.Canonical(r.request))}
+	return record.Idempotency{Key: tenancy.Key(r.tenant, "\x00"+trigger.Submitter(r.Name)+"\x00"+r.id), Body: string(jsonx.Canonical(r.request))}
 }
 
 func (r run) caller() Caller {
-	return Caller{Principal: access.Principal{Name: trigger.Submitter(r.Name), Roles: []string{access.Submitter}}}
+	return Caller{Principal: access.Principal{Name: trigger.Submitter(r.Name), Tenant: r.tenant, Roles: []string{access.Submitter}}}
 }
 
 // errThreadMoved has a run look for its thread's task again, which another has begun or erased meanwhile.
 var errThreadMoved = errors.New("the thread has another task now")
 
-func (s *Service) start(ctx context.Context, r run) (api.Fired, error) {
-	// A repeat is known before its templates are filled in, which may have changed since.
+func (s *Service) start(ctx context.Context, r run) (_ api.Fired, err error) {
+	if r.tenant, err = r.ForTenant(); err != nil {
+		return api.Fired{}, err
+	}
+	// A repeat is known before its other templates are filled in, which may have changed since.
 	if first, err := s.record.FirstUse(ctx, r.key().Key); err == nil && r.id != "" {
 		earlier, err := first.TaskFor(r.key().Body)
 		if errors.Is(err, contracts.Conflict) {
@@ -54,6 +59,8 @@ func (s *Service) start(ctx context.Context, r run) (api.Fired, error) {
 	}
 	if work.DryRun = r.dryRun; r.dryRun {
 		work.Thread = ""
+	} else if work.Thread != "" {
+		work.Thread = tenancy.Key(r.tenant, work.Thread)
 	}
 	for {
 		fired, err := s.startOrContinue(ctx, r, work)
@@ -149,12 +156,16 @@ func (s *Service) finish(ctx context.Context, firing trigger.Firing, by ...strin
 	if err != nil || outcome == contracts.Unknown {
 		return api.Fired{Outcome: api.FiredIgnored}, err
 	}
+	tenant, err := firing.ForTenant()
+	if err != nil {
+		return api.Fired{}, err
+	}
 	via := strings.Join(append([]string{trigger.Submitter(firing.Name)}, by...), ", fired by ")
 	report := successReport(via, value)
 	if outcome == contracts.Failed {
 		report = failureReport(via, value)
 	}
-	calls, err := s.record.MatchOrKeep(ctx, firing.Finishes.Tool, key, report)
+	calls, err := s.record.MatchOrKeep(ctx, tenant, firing.Finishes.Tool, key, report)
 	switch {
 	case err != nil || len(calls) == 0:
 		return api.Fired{Outcome: api.FiredKept}, err

@@ -121,7 +121,7 @@ func (s *Service) Fire(ctx context.Context, caller Caller, name string, in api.F
 	}
 	r := run{Firing: firing, event: api.TriggerFired{By: caller.Name}, dryRun: in.DryRun}
 	if caller.IdempotencyKey != "" {
-		r.id, r.request = "by hand "+caller.ownKey(), in
+		r.id, r.request = "by hand "+caller.ownKey(""), in
 	}
 	return s.start(ctx, r)
 }

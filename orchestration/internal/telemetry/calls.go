@@ -26,6 +26,7 @@ const unknownTool = "(unknown)"
 type transition struct {
 	before, after call.Call
 	at            time.Time
+	tenant        string
 	// attempt, closed and result are set if the step has ended an attempt, a request or the call.
 	attempt   *api.AttemptEnded
 	closed    api.RequestStatus
@@ -143,7 +144,7 @@ func (t *transition) traceCall() {
 }
 
 func (t *transition) attributes(more ...attribute.KeyValue) []attribute.KeyValue {
-	return append(more, tracing.Task.String(t.after.Task), tracing.Call.String(t.after.ID), tracing.Tool.String(t.tool()))
+	return withTenant(t.tenant, append(more, tracing.Task.String(t.after.Task), tracing.Call.String(t.after.ID), tracing.Tool.String(t.tool()))...)
 }
 
 // log gives codes and no messages, which may quote content.
@@ -158,7 +159,7 @@ func (t *transition) log() {
 		level = slog.LevelInfo
 	}
 	if slog.Default().Enabled(context.Background(), level) {
-		slog.Log(logContext(t.after.Trace, t.after.Task, t.after.ID), level, "a call has changed state",
+		slog.Log(logContext(t.after.Trace, t.tenant, t.after.Task, t.after.ID), level, "a call has changed state",
 			withCode(code, "tool", t.tool(), "from", string(t.before.State), "to", string(t.after.State))...)
 	}
 }

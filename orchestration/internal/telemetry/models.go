@@ -38,6 +38,8 @@ func (o Models) Observe(ctx context.Context, x round.Exchange, ask func(context.
 		tracing.Operation.String("chat"), tracing.Task.String(x.Task.ID), tracing.Agent.String(x.AgentName()),
 		tracing.Provider.String(cmp.Or(conventionalNames[settings.Provider], settings.Provider)),
 		tracing.Model.String(settings.Model), tracing.Round.Int(x.Event.Round))
+	span.SetAttributes(withTenant(x.Task.Tenant)...)
+	ctx = tracing.OfTenant(ctx, x.Task.Tenant)
 	reply, failure := ask(ctx)
 	ended, outcome := time.Now(), string(contracts.Succeeded)
 	defer span.End(trace.WithTimestamp(ended))

@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"time"
 
+	"go.opentelemetry.io/otel/attribute"
+
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/tracing"
 	"callyard.dev/callyard/orchestration/internal/lifecycle"
@@ -20,6 +22,7 @@ func Committed(outcome lifecycle.Outcome, at time.Time) {
 	counted := task.Evaluation == nil
 	for _, committed := range outcome.Transitions {
 		t := newTransition(committed, at)
+		t.tenant = task.Tenant
 		if counted {
 			t.count()
 		}
@@ -32,8 +35,8 @@ func Committed(outcome lifecycle.Outcome, at time.Time) {
 	for _, end := range outcome.TurnEnds {
 		status := cmp.Or(string(end.Status), "superseded")
 		if !end.Span.IsZero() {
-			end.Span.Emit("invoke_agent "+task.Agent, at, end.Code, tracing.Operation.String("invoke_agent"),
-				tracing.Task.String(task.ID), tracing.Agent.String(task.Agent), tracing.Outcome.String(status))
+			end.Span.Emit("invoke_agent "+task.Agent, at, end.Code, withTenant(task.Tenant, tracing.Operation.String("invoke_agent"),
+				tracing.Task.String(task.ID), tracing.Agent.String(task.Agent), tracing.Outcome.String(status))...)
 		}
 		if end.Status == "" {
 			continue
@@ -41,12 +44,19 @@ func Committed(outcome lifecycle.Outcome, at time.Time) {
 		if counted {
 			metrics.TasksEnded.WithLabelValues(task.Agent, status).Inc()
 		}
-		slog.InfoContext(logContext(end.Trace, task.ID, ""), "a task has ended", withCode(end.Code, "agent", task.Agent, "status", status)...)
+		slog.InfoContext(logContext(end.Trace, task.Tenant, task.ID, ""), "a task has ended", withCode(end.Code, "agent", task.Agent, "status", status)...)
 	}
 }
 
-func logContext(trace, task, call string) context.Context {
-	return tracing.About(tracing.Resume(context.Background(), trace), task, call)
+func logContext(trace, tenant, task, call string) context.Context {
+	return tracing.About(tracing.Resume(tracing.OfTenant(context.Background(), tenant), trace), task, call)
+}
+
+func withTenant(tenant string, attrs ...attribute.KeyValue) []attribute.KeyValue {
+	if tenant == "" {
+		return attrs
+	}
+	return append(attrs, tracing.Tenant.String(tenant))
 }
 
 func withCode(code contracts.Code, attrs ...any) []any {

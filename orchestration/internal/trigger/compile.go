@@ -27,7 +27,7 @@ type Compiled struct {
 
 	when, id, thread, key, result, failure *expr.Expr
 	ends                                   expr.Outcomes
-	input, args, user, context             *expr.Template
+	input, args, user, tenant, context     *expr.Template
 	// headerNames are those that the expressions read, as they spell them.
 	headerNames []string
 }
@@ -55,6 +55,7 @@ func compile(t Trigger, spend func(bytes int) bool, fault func(err error, at ...
 	value, condition := c.scope.Compile, c.scope.Condition
 	compiled.when, compiled.id, compiled.thread = c.expression(condition, t.When, "when"), c.expression(value, t.ID, "id"), c.expression(value, t.Thread, "thread")
 	compiled.input, compiled.user = c.template(jsonx.Must(t.Input), "input"), c.template(jsonx.Must(t.User), "user")
+	compiled.tenant = c.template(jsonx.Must(t.Tenant), "tenant")
 	compiled.args, compiled.context = c.template(t.Args, "args"), c.template(t.Context, "context")
 	if f := t.Finishes; f != nil && !t.IsSchedule() {
 		compiled.key = c.expression(value, f.Key, "finishes", "key")

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/url"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"callyard.dev/callyard/internal/expr"
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/text"
+	"callyard.dev/callyard/orchestration/internal/access"
 )
 
 const maxUserBytes = 256
@@ -102,6 +104,19 @@ func (f Firing) DeliveryID() (string, error) {
 		return id, invalid("id", err)
 	}
 	return cmp.Or(senders[f.Webhook.Verify].id(f), fmt.Sprintf("%x", sha256.Sum256(f.body))), nil
+}
+
+// ForTenant returns the tenant that the firing is for. A trigger that names one never fires for none.
+func (f Firing) ForTenant() (string, error) {
+	if f.tenant == nil {
+		return "", nil
+	}
+	value, err := f.tenant.Fill(f.variables)
+	tenant := api.Text(value)
+	if err == nil && (tenant == "" || string(value) == "null" || strings.ContainsAny(string(value[:1]), "{[")) {
+		err = errors.New("it is empty, or neither text nor a number")
+	}
+	return tenant, invalid("tenant", cmp.Or(err, access.CheckTenant(tenant)))
 }
 
 // Work is the task that a firing asks for.

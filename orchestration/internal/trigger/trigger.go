@@ -31,6 +31,7 @@ type Trigger struct {
 	Args     json.RawMessage `json:"args,omitempty"`
 	Finishes *Finishes       `json:"finishes,omitempty"`
 
+	Tenant    string          `json:"tenant,omitempty" doc:"A template. With finishes, only this tenant's calls are finished."`
 	User      string          `json:"user,omitempty" doc:"A template."`
 	Context   json.RawMessage `json:"context,omitempty"`
 	Untrusted *bool           `json:"untrusted,omitempty" doc:"The default is true for a webhook."`

@@ -60,7 +60,7 @@ func (p *planner) addSteps(of call.Call) error {
 	if err = cmp.Or(toolErr, err); err != nil {
 		return err
 	}
-	return p.addAll(p.under[of.ID], &playbook.Runner{Run: &run, Program: tool.Program, Task: playbook.Task{Context: p.Task.Context, User: p.Task.User}})
+	return p.addAll(p.under[of.ID], &playbook.Runner{Run: &run, Program: tool.Program, Task: playbook.Task{Context: p.Task.Context, User: p.Task.User, Tenant: p.Task.Tenant}})
 }
 
 // undoStepFor returns the call with which a failed playbook has tried to take a step back, or the zero call.

@@ -3,6 +3,7 @@ package webhook
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
@@ -29,14 +30,18 @@ func (s Sender) Send(ctx context.Context, id string, hook delivery.Webhook) erro
 	} else if err != nil {
 		return err
 	}
+	if slices.ContainsFunc(s.Endpoints, func(e Endpoint) bool { return e.id() == hook.Endpoint && !e.serves(task.Tenant) }) {
+		return nil // the endpoint has become another tenant's since
+	}
 	data := struct {
 		Task    string         `json:"task"`
 		Agent   string         `json:"agent,omitempty"`
 		User    string         `json:"user,omitempty"`
+		Tenant  string         `json:"tenant,omitempty"`
 		Code    contracts.Code `json:"code,omitempty"`
 		Request *api.Request   `json:"request,omitempty"`
 		URL     string         `json:"url"`
-	}{Task: task.ID, Agent: task.Agent, User: task.User, Code: hook.Code, URL: s.Links.Task(task.ID)}
+	}{Task: task.ID, Agent: task.Agent, User: task.User, Tenant: task.Tenant, Code: hook.Code, URL: s.Links.Task(task.ID)}
 	if hook.Request != "" {
 		if data.Request, err = s.maskedRequest(ctx, hook.Request); err != nil {
 			return err

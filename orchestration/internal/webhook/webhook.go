@@ -26,6 +26,8 @@ type Endpoint struct {
 	Secret string `json:"secret"`
 	// Events are all of Types unless they are given.
 	Events []string `json:"events"`
+	// Tenant, if set, is the only one whose tasks the endpoint is told of.
+	Tenant string `json:"tenant"`
 }
 
 // Key returns the bytes that the secret stands for.
@@ -41,14 +43,19 @@ func (e Endpoint) Key() ([]byte, error) {
 // id names the endpoint in the record, which must not hold its URL: that may have a secret in it.
 func (e Endpoint) id() string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(e.URL))) }
 
+func (e Endpoint) serves(tenant string) bool { return e.Tenant == "" || e.Tenant == tenant }
+
 // Endpoints are all that are configured.
 type Endpoints []Endpoint
 
 // Wanting returns the ids of the endpoints that ask for a type of event. One that announces requests gets all news of them,
 // or a rule could escalate with nobody being told.
-func (all Endpoints) Wanting(eventType string) (ids []string) {
+func (all Endpoints) Wanting(eventType, tenant string) (ids []string) {
 	ofRequest := strings.HasPrefix(eventType, "request.")
 	for _, e := range all {
+		if !e.serves(tenant) {
+			continue
+		}
 		if len(e.Events) == 0 || slices.Contains(e.Events, eventType) || ofRequest && slices.Contains(e.Events, "request.opened") {
 			ids = append(ids, e.id())
 		}
