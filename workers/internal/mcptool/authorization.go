@@ -99,7 +99,9 @@ func (s *server) unauthorized(ctx context.Context, r response, reason string) *e
 		reason = r.missingScope()
 	case r.lacksScope():
 		reason = s.advice(r)
-	case s.config.OAuth != nil:
+	case s.config.OAuth == nil:
+		reason = lines(reason, s.advice(r))
+	default:
 		return &engine.Verdict{Outcome: contracts.NoEffect, Message: "The MCP server did not take the worker's token."}
 	}
 	return refusedCall(s.secrets.Hide(reason))

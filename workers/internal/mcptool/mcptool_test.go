@@ -90,10 +90,11 @@ func fakeServerWith(t *testing.T, tools string) Config {
 
 // harness runs a source as a worker would.
 type harness struct {
-	t     *testing.T
-	lists chan []engine.Tool
-	tools map[string]engine.Tool
-	stop  func()
+	t      *testing.T
+	lists  chan []engine.Tool
+	tools  map[string]engine.Tool
+	stop   func()
+	server *server
 }
 
 func start(t *testing.T, c Config) *harness { return startWith(t, c, nil) }
@@ -103,22 +104,23 @@ func startWith(t *testing.T, c Config, failureCodes []string) *harness {
 	done := make(chan struct{})
 	r := &harness{t: t, lists: make(chan []engine.Tool, 100), stop: func() { cancel(); <-done }}
 	t.Cleanup(r.stop)
-	source := c.Source(func(offered []contracts.Tool) map[string]Tool {
+	r.server = c.newServer(func(offered []contracts.Tool) map[string]Tool {
 		all := map[string]Tool{}
 		for _, tool := range offered {
 			all[tool.Name] = Tool{Tool: tool, FailureCodes: failureCodes}
 		}
 		return all
 	})
+	r.server.update = func(tools []engine.Tool, err error) {
+		if err != nil {
+			t.Log(err)
+			return
+		}
+		r.lists <- tools
+	}
 	go func() {
 		defer close(done)
-		source(ctx, func(tools []engine.Tool, err error) {
-			if err != nil {
-				t.Log(err)
-				return
-			}
-			r.lists <- tools
-		})
+		r.server.run(ctx)
 	}()
 	r.awaitList()
 	return r

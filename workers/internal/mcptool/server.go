@@ -62,9 +62,14 @@ type sessionOrRefusal struct {
 // Source serves the tools of the server that a resolved configuration names.
 func (c Config) Source(adapt Adapt) engine.Source {
 	return func(ctx context.Context, update func([]engine.Tool, error)) {
-		s := &server{config: c, adapt: adapt, secrets: c.secrets(), sessions: make(chan sessionOrRefusal), update: update}
+		s := c.newServer(adapt)
+		s.update = update
 		s.run(ctx)
 	}
+}
+
+func (c Config) newServer(adapt Adapt) *server {
+	return &server{config: c, adapt: adapt, secrets: c.secrets(), sessions: make(chan sessionOrRefusal)}
 }
 
 func (s *server) run(ctx context.Context) {
