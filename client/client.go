@@ -29,6 +29,16 @@ type Client struct {
 	Key string
 	// HTTP is http.DefaultClient unless it is set. A time-out on it also cuts waits and streams short.
 	HTTP *http.Client
+
+	tenant *string
+}
+
+// ForTenant returns a client that acts for one tenant: its tasks and files are that tenant's, and it reaches no other's.
+// The key must have that tenant, or none. The server refuses an empty name.
+func (c *Client) ForTenant(name string) *Client {
+	confined := *c
+	confined.tenant = &name
+	return &confined
 }
 
 // Option changes one request.
@@ -79,6 +89,9 @@ func (c *Client) send(ctx context.Context, method, path string, body any, option
 	}
 	if c.Key != "" {
 		request.Header.Set("Authorization", "Bearer "+c.Key)
+	}
+	if c.tenant != nil {
+		request.Header.Set("Callyard-Tenant", *c.tenant)
 	}
 	for _, option := range options {
 		option(request)

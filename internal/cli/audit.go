@@ -25,6 +25,8 @@ type auditList struct {
 	Tool   string   `help:"Only calls to this tool."`
 	Agent  string   `help:"Only this agent's tasks."`
 	Person string   `help:"Only what this person sent, decided, edited, cancelled, erased, applied, paused or resumed."`
+
+	tenantFlag `embed:""`
 }
 
 // timeFlag is a time on the command line. A date begins at local midnight.
@@ -51,6 +53,8 @@ func (a *auditList) Run(ctx context.Context, g *globals) error {
 
 type auditVerify struct {
 	Task string `arg:"" optional:"" help:"Only this task."`
+
+	tenantFlag `embed:""`
 }
 
 func (auditVerify) Help() string {
@@ -83,10 +87,10 @@ func (a *auditVerify) Run(ctx context.Context, g *globals) error {
 	return definitionsErr
 }
 
-// verifyDefinitions passes for a server of an earlier release, which has no such chain.
+// verifyDefinitions passes for a server of an earlier release, which has no such chain, and for a tenant, whose chain it is not.
 func verifyDefinitions(ctx context.Context, g *globals) error {
 	for chain, err := range g.client().Verify(ctx, api.DefinitionsChain) {
-		if errors.Is(err, contracts.NotFound) {
+		if errors.Is(err, contracts.NotFound) || errors.Is(err, contracts.Forbidden) {
 			return nil
 		} else if err != nil {
 			return err

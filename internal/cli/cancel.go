@@ -18,24 +18,25 @@ type cancelCommand struct {
 	Agent  *string `env:"-" help:"Instead of one task: all of this agent's."`
 	User   *string `env:"-" help:"All of this end user's."`
 	Tool   *string `env:"-" help:"All with an open call to this tool or playbook."`
+	Tenant *string `env:"-" help:"All of this tenant's."`
 	DryRun bool    `env:"-" help:"List the tasks that match, and cancel none."`
 }
 
 func (cancelCommand) Help() string {
-	return "With several of --agent, --user and --tool, a task must match them all.\n\n" +
+	return "With several of --agent, --user, --tool and --tenant, a task must match them all.\n\n" +
 		"  callyard cancel task_019b…\n  callyard cancel --agent support --tool refund --dry-run\n  callyard cancel --user customer-17"
 }
 
 func (c *cancelCommand) Validate() error {
-	filters := slices.DeleteFunc([]*string{c.Agent, c.User, c.Tool}, func(filter *string) bool { return filter == nil })
+	filters := slices.DeleteFunc([]*string{c.Agent, c.User, c.Tool, c.Tenant}, func(filter *string) bool { return filter == nil })
 	switch {
 	case c.Task == "" && len(filters) == 0:
-		return errors.New("give a task's id, or choose tasks with --agent, --user or --tool")
+		return errors.New("give a task's id, or choose tasks with --agent, --user, --tool or --tenant")
 	case c.Task != "" && (len(filters) > 0 || c.DryRun):
-		return errors.New("a task's id goes with none of --agent, --user, --tool and --dry-run")
+		return errors.New("a task's id goes with none of --agent, --user, --tool, --tenant and --dry-run")
 	case slices.ContainsFunc(filters, func(filter *string) bool { return *filter == "" }):
 		// A script's unset variable must not widen the cancel.
-		return errors.New("--agent, --user and --tool cannot be empty")
+		return errors.New("--agent, --user, --tool and --tenant cannot be empty")
 	}
 	return nil
 }
@@ -59,7 +60,9 @@ func (c *cancelCommand) Run(ctx context.Context, g *globals) error {
 
 // cancelMany prints each task as it comes, since there may be minutes of them.
 func (c *cancelCommand) cancelMany(ctx context.Context, g *globals) error {
-	tasks := g.client().CancelTasks(ctx, api.CancelTasks{Agent: orEmpty(c.Agent), User: orEmpty(c.User), Tool: orEmpty(c.Tool), DryRun: c.DryRun})
+	tasks := g.client().CancelTasks(ctx, api.CancelTasks{
+		Agent: orEmpty(c.Agent), User: orEmpty(c.User), Tool: orEmpty(c.Tool), Tenant: orEmpty(c.Tenant), DryRun: c.DryRun,
+	})
 	if g.JSON {
 		return printLines(tasks)
 	}
@@ -71,7 +74,7 @@ func (c *cancelCommand) cancelMany(ctx context.Context, g *globals) error {
 			return err
 		}
 		count++
-		say(os.Stdout, "%s", strings.TrimSpace(fmt.Sprintf("%s  %-9s  %s  %s", task.ID, task.Was, text.Line(task.Agent), text.Line(task.User))))
+		say(os.Stdout, "%s", strings.TrimSpace(fmt.Sprintf("%s  %-9s  %s  %s  %s", task.ID, task.Was, text.Line(task.Agent), text.Line(task.User), text.Line(task.Tenant))))
 	}
 	switch {
 	case count == 0:

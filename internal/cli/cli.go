@@ -61,9 +61,20 @@ type globals struct {
 	Server string `placeholder:"URL" default:"http://127.0.0.1:8080" help:"The orchestrator (${default})."`
 	Key    string `placeholder:"KEY" help:"API key."`
 	JSON   bool   `help:"Print JSON."`
+
+	// tenant is set by a [tenantFlag].
+	tenant string
 }
 
 func (g *globals) client() *client.Client {
+	if g.tenant != "" {
+		return g.sharedClient().ForTenant(g.tenant)
+	}
+	return g.sharedClient()
+}
+
+// sharedClient is for what all tenants share, such as the policy.
+func (g *globals) sharedClient() *client.Client {
 	server := g.Server
 	if !strings.Contains(server, "://") {
 		server = "http://" + server

@@ -74,6 +74,10 @@ func printList[T any](g *globals, items iter.Seq2[T, error], limit int, heading 
 	if err != nil {
 		return err
 	}
+	return printTable(g, all, heading, row)
+}
+
+func printTable[T any](g *globals, all []T, heading string, row func(T) []any) error {
 	if g.JSON {
 		return printJSON(all)
 	}

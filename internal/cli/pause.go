@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -19,6 +20,8 @@ type pauseCommand struct {
 	Agent  []string `env:"-" placeholder:"NAME" help:"Calls by these agents: names or globs. With --tool, a call must match both."`
 	All    bool     `env:"-" help:"Every call."`
 	Reason string   `env:"-" required:"" help:"Why, for the audit trail and for whoever finds a call waiting."`
+
+	tenantFlag `embed:""`
 }
 
 func (pauseCommand) Help() string {
@@ -55,10 +58,15 @@ func describePause(pause api.Pause) string {
 	if len(pause.Agents) > 0 {
 		calls += " by " + strings.Join(pause.Agents, ", ")
 	}
+	if pause.Tenant != "" {
+		calls += " of the tenant " + pause.Tenant
+	}
 	return text.Line(calls)
 }
 
-type pausesCommand struct{}
+type pausesCommand struct {
+	tenantFlag `embed:""`
+}
 
 func (pausesCommand) Run(ctx context.Context, g *globals) error {
 	return printList(g, g.client().Pauses(ctx), 0, "ID\tHOLDS\tBY\tSINCE\tREASON", func(pause api.Pause) []any {
@@ -70,6 +78,8 @@ type resumeCommand struct {
 	Pause  string `arg:"" optional:"" help:"The pause's id."`
 	All    bool   `env:"-" help:"End every pause."`
 	Reason string `env:"-" help:"Why, for the audit trail."`
+
+	tenantFlag `embed:""`
 }
 
 func (resumeCommand) Help() string {
@@ -101,16 +111,22 @@ func (r *resumeCommand) resumeAll(ctx context.Context, g *globals) error {
 	if err != nil {
 		return err
 	}
+	var refusals error
 	for _, pause := range pauses {
-		// Someone else may have been quicker.
-		if _, err := g.client().Resume(ctx, pause.ID, r.Reason); err != nil && !errors.Is(err, contracts.NotFound) {
+		switch _, err := g.client().Resume(ctx, pause.ID, r.Reason); {
+		case errors.Is(err, contracts.Forbidden): // a tenant ends its own, even if not those above it
+			refusals = cmp.Or(refusals, err)
+			continue
+		case err != nil && !errors.Is(err, contracts.NotFound): // someone else may have been quicker
 			return err
 		}
 		if !g.JSON {
 			say(os.Stdout, "resumed %s", describePause(pause))
 		}
 	}
-	if g.JSON {
+	if refusals != nil {
+		return refusals
+	} else if g.JSON {
 		return printJSON(pauses)
 	} else if len(pauses) == 0 {
 		say(os.Stdout, "nothing is paused")

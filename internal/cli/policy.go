@@ -46,6 +46,8 @@ type policyReplay struct {
 	Since    timeFlag `default:"720h" placeholder:"TIME" help:"From this time: 2026-03-01, or 720h for that long ago (${default})."`
 	Until    timeFlag `placeholder:"TIME" help:"Before this time."`
 	Examples int      `env:"-" default:"5" help:"How many calls to show of each kind of change; 0 for all (${default})."`
+
+	tenantFlag `embed:""`
 }
 
 func (policyReplay) Help() string {
@@ -65,7 +67,7 @@ func (p *policyReplay) Run(ctx context.Context, g *globals) error {
 	if err != nil {
 		return err
 	}
-	inForce, err := ruleset.InForce(ctx, g.client())
+	inForce, err := ruleset.InForce(ctx, g.sharedClient())
 	if err != nil {
 		return err
 	}

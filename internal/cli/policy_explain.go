@@ -31,6 +31,7 @@ type madeUpCall struct {
 	Arguments string            `arg:"" optional:"" help:"With a tool: the arguments, as a JSON object."`
 	Agent     string            `env:"-" help:"The agent that makes the call."`
 	User      string            `env:"-" help:"The task's user."`
+	Tenant    string            `env:"-" help:"The task's tenant."`
 	Submitter string            `env:"-" help:"The name of the key that has submitted the task."`
 	Context   string            `env:"-" placeholder:"JSON" help:"The task's context."`
 	Untrusted bool              `env:"-" help:"The task has read the result of an untrusted tool."`
@@ -132,7 +133,7 @@ func (p *policyExplain) subject() (policy.Subject, error) {
 	taskContext, err := objectFlag("--context", p.Context)
 	return policy.Subject{
 		ID: "call_1", Tool: p.Call, Effect: cmp.Or(contracts.Effect(p.Effect), contracts.Write), Arguments: arguments,
-		Agent: p.Agent, User: p.User, Submitter: p.Submitter, Context: taskContext, Untrusted: p.Untrusted,
+		Agent: p.Agent, User: p.User, Tenant: p.Tenant, Submitter: p.Submitter, Context: taskContext, Untrusted: p.Untrusted,
 	}, errors.Join(argumentsErr, err)
 }
 
@@ -179,6 +180,9 @@ func (p *policyExplain) totals(ctx context.Context, c *client.Client, rules rule
 			return nil, fmt.Errorf("--total: %w", err)
 		}
 	}
+	if p.Tenant != "" {
+		c = c.ForTenant(p.Tenant)
+	}
 	shares, _ := rules.Shares(subject) // the verdict has the error
 	for _, share := range shares {
 		name := share.Total.Name
@@ -189,7 +193,7 @@ func (p *policyExplain) totals(ctx context.Context, c *client.Client, rules rule
 			if err != nil {
 				return nil, fmt.Errorf("%w; give the total with --total %s=0", err, name)
 			}
-			if total.Key == share.Key || share.Key != "" {
+			if total.Tenant == p.Tenant && (total.Key == share.Key || share.Key != "") {
 				totals[name], _ = decimal.NewFromString(string(total.Value))
 			}
 		}

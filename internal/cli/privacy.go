@@ -9,6 +9,8 @@ import (
 
 type exportCommand struct {
 	User string `arg:"" help:"The end user."`
+
+	tenantFlag `embed:""`
 }
 
 func (e *exportCommand) Run(ctx context.Context, g *globals) error {
@@ -19,6 +21,8 @@ func (e *exportCommand) Run(ctx context.Context, g *globals) error {
 type eraseCommand struct {
 	Task string `xor:"what" required:"" env:"-" help:"One task."`
 	User string `xor:"what" required:"" env:"-" help:"Every task of this end user."`
+
+	tenantFlag `embed:""`
 }
 
 func (e *eraseCommand) Run(ctx context.Context, g *globals) (err error) {

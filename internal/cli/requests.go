@@ -16,6 +16,8 @@ type requestsCommand struct {
 	Status string `help:"open (the default), approved, rejected, answered, closed, edited, expired, settled, withdrawn or all."`
 	Kind   string `help:"approval, confirmation, question, handoff or outcome."`
 	Task   string `help:"Only this task's requests."`
+
+	tenantFlag `embed:""`
 }
 
 func (r *requestsCommand) Run(ctx context.Context, g *globals) error {
@@ -28,7 +30,8 @@ func (r *requestsCommand) Run(ctx context.Context, g *globals) error {
 		return nil
 	}
 	requests := g.client().Requests(ctx, client.RequestFilter{Status: api.RequestStatus(r.Status), Kind: api.RequestKind(r.Kind), Task: r.Task})
-	return printList(g, requests, 0, "ID\tKIND\tSTATUS\tTASK\tSUMMARY", func(request api.Request) []any {
+	tenantOf := func(request api.Request) string { return request.Tenant }
+	return printWithTenants(g, requests, 0, "ID\tKIND\tSTATUS\tTASK\tSUMMARY", tenantOf, func(request api.Request) []any {
 		if request.Escalation.Reached {
 			request.Summary = "[escalated to " + request.Escalation.Role + "] " + request.Summary
 		}

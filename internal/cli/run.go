@@ -18,6 +18,8 @@ type origin struct {
 	Context  string `placeholder:"JSON" help:"An object of facts that the backend vouches for."`
 	TimeZone string `placeholder:"ZONE" help:"The user's time zone, such as Europe/Berlin."`
 	DryRun   bool   `help:"Show the calls that are not read, and run none of them."`
+
+	tenantFlag `embed:""`
 }
 
 func (o origin) parse() (api.Origin, error) {
@@ -124,6 +126,7 @@ func (s *sendCommand) Run(ctx context.Context, g *globals) error {
 	if err != nil {
 		return err
 	}
+	g.tenant = before.Tenant // a file must be its task's tenant's
 	message, err := s.compose(ctx, g.client())
 	if err != nil {
 		return err

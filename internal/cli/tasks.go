@@ -16,11 +16,14 @@ type tasksCommand struct {
 	Agent  string `help:"Only this agent's tasks."`
 	User   string `help:"Only this end user's tasks."`
 	Limit  int    `default:"50" help:"How many to list; 0 lists all."`
+
+	tenantFlag `embed:""`
 }
 
 func (t *tasksCommand) Run(ctx context.Context, g *globals) error {
 	tasks := g.client().Tasks(ctx, client.TaskFilter{Status: api.Status(t.Status), Agent: t.Agent, User: t.User})
-	return printList(g, tasks, t.Limit, "ID\tSTATUS\tAGENT\tUSER\tSTARTED\tNOW", func(task api.Task) []any {
+	tenantOf := func(task api.Task) string { return task.Tenant }
+	return printWithTenants(g, tasks, t.Limit, "ID\tSTATUS\tAGENT\tUSER\tSTARTED\tNOW", tenantOf, func(task api.Task) []any {
 		now := api.Text(task.Output)
 		switch {
 		case len(task.WaitingFor) > 0:

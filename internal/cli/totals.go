@@ -12,6 +12,8 @@ type totalsCommand struct {
 	Name  string `arg:"" optional:"" help:"Only this total."`
 	Per   string `env:"-" placeholder:"KEY" help:"Only this key, such as one user."`
 	Limit int    `env:"-" default:"1000" help:"At most this many rows; 0 for all."`
+
+	tenantFlag `embed:""`
 }
 
 func (totalsCommand) Help() string {
@@ -20,7 +22,8 @@ func (totalsCommand) Help() string {
 
 func (t *totalsCommand) Run(ctx context.Context, g *globals) error {
 	totals := g.client().Totals(ctx, client.TotalFilter{Name: t.Name, Key: t.Per})
-	return printList(g, totals, t.Limit, "TOTAL\tPER\tVALUE", func(total api.Total) []any {
+	tenantOf := func(total api.Total) string { return total.Tenant }
+	return printWithTenants(g, totals, t.Limit, "TOTAL\tPER\tVALUE", tenantOf, func(total api.Total) []any {
 		key, value := total.Key, string(total.Value)
 		if total.Forgotten {
 			key = "(forgotten)"

@@ -18,6 +18,8 @@ type usageCommand struct {
 	Until dayFlag `env:"-" placeholder:"DAY" help:"The last day that counts."`
 	Agent string  `env:"-" help:"Only this agent's tasks."`
 	User  string  `env:"-" help:"Only this end user's tasks."`
+
+	tenantFlag `embed:""`
 }
 
 func (usageCommand) Help() string {
@@ -40,7 +42,8 @@ func (f *dayFlag) UnmarshalText(text []byte) error {
 
 func (u *usageCommand) Run(ctx context.Context, g *globals) error {
 	totals := g.client().Usage(ctx, client.UsageFilter{By: u.By, Since: u.Since.day, Until: u.Until.day, Agent: u.Agent, User: u.User})
-	return printList(g, totals, 0, strings.ToUpper(u.By)+"\tREPLIES\tTOKENS IN\tCACHED\tTOKENS OUT\tCOST", func(total api.UsageTotal) []any {
+	heading, tenantOf := strings.ToUpper(u.By)+"\tREPLIES\tTOKENS IN\tCACHED\tTOKENS OUT\tCOST", func(total api.UsageTotal) string { return total.Tenant }
+	return printWithTenants(g, totals, 0, heading, tenantOf, func(total api.UsageTotal) []any {
 		if total.Forgotten {
 			total.Key = "(forgotten)"
 		}

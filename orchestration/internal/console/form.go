@@ -16,7 +16,7 @@ import (
 const maxFormBytes = 3 * httpkit.MaxBodyBytes
 
 // maxCharacters are the limits that the API's schemas set on the same fields.
-var maxCharacters = map[string]int{"comment": 4096, "user": 256}
+var maxCharacters = map[string]int{"comment": 4096, "user": 256, "tenant": 256}
 
 var crossOrigin = http.NewCrossOriginProtection()
 

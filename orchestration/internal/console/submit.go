@@ -35,7 +35,7 @@ func (c *console) submit(r *pageRequest) error {
 		Agent: r.field("agent"), NewMessage: api.NewMessage{Input: r.field("input")},
 		Origin: api.Origin{
 			User: strings.TrimSpace(r.field("user")), TimeZone: strings.TrimSpace(r.field("time_zone")),
-			Context: context, DryRun: r.field("dry_run") != "",
+			Tenant: strings.TrimSpace(r.field("tenant")), Context: context, DryRun: r.field("dry_run") != "",
 		},
 	})
 	if err != nil {

@@ -61,7 +61,12 @@ func (c *console) taskList(r *pageRequest) error {
 	if evaluations != "too" {
 		filter.Evaluation = new(evaluations == "only")
 	}
-	list, err := c.Query.Tasks(r.Context(), filter, query.Page{Cursor: r.query("cursor"), Limit: pageSize})
+	tenant := strings.TrimSpace(r.query("tenant"))
+	by, err := r.viewer.ActingFor(tenant)
+	if err != nil {
+		return err
+	}
+	list, err := c.Query.Tasks(by.Scope(r.Context()), filter, query.Page{Cursor: r.query("cursor"), Limit: pageSize})
 	if err != nil {
 		return err
 	}
@@ -75,6 +80,7 @@ func (c *console) taskList(r *pageRequest) error {
 	if err != nil {
 		return err
 	}
+	anyTenant := tenant != "" || slices.ContainsFunc(list.Items, func(t api.Task) bool { return t.Tenant != "" })
 	return r.render("tasks", "Tasks", struct {
 		Tasks               []titledTask
 		Filter              query.TaskFilter
@@ -82,9 +88,10 @@ func (c *console) taskList(r *pageRequest) error {
 		Agents              []api.Agent
 		Evaluations         string
 		MayChoose, MayStart bool
-		Next                string
+		Next, Tenant        string
+		ShowsTenants        bool
 	}{
 		tasks, filter, []api.Status{api.Running, api.Waiting, api.Completed, api.Failed, api.Cancelled}, agents.Items,
-		evaluations, mayChoose, r.viewer.Needs(access.Submit) == nil, r.withQuery("cursor", list.Next),
+		evaluations, mayChoose, r.viewer.Needs(access.Submit) == nil, r.withQuery("cursor", list.Next), tenant, anyTenant && r.viewer.Tenant == "",
 	})
 }

@@ -59,7 +59,7 @@ func (s *server) taskRoutes() {
 	route(s, access.Cancel, huma.Operation{OperationID: "cancel-task", Method: http.MethodPost, Path: "/v1/tasks/{id}/cancel",
 		Summary: "Stop work on the latest message", Metadata: orEvaluator}, s.cancelTask)
 	route(s, access.Cancel, huma.Operation{OperationID: "cancel-tasks", Method: http.MethodPost, Path: "/v1/cancellations",
-		Summary: "Cancel the tasks of an agent, a user or a tool, a page at a time", Metadata: orEvaluator}, s.cancelTasks)
+		Summary: "Cancel the tasks of an agent, a user, a tool or a tenant, a page at a time", Metadata: orEvaluator}, s.cancelTasks)
 	route(s, access.ReadTasks, huma.Operation{OperationID: "get-task", Method: http.MethodGet, Path: "/v1/tasks/{id}",
 		Summary: "Get a task", Metadata: orEvaluator}, s.getTask)
 	route(s, access.ReadTasks, huma.Operation{OperationID: "list-tasks", Method: http.MethodGet, Path: "/v1/tasks",

@@ -15,6 +15,8 @@ export interface UploadOptions extends RequestOptions {
   name?: string;
   /** The default is the type of a `Blob`. Without one, the orchestrator tells it from the bytes. */
   contentType?: string;
+  /** That of the task which is to take it. The default is the key's. */
+  tenant?: string;
 }
 
 export type DownloadedFile = FileInfo & { data: Uint8Array };
@@ -29,9 +31,9 @@ export async function upload(transport: Transport, data: Blob | Uint8Array, opti
   if (body.size > largestFile) {
     throw new CallyardError("too_large", `a file may have ${largestFile / mebibyte} MiB, and this has ${body.size} bytes`);
   }
-  const { name = (body as { name?: string }).name, contentType, signal, retries } = options;
+  const { name = (body as { name?: string }).name, contentType, tenant, signal, retries } = options;
   const headers: Record<string, string> = contentType ? { "Content-Type": contentType } : {};
-  const request = { method: "POST", address: address("/v1/files", {}, { name }), headers, body, signal, retries };
+  const request = { method: "POST", address: address("/v1/files", {}, { name, tenant }), headers, body, signal, retries };
   // A second copy does no harm: a file that no task takes is removed.
   return transport.send({ ...request, repeatable: true, grace: (body.size / mebibyte) * timePerMebibyte }, transport.readJSON<FileInfo>);
 }

@@ -49,14 +49,14 @@ class AsyncRecords(AsyncConnection):
         """Yield the state of one task's chain of events, or of every task's."""
         return self._list(Chain, route("audit", "chains"), task=task)
 
-    def export(self, user: str) -> AsyncIterator[ExportedTask]:
+    def export(self, user: str, *, tenant: str | None = None) -> AsyncIterator[ExportedTask]:
         """Yield all that is stored of an end user's tasks."""
-        return self._list(ExportedTask, route("users", user, "export"))
+        return self._list(ExportedTask, route("users", user, "export"), tenant=tenant)
 
     async def erase(self, task: str) -> Task:
         """Cancel a task's open work, and remove its content. While erasure_pending is set, the bytes are stored."""
         return Task.model_validate(await self.fetch("DELETE", route("tasks", task)))
 
-    async def erase_user(self, user: str) -> Erasure:
+    async def erase_user(self, user: str, *, tenant: str | None = None) -> Erasure:
         """Erase all of an end user's tasks. While pending is set, the bytes are stored."""
-        return Erasure.model_validate(await self.fetch("DELETE", route("users", user)))
+        return Erasure.model_validate(await self.fetch("DELETE", route("users", user), query={"tenant": tenant}))

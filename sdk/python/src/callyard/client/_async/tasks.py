@@ -18,6 +18,7 @@ class AsyncTasks(AsyncWaiting):
         *,
         files: Sequence[File | str] = (),
         user: str | None = None,
+        tenant: str | None = None,
         context: Mapping[str, Any] | None = None,
         time_zone: str | None = None,
         tool_choice: ToolChoice | None = None,
@@ -28,7 +29,7 @@ class AsyncTasks(AsyncWaiting):
     ) -> Task:
         """Start a conversation, and wait up to so many seconds for it to stop running."""
         body = given(agent=agent, input=input, files=_ids(files), user=user, context=context, time_zone=time_zone)
-        body |= given(tool_choice=tool_choice, dry_run=dry_run, evaluation=evaluation)
+        body |= given(tenant=tenant, tool_choice=tool_choice, dry_run=dry_run, evaluation=evaluation)
         return await self._start(route("tasks"), body, wait, idempotency_key)
 
     async def call(
@@ -37,6 +38,7 @@ class AsyncTasks(AsyncWaiting):
         arguments: Mapping[str, Any] | None = None,
         *,
         user: str | None = None,
+        tenant: str | None = None,
         context: Mapping[str, Any] | None = None,
         time_zone: str | None = None,
         dry_run: bool | None = None,
@@ -44,7 +46,8 @@ class AsyncTasks(AsyncWaiting):
         idempotency_key: str | None = None,
     ) -> Task:
         """Run one tool or playbook with no model. The task's output is the result."""
-        body = given(tool=tool, arguments=arguments, user=user, context=context, time_zone=time_zone, dry_run=dry_run)
+        body = given(tool=tool, arguments=arguments, user=user, tenant=tenant, context=context)
+        body |= given(time_zone=time_zone, dry_run=dry_run)
         return await self._start(route("calls"), body, wait, idempotency_key)
 
     async def send(
@@ -89,10 +92,11 @@ class AsyncTasks(AsyncWaiting):
         status: str | None = None,
         agent: str | None = None,
         user: str | None = None,
+        tenant: str | None = None,
         evaluation: bool | None = None,
     ) -> AsyncIterator[Task]:
         """Yield tasks, newest first. A large result is an excerpt here."""
-        return self._list(Task, route("tasks"), status=status, agent=agent, user=user, evaluation=evaluation)
+        return self._list(Task, route("tasks"), status=status, agent=agent, user=user, tenant=tenant, evaluation=evaluation)
 
     async def result(self, task: str, call: str) -> Any:
         """Return the whole result of a call, of which an event may hold only an excerpt."""

@@ -11,13 +11,16 @@ from .connection import SyncConnection
 
 
 class SyncFiles(SyncConnection):
-    def upload(self, data: bytes, *, name: str | None = None, content_type: str | None = None) -> File:
+    def upload(
+        self, data: bytes, *, name: str | None = None, content_type: str | None = None, tenant: str | None = None
+    ) -> File:
         """Store up to 32 MiB for a message or a call. Callyard tells images and PDFs by their bytes."""
         if not isinstance(data, bytes):
             raise TypeError(f"upload() takes the file's bytes, not a {type(data).__name__}")
         headers = {b"Content-Type": header("content_type", content_type)} if content_type else {}
+        query = {"name": name, "tenant": tenant}
         # A repeat is harmless: a file that no task takes is removed after a day.
-        response = self._send(self._request("POST", route("files"), {"name": name}, headers, data))
+        response = self._send(self._request("POST", route("files"), query, headers, data))
         return File.model_validate(_answers.content(response))
 
     def download(self, file: str) -> tuple[File, bytes]:
