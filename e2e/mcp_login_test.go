@@ -43,8 +43,8 @@ func TestAWorkerLogsInToAnMCPServerAndPassesOnItsProgress(t *testing.T) {
 	// The first attempt meets a token that has ended early, and the write still runs.
 	double.Expire()
 	task := w.call("export", `{}`)
-	w.eventually(func() bool { return len(events[api.CallProgress](w, task)) > 0 })
-	assert.Equal(t, "1 of 4", event[api.CallProgress](w, task).Text)
+	w.eventually(func() bool { return len(events[*api.CallProgress](w, task)) > 0 })
+	assert.Equal(t, "1 of 4", event[*api.CallProgress](w, task).Text)
 	close(release)
 	assert.Equal(t, "dana with Bearer [secret]", w.output(task))
 	assert.Equal(t, 1, double.Count("refresh_token"))
