@@ -86,6 +86,7 @@ linters:
             - callyard.dev/callyard/orchestration/internal/definition$
             - callyard.dev/callyard/orchestration/internal/delivery$
             - callyard.dev/callyard/orchestration/internal/evaluation$
+            - callyard.dev/callyard/orchestration/internal/link$
             - callyard.dev/callyard/orchestration/internal/model$
             - callyard.dev/callyard/orchestration/internal/model/fields$
             - callyard.dev/callyard/orchestration/internal/need$

@@ -51,6 +51,9 @@ func (d *devCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
+	if err := addDevKey(&file, d.Data); err != nil {
+		return fmt.Errorf("--data: %w", err)
+	}
 
 	listener, err := loopback.Listen(d.Listen)
 	if err != nil {

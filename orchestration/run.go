@@ -95,6 +95,7 @@ func run(ctx context.Context, s setup) error {
 	if err != nil {
 		return err
 	}
+	defer core.Connections.Wait()
 	sweeps := sweeper{s.file, store, core, backlog, outbox, temporal, self, monitor}.all()
 	defer inBackground(ctx, monitor.Run, func(ctx context.Context) { outbox.Run(ctx, sweeps...) })()
 

@@ -57,6 +57,8 @@ func (s sweeper) ofTheLeader() []relay.Sweep {
 		{Name: "new totals", Run: tasks.CountTotals},
 		{Name: "windows", Run: tasks.ExpireTotals},
 		{Name: "early outcomes", Run: tasks.DropEarlyOutcomes},
+		{Name: "consents", Run: s.store.DropOldConsents},
+		{Name: "connection keys", Run: s.core.Connections.Reseal},
 		{Name: "request counts", Run: s.store.AddUpRequestCounts},
 		{Name: "backlog", Run: func(ctx context.Context) error {
 			lost, err := s.backlog.Restore(ctx, s.store)

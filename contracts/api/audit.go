@@ -41,6 +41,7 @@ type ExportedFile struct {
 
 // Erasure says how many tasks were erased.
 type Erasure struct {
-	Tasks   int  `json:"tasks"`
-	Pending bool `json:"pending,omitempty" doc:"Another program is reading the SQLite file, or the bucket of the files does not answer, so erased bytes are still stored. They go as soon as they can. Erase again to check."`
+	Tasks       int  `json:"tasks"`
+	Connections int  `json:"connections,omitempty" doc:"How many of the user's connections were removed."`
+	Pending     bool `json:"pending,omitempty" doc:"Another program is reading the SQLite file, or the bucket of the files does not answer, so erased bytes are still stored. They go as soon as they can. Erase again to check."`
 }

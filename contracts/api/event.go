@@ -30,7 +30,7 @@ func EventTypes() []EventData {
 		&CallProposed{}, &CallPreviewed{}, &CallEdited{}, &CallQueued{}, &AttemptStarted{}, &AttemptEnded{}, &CallResult{}, &CallSettled{},
 		&CallJudged{}, &CallHeld{}, &CallVerified{}, &CallAccepted{}, &CallProgress{}, &CallReported{},
 		&RequestOpened{}, &DecisionMade{}, &RequestClosed{}, &DefinitionChanged{}, &PauseStarted{}, &PauseEnded{},
-		&RequestEscalated{}, &RequestExpiring{},
+		&RequestEscalated{}, &RequestExpiring{}, &ConnectionChanged{},
 		&TaskCompleted{}, &TaskFailed{}, &TaskCancelled{}, &TaskErased{}, &UndoStarted{}, &TriggerFired{},
 	}
 }

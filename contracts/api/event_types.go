@@ -98,6 +98,9 @@ type RequestOpened struct {
 	Choices []string `json:"choices,omitempty"`
 	Reason  string   `json:"reason,omitempty"`
 
+	Connection string `json:"connection,omitempty"`
+	Link       string `json:"link,omitempty" doc:"Where the user connects an account."`
+
 	ToolQuestion *ToolQuestion `json:"tool_question,omitempty"`
 }
 

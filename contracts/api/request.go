@@ -21,6 +21,8 @@ const (
 	KindHandoff RequestKind = "handoff"
 	// KindOutcome asks what became of a call that may have had its effect.
 	KindOutcome RequestKind = "outcome"
+	// KindConnection asks the task's own user to connect an account. It takes Reject, and closes by itself once their token is stored.
+	KindConnection RequestKind = "connection"
 )
 
 // RequestStatus is open, or says how the request closed.
@@ -32,6 +34,7 @@ const (
 	Approved  RequestStatus = "approved"
 	Rejected  RequestStatus = "rejected"
 	Answered  RequestStatus = "answered"
+	Connected RequestStatus = "connected"
 	Closed    RequestStatus = "closed"
 	Edited    RequestStatus = "edited"
 	Expired   RequestStatus = "expired"
@@ -55,6 +58,9 @@ type Request struct {
 	Editable  []string        `json:"editable,omitzero" doc:"The only arguments that a decision may change. If it is absent, all may be."`
 
 	ToolQuestion *ToolQuestion `json:"tool_question,omitempty" doc:"Set if the call's tool asks the question. It takes an answer that fits, or reject."`
+
+	Connection string `json:"connection,omitempty" doc:"For the kind connection: the one for which the user has no token."`
+	Link       string `json:"link,omitempty" doc:"Where the user connects it. Absent if only a backend can store its tokens."`
 
 	Files []contracts.File `json:"files,omitempty" doc:"The files that the arguments name. Whoever may read the request may read them."`
 

@@ -84,6 +84,7 @@ type Wait struct {
 	Tool       string    `json:"tool,omitempty"`
 	Call       string    `json:"call,omitempty"`
 	Request    string    `json:"request,omitempty"`
+	Link       string    `json:"link,omitempty" doc:"Where the user connects an account."`
 	Pause      string    `json:"pause,omitempty" doc:"The pause that holds the call."`
 	Holder     string    `json:"holder,omitempty" doc:"The call that holds the lock."`
 	HolderTask string    `json:"holder_task,omitempty"`

@@ -28,6 +28,7 @@ const (
 	Evaluate        Right = "run evaluations"
 	Pause           Right = "pause or resume calls"
 	Cancel          Right = "cancel tasks"
+	Connect         Right = "manage users' connections"
 	UseMCP          Right = "submit calls by MCP"
 )
 
@@ -52,14 +53,14 @@ const (
 )
 
 var roles = map[string]map[Right]Reach{
-	Submitter: {Submit: Own, UseMCP: Own, Cancel: Own, ReadTasks: Own, ReadRequests: Own, Answer: Own, ReadCatalog: All},
+	Submitter: {Submit: Own, UseMCP: Own, Cancel: Own, ReadTasks: Own, ReadRequests: Own, Answer: Own, Connect: All, ReadCatalog: All},
 	Approver:  {ReadRequests: All, Decide: All, ReadCatalog: All},
 	Auditor:   {ReadTasks: All, ReadRequests: All, Audit: All, ReadDefinitions: All, ReadCatalog: All},
 	Editor:    {EditPlaybooks: All, ReadDefinitions: All, ReadCatalog: All},
 	Evaluator: {Evaluate: Own, ReadCatalog: All},
 	Admin: {
 		Submit: All, UseMCP: Own, ReadTasks: All, ReadRequests: All, Decide: All, Answer: All, Audit: All, Erase: All,
-		ReadDefinitions: All, EditPlaybooks: All, Configure: All, ReadCatalog: All, Evaluate: All, Pause: All, Cancel: All,
+		ReadDefinitions: All, EditPlaybooks: All, Configure: All, ReadCatalog: All, Evaluate: All, Pause: All, Cancel: All, Connect: All,
 	},
 }
 

@@ -22,12 +22,14 @@ var checks = []func(Proposer, *Proposal){
 var stages = []stage{
 	skipCallyardsOwn,
 	denyEarly,
+	checkConnection,
 	requireWorkers,
 	catchRepeats,
 	gatherFacts,
 	readTotals,
 	applyPolicy,
 	previewDryRun,
+	awaitConnection,
 	seekConsent,
 	awaitTurn,
 }

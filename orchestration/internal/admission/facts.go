@@ -11,9 +11,11 @@ func gatherFacts(j *judgement) (last bool) {
 		return j.deny(err)
 	case wanted == nil:
 		return false
-	case awaitTurn(j):
+	}
+	switch hasThem := j.Call.HasFacts(wanted) && factsWillDo(j); {
+	case !hasThem && awaitFactConnections(j, wanted), awaitTurn(j):
 		return true
-	case j.Call.HasFacts(wanted) && factsWillDo(j):
+	case hasThem:
 		return false
 	}
 	j.verdict.LookUps = wanted

@@ -25,6 +25,9 @@ type Task interface {
 	IdenticalCalls(to call.Call, since int64) []call.Call
 	// Total says where a total stands for a key, apart from one call.
 	Total(total policy.CompiledTotal, key, apartFrom string) Standing
+	// Connection returns one of the orchestrator's file, and HasToken says whether the task's user has connected it.
+	Connection(name string) (_ definition.Connection, known bool)
+	HasToken(connection string) bool
 	// Pause returns one that holds the call, or nil.
 	Pause(of call.Call) *api.Pause
 	// JoinLines puts the call in line for each value, and out of any other. It returns what the call must wait for, if anything.

@@ -24,7 +24,9 @@ func skipCallyardsOwn(j *judgement) (last bool) {
 		return false
 	}
 	j.verdict.Consent = j.Call.Consent
-	awaitResume(j)
+	if !checkConnection(j) && !awaitConnection(j) {
+		awaitResume(j)
+	}
 	return true
 }
 

@@ -1,6 +1,6 @@
 // Package call is the life of a call as one pure function, [Step].
 //
-//	facts, approval, held
+//	facts, connection, approval, held
 //	      ▲  │
 //	      │  ▼
 //	    proposed ─► queued ─► running ───────────────► ended
@@ -35,6 +35,7 @@ const (
 	Held         State = "held"
 	Confirmation State = "confirmation"
 	Approval     State = "approval"
+	Connection   State = "connection"
 	Queued       State = "queued"
 	Running      State = "running"
 	Backoff      State = "backoff"
@@ -51,7 +52,7 @@ const (
 
 // WaitsToStart reports whether the call's next attempt is still to come.
 func (s State) WaitsToStart() bool {
-	return slices.Contains([]State{LookingUp, Held, Confirmation, Approval, Queued, Backoff}, s)
+	return slices.Contains([]State{LookingUp, Held, Connection, Confirmation, Approval, Queued, Backoff}, s)
 }
 
 // Call is one use of a tool.
@@ -105,6 +106,8 @@ type Call struct {
 	Later        Later        `json:"later,omitzero"`
 	Progress     Progress     `json:"progress,omitzero"`
 	Dialogue     Dialogue     `json:"dialogue,omitzero"`
+	// Unconnected is the connection that the call has last waited for: its own, or that of one of its facts.
+	Unconnected string `json:"unconnected,omitempty"`
 	// Note is told to the call's caller together with its result.
 	Note string `json:"note,omitempty"`
 	// Edit is the vote of whoever changed the arguments, until the request that it counts on has been opened.
@@ -146,13 +149,14 @@ type Terms struct {
 	Sensitive    []string         `json:"sensitive,omitempty"`
 	Shortens     bool             `json:"shortens,omitempty"`
 	Callback     CallbackTerms    `json:"callback,omitzero"`
+	Connection   string           `json:"connection,omitempty"`
 }
 
 // TermsOf returns the terms under which a tool runs.
 func TermsOf(tool contracts.Tool) Terms {
 	return Terms{
 		tool.Effect, tool.Timeout, tool.QueueTimeout, tool.Attempts, tool.Backoff, tool.Summary, tool.Untrusted, tool.Sensitive,
-		tool.Shorten != "", callbackTermsOf(tool.Callback),
+		tool.Shorten != "", callbackTermsOf(tool.Callback), tool.Connection,
 	}
 }
 
@@ -163,6 +167,9 @@ type Attempt struct {
 	Outcome contracts.Outcome `json:"outcome,omitempty"`
 	// Finished says that the worker has reported; an attempt can be given up before that.
 	Finished bool `json:"finished,omitempty"`
+	// TokenVersion names the user's token that it was given. TokenRefused says that the service did not take that.
+	TokenVersion string `json:"token_version,omitempty"`
+	TokenRefused bool   `json:"token_refused,omitempty"`
 }
 
 // NextAttempt is the number of the attempt that is queued, or would be.
@@ -202,7 +209,7 @@ func (c Call) isLatest(claim contracts.Claim) bool {
 }
 
 func (c Call) waitsForPerson() bool {
-	return slices.Contains([]State{Confirmation, Approval, Unknown, Question, Handoff}, c.State) && !c.Verifying() || c.ToolAsks()
+	return slices.Contains([]State{Connection, Confirmation, Approval, Unknown, Question, Handoff}, c.State) && !c.Verifying() || c.ToolAsks()
 }
 
 // inDoubt reports whether the call may have changed something without saying so.

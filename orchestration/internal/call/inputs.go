@@ -28,6 +28,8 @@ func (in Decide) apply(m *machine) error {
 		return in.answerTool(m)
 	case m.State == Question || m.State == Handoff:
 		return in.answer(m)
+	case m.State == Connection:
+		return in.connection(m)
 	case m.State == Unknown:
 		return in.outcome(m)
 	default:
@@ -102,6 +104,8 @@ func (in Tick) apply(m *machine) error {
 	case m.expired() && (m.State == Question || m.State == Handoff):
 		m.closeAs = api.Expired
 		m.fail(contracts.Errorf(contracts.Expired, "Nobody answered within %s, so the request expired.", m.Due.Sub(m.Since)))
+	case m.expired() && m.State == Connection:
+		m.expireConnection()
 	case m.expired():
 		m.closeAs = api.Expired
 		m.giveUp(contracts.Errorf(contracts.Expired,

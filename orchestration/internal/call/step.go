@@ -118,7 +118,7 @@ func (m *machine) enter(state State, lasts time.Duration) {
 		m.Due = m.now.Add(lasts)
 	}
 	switch state {
-	case Held, Confirmation, Approval, Backoff, Asking, Unknown:
+	case Held, Connection, Confirmation, Approval, Backoff, Asking, Unknown:
 		m.FactsAt, m.Refetches = time.Time{}, 0
 	case Ended:
 		m.release()
@@ -181,7 +181,7 @@ func (m *machine) abandon(cause *contracts.Error) {
 // retryOrGiveUp follows an attempt that did not say how the call ends.
 func (m *machine) retryOrGiveUp(outcome contracts.Outcome, cause *contracts.Error, notBefore time.Duration) {
 	safe := outcome == contracts.NoEffect || m.Effect != contracts.Write
-	used := m.countedAttempts()
+	used := m.countedAttempts() - m.tokenRefusals()
 	if !safe || m.Cancelled || used >= m.MaxAttempts {
 		m.giveUp(cause)
 		return

@@ -18,6 +18,7 @@ type Verdict struct {
 	Refusal       *contracts.Error
 	// Preview ends the call as a dry run does.
 	Preview bool
+	Connect Connect
 	Consent Consent
 	// Changes make the votes so far lapse.
 	Changes []api.FactChange
@@ -82,6 +83,8 @@ func (m *machine) follow(v Verdict) {
 	case v.Preview:
 		m.do(Record{&api.CallPreviewed{Tool: m.Tool, Arguments: m.Arguments, NeedsApproval: v.Consent.Approve, Reason: v.Consent.Reason}})
 		m.succeed(jsonx.Must("Dry run: this call is valid, and was NOT run. Do not repeat it, and do not say that it has happened."))
+	case v.Connect.Name != "":
+		m.awaitConnection(v.Connect)
 	case v.LookUps != nil:
 		m.lookUpFacts(v.LookUps)
 	case m.seekConsent(v):

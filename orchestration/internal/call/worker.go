@@ -76,6 +76,8 @@ func (in Finish) apply(m *machine) error {
 		m.awaitAnswers(in.Questions, in.State)
 	case in.Outcome == contracts.Failed:
 		m.fail(in.Error)
+	case m.State == Running && in.Outcome == contracts.NoEffect && in.TokenRefused && m.Connection != "":
+		m.retryWithNewToken(in.Error)
 	case m.State == Running || in.Outcome == contracts.NoEffect:
 		m.retryOrGiveUp(in.Outcome, in.Error, in.RetryAfter.Duration())
 	}

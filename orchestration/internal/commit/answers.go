@@ -34,6 +34,8 @@ func (tx *Tx) answer(missing need.Need) (need.Answer, error) {
 		return n.With(tx.LockLine(n.Value))
 	case need.CallbackKey:
 		return n.With(tx.LockCallbackKey(n.Tool, n.Key))
+	case need.Token:
+		return n.With(tx.LockIfNoToken(record.Account{Tenant: n.Tenant, User: n.User, Name: n.Connection}))
 	case need.NewVersion:
 		return n.With(tx.StoreVersion(n.Kind, n.Name, json.RawMessage(n.Source)))
 	}
@@ -60,6 +62,10 @@ func (c *Committer) read(ctx context.Context, r record.Reader, task string, miss
 		return n.With(r.CountWorkers(ctx, n.Tool))
 	case need.DailyCost:
 		return n.With(r.DailyCost(ctx, n.Account, n.OfUser))
+	case need.Token: // a no needs the lock, and a yes is checked again at the start
+		if has, err := r.HasToken(ctx, record.Account{Tenant: n.Tenant, User: n.User, Name: n.Connection}); has || err != nil {
+			return n.With(has, err)
+		}
 	case need.Definition:
 		return n.With(c.Catalog.Version(ctx, r, n.Ref))
 	}

@@ -25,6 +25,8 @@ type Committer struct {
 	Record  *record.Store
 	Catalog *catalog.Catalog
 	Models  round.Models
+	// Connections are those of the orchestrator's file.
+	Connections map[string]definition.Connection
 	// HealthySince says since when SQL and NATS have worked without a break. It is zero during an outage.
 	HealthySince func() time.Time
 	// PublicURL is where a service reaches the orchestrators.
@@ -110,7 +112,7 @@ func (c *Committer) decide(
 	ctx context.Context, open state.Open, inForce definition.Set, input lifecycle.Input, now *time.Time, answer func(need.Need) (need.Answer, error),
 ) (lifecycle.Outcome, error) {
 	env := lifecycle.Env{
-		HealthySince: c.HealthySince(), Definitions: inForce, Models: c.Models, Answers: need.Answers{},
+		HealthySince: c.HealthySince(), Definitions: inForce, Models: c.Models, Connections: c.Connections, Answers: need.Answers{},
 		Trace: tracing.Parent(ctx), BeginSpan: tracing.Begin, WebhookEndpoints: c.WebhookEndpoints, PublicURL: c.PublicURL,
 	}
 	ids := mintedIDs{}

@@ -92,7 +92,8 @@ func (s *Series) await(calls []call.Call) {
 	r.calls = map[string]awaitedCall{}
 	for i := range calls {
 		next := &calls[i]
-		if next.State != call.Queued && next.State != call.Running {
+		// The reports about a call that needs its user's token go through the commands, which have it.
+		if next.State != call.Queued && next.State != call.Running || next.Connection != "" {
 			continue
 		}
 		awaited, already := before[next.ID]

@@ -10,6 +10,7 @@ import (
 
 	"callyard.dev/callyard/internal/configfile"
 	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/connection"
 	"callyard.dev/callyard/orchestration/internal/webhook"
 )
 
@@ -23,6 +24,9 @@ type File struct {
 	AllowApply bool              `json:"allow_apply" doc:"Let apply change the agents, policies, totals, playbooks and triggers of this file."`
 	Auth       access.Config     `json:"auth"`
 	Webhooks   webhook.Endpoints `json:"webhooks"`
+	// Connections are the outside services at which users have their own accounts.
+	Connections    connection.Configs `json:"connections" doc:"Outside services whose tools run with each user's own token."`
+	ConnectionKeys []string           `json:"connection_keys" doc:"They encrypt the users' tokens. The first seals, and all open."`
 	// PublicURL is where people reach the orchestrator, for links and for signing in.
 	PublicURL string `json:"public_url"`
 	Limits    struct {
@@ -62,6 +66,7 @@ func Load(name string) (File, error) {
 	f.Embeddings.check(source)
 	checkAuth(source, f.Auth)
 	checkWebhooks(source, f.Webhooks)
+	checkConnections(source, f)
 	checkBucket(source, f.Files.Bucket)
 	if f.PublicURL = strings.TrimRight(f.PublicURL, "/"); f.PublicURL != "" {
 		checkURL(source, configfile.Path{"public_url"}, f.PublicURL)

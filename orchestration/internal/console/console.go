@@ -46,6 +46,9 @@ func Routes(config Config) map[string]http.Handler {
 		"GET /sign-in/callback": c.finishOIDCSignIn,
 		"POST /sign-out":        c.signedIn(c.signOut),
 
+		"GET /connect/{id}":                c.beginConsent,
+		"GET /connections/{name}/callback": c.finishConsent,
+
 		"GET /{$}":            c.signedIn(c.home),
 		"GET /requests/{id}":  c.needsOrEvaluates(access.ReadRequests, c.requestPage),
 		"POST /requests/{id}": c.needsOrEvaluates(access.ReadRequests, c.decide),

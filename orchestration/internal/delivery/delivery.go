@@ -18,7 +18,7 @@ type Delivery struct {
 	Offer   *Offer   `json:"offer,omitempty"`
 	Signal  *Signal  `json:"signal,omitempty"`
 	Webhook *Webhook `json:"webhook,omitempty"`
-	// Handover names a task one of whose calls has come first in the line for a lock.
+	// Handover names a task one of whose calls has come first in the line for a lock, or whose user has connected an account.
 	Handover string `json:"handover,omitempty"`
 }
 

@@ -55,14 +55,14 @@ func (toolChoices) Schema(huma.Registry) *huma.Schema {
 // describeInputs adds what the Go types of the routes cannot say.
 func describeInputs(spec *huma.OpenAPI) {
 	schemas := spec.Components.Schemas.Map()
-	for _, name := range []string{"NewTask", "NewMessage", "NewCall", "NewUndo", "Decision", "Apply", "Evaluation", "InlineTool", "CannedResult", "CancelTasks", "CallbackReport", "Fire"} {
+	for _, name := range []string{"NewTask", "NewMessage", "NewCall", "NewUndo", "Decision", "Apply", "Evaluation", "InlineTool", "CannedResult", "CancelTasks", "CallbackReport", "Fire", "Tokens", "Consent"} {
 		describeBody(schemas[name])
 	}
 	schemas["CallbackReport"].AdditionalProperties = true // an outcome must not be lost for a member that its sender adds
 	// A member that refers to a schema cannot add null to its type.
 	schemas["Evaluation"].Nullable = true
 	for _, path := range spec.Paths {
-		for _, op := range []*huma.Operation{path.Get, path.Post, path.Delete} {
+		for _, op := range []*huma.Operation{path.Get, path.Post, path.Put, path.Delete} {
 			if op == nil {
 				continue
 			}

@@ -30,8 +30,8 @@ func (s *server) requestRoutes() {
 func (s *server) listRequests(ctx context.Context, in *struct {
 	Paging
 	Tenanted
-	Status string `query:"status" default:"open" enum:"open,approved,rejected,answered,closed,edited,expired,settled,withdrawn,all"`
-	Kind   string `query:"kind" enum:"approval,confirmation,question,handoff,outcome"`
+	Status string `query:"status" default:"open" enum:"open,approved,rejected,answered,connected,closed,edited,expired,settled,withdrawn,all"`
+	Kind   string `query:"kind" enum:"approval,confirmation,question,handoff,outcome,connection"`
 	Task   string `query:"task"`
 }) (api.List[api.Request], error) {
 	filter := query.RequestFilter{Status: in.Status, Kind: in.Kind, Task: in.Task, Submitters: callerOf(ctx).onlySubmitters()}

@@ -52,6 +52,7 @@ func New(config Config) http.Handler {
 	s.undoRoutes()
 	s.callbackRoutes()
 	s.triggerRoutes()
+	s.connectionRoutes()
 	describeInputs(s.api.OpenAPI())
 
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })

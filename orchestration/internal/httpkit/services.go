@@ -3,6 +3,7 @@ package httpkit
 import (
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/config"
+	"callyard.dev/callyard/orchestration/internal/connection"
 	"callyard.dev/callyard/orchestration/internal/link"
 	"callyard.dev/callyard/orchestration/internal/query"
 	"callyard.dev/callyard/orchestration/internal/rejoin"
@@ -16,5 +17,6 @@ type Services struct {
 	Query       *query.Service
 	Rejoin      *rejoin.Service
 	Definitions config.Applier
+	Connections *connection.Service
 	Links       link.Base
 }

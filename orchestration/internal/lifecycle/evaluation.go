@@ -35,13 +35,14 @@ func (c *change) beginEvaluation(in *api.Evaluation) error {
 type cannedExecutor struct{}
 
 // takes leaves to the workers only a call that has no canned result and may really run.
+// An evaluator may name any user, so none that needs a user's token may.
 func (cannedExecutor) takes(c *change, subject call.Call) (bool, error) {
 	own := c.task.Evaluation
 	if own == nil {
 		return false, nil
 	}
 	results, err := c.cannedResults()
-	if err != nil || evaluation.Match(results, own.Used, subject) >= 0 || !evaluation.MayReallyRun(*own, subject) {
+	if err != nil || evaluation.Match(results, own.Used, subject) >= 0 || !evaluation.MayReallyRun(*own, subject) || subject.Connection != "" {
 		return true, err
 	}
 	if subject.Purpose != "" {

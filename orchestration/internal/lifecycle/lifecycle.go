@@ -5,10 +5,10 @@
 // It does no I/O and reads no clock. The inputs are:
 //
 //	from a caller     Submit, Message, ChatMessage, Call, Vote, Cancel, CancelReminder, Erase, ToolRetired, Undo, NoteUndo, Triggered
-//	from a worker     Start, Progress, AskWhileRunning, Finish
+//	from a worker     Start, StartWithToken, Progress, AskWhileRunning, Finish
 //	from a service    Callback, Progress
 //	from the model    Replied, Summarized, NoReply, Interrupted
-//	from elsewhere    Recheck
+//	from elsewhere    Recheck, NoToken
 //	from the clock    Advance, CheckLease, StillAsking, WakeIfOverdue
 package lifecycle
 
@@ -36,6 +36,7 @@ type Env struct {
 	HealthySince time.Time
 	Definitions  definition.Set
 	Models       round.Models
+	Connections  map[string]definition.Connection
 	// Answers are those to the needs of earlier applications of this input.
 	Answers need.Answers
 

@@ -95,6 +95,8 @@ func (in ChatMessage) apply(c *change) error {
 			return err
 		}
 		return c.answerQuestion(in.By, question, in.NewMessage)
+	case shown.Kind == api.KindConnection && agrees(in.Input): // a yes connects nothing, and is no reason to give up
+		return c.takeMessage(in.By, in.NewMessage)
 	case agrees(in.Input):
 		decision = api.Decision{Decision: api.Approve}
 	}

@@ -16,6 +16,7 @@ import (
 var decisions = map[api.RequestKind][]api.Decision{
 	api.KindApproval:     {{Decision: api.Approve}, {Decision: api.Reject}},
 	api.KindConfirmation: {{Decision: api.Approve}, {Decision: api.Reject}},
+	api.KindConnection:   {{Decision: api.Reject}},
 	api.KindQuestion:     {{Decision: api.GiveAnswer, Answer: "any"}},
 	api.KindHandoff:      {{Decision: api.GiveAnswer, Answer: "any"}, {Decision: api.Close}},
 	api.KindOutcome:      {{Decision: api.SettleSucceeded}, {Decision: api.SettleFailed}, {Decision: api.SettleRetry}},

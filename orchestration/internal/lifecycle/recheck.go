@@ -10,7 +10,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/call"
 )
 
-// Recheck tells a task that something has changed which its calls may wait for: the policy, a pause, a lock or a total.
+// Recheck tells a task that something has changed which its calls may wait for: the policy, a pause, a lock, a total or a token.
 type Recheck struct{}
 
 func (Recheck) apply(c *change) error {
@@ -29,6 +29,9 @@ func (c *change) recheck(id string) error {
 	}
 	if err := c.stopIfDenied(&subject); err != nil {
 		return err
+	}
+	if subject.State == call.Connection {
+		return c.goOnIfConnected(subject)
 	}
 	// A paused call must not keep its lock for a look-up that is paused too.
 	blocksOthers := subject.State == call.LookingUp && len(subject.Locks) > 0 && c.pauseOf(subject) != nil

@@ -52,6 +52,9 @@ func (c *change) openRequest(subject *call.Call, ask call.Ask, votes []api.Vote,
 	if ask.ToolQuestion != nil {
 		request = c.asToolQuestion(request, subject, ask.ToolQuestion)
 	}
+	if ask.Kind == api.KindConnection {
+		request = c.withConnection(request, subject.Unconnected)
+	}
 	if edit := subject.Edit; edit != nil {
 		if request.Replaces = edit.Replaces; edit.Kind == ask.Kind {
 			subject.Edit = nil
@@ -67,6 +70,7 @@ func (c *change) openRequest(subject *call.Call, ask call.Ask, votes []api.Vote,
 	opened := &api.RequestOpened{
 		Request: request.ID, Kind: request.Kind, Tool: request.Tool, Deciders: request.Deciders,
 		Summary: request.Summary, Choices: request.Choices, Reason: request.Reason, ToolQuestion: request.ToolQuestion,
+		Connection: request.Connection, Link: request.Link,
 	}
 	c.recordAbout(subject, opened)
 	background := subject.Consent.Background && ask.Kind == api.KindApproval

@@ -120,6 +120,9 @@ func (c *change) countVote(request api.Request, by access.Principal, decision ap
 	if _, err := c.step(subject, call.Decide(decision)); err != nil {
 		return err
 	}
+	if request.Kind == api.KindConnection {
+		return c.declineAlike(request.Connection, decision)
+	}
 	// A playbook's handoff is about its step, and any agent's about the task.
 	if decision.Decision == api.Close && !slices.ContainsFunc(c.ancestors(subject), func(above call.Call) bool { return !isAgent(above) }) {
 		return c.closeAfterHandoff(decision.Answer)

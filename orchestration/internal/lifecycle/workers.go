@@ -93,7 +93,8 @@ func (c *change) holdBack(subject call.Call, worker Start) (*contracts.Started, 
 // bytes, and is no less safe than the version that policy judged. One with no callback may take accepted for done.
 func canRun(version definition.Tool, subject call.Call) bool {
 	_, err := version.Schema.Check(subject.Arguments)
-	return err == nil && !policy.Safer(subject.Effect, version.Effect) && (version.Callback != nil || !subject.MayFinishLater())
+	return err == nil && version.Connection == subject.Connection &&
+		!policy.Safer(subject.Effect, version.Effect) && (version.Callback != nil || !subject.MayFinishLater())
 }
 
 // countAgainstLimits counts one start against the tool's limits, or says how long to wait.

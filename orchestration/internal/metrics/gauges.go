@@ -97,7 +97,7 @@ func (g *gauges) ofRecord() (s samples) {
 		s.add(oldestCall, age(tool.OldestQueued), tool.Name)
 		s.add(workers, float64(tool.Workers), tool.Name)
 	}
-	for _, kind := range []api.RequestKind{api.KindApproval, api.KindConfirmation, api.KindQuestion, api.KindHandoff, api.KindOutcome} {
+	for _, kind := range []api.RequestKind{api.KindApproval, api.KindConfirmation, api.KindQuestion, api.KindHandoff, api.KindOutcome, api.KindConnection} {
 		s.add(openRequests, float64(stats.Requests[kind].Count), string(kind))
 		s.add(oldestRequest, age(stats.Requests[kind].Oldest.CreatedAt), string(kind))
 	}

@@ -129,6 +129,12 @@ type KeyUse struct {
 	Early []call.CalledBack
 }
 
+// Token asks whether a user has one for a connection. If not, none is stored until the change is committed.
+type Token struct {
+	answeredBy[bool]
+	Tenant, User, Connection string
+}
+
 // LockOrder sorts needs, so that changes which lock the same things do so in the same order.
 func LockOrder(a, b Need) int { return strings.Compare(lockedBy(a), lockedBy(b)) }
 
@@ -138,6 +144,8 @@ func lockedBy(n Need) string {
 		return "file " + n.ID
 	case Line:
 		return "line " + n.Value
+	case Token:
+		return "token " + n.Connection
 	case Total:
 		return fmt.Sprintf("total %s %x", n.Name, sha256.Sum256([]byte(n.Key))) // as the record sorts them when it writes
 	}

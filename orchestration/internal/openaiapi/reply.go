@@ -1,6 +1,7 @@
 package openaiapi
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -107,7 +108,7 @@ func (r *reply) callyardMember() object {
 		request = &r.waits[len(r.waits)-1]
 	}
 	if request != nil {
-		about["waiting_for"] = object{"kind": request.Kind, "request": request.ID, "url": r.Links.Request(request.ID)}
+		about["waiting_for"] = object{"kind": request.Kind, "request": request.ID, "url": cmp.Or(request.Link, r.Links.Request(request.ID))}
 	}
 	return about
 }

@@ -45,7 +45,10 @@ func forChat(data api.EventData) api.EventData {
 		return &api.Answer{Output: data.Output}
 	case *api.RequestOpened:
 		if state.IsForUser(data.Kind) {
-			return &api.RequestOpened{Request: data.Request, Kind: data.Kind, Summary: data.Summary, Choices: data.Choices, ToolQuestion: data.ToolQuestion}
+			return &api.RequestOpened{
+				Request: data.Request, Kind: data.Kind, Summary: data.Summary, Choices: data.Choices, ToolQuestion: data.ToolQuestion,
+				Connection: data.Connection, Link: data.Link,
+			}
 		}
 		return &api.RequestOpened{Request: data.Request, Kind: data.Kind}
 	case *api.DecisionMade:

@@ -53,7 +53,7 @@ func (s *Service) Inbox(ctx context.Context, by access.Principal, page Page) (in
 }
 
 func kindsFor(by access.Principal) (kinds []string) {
-	for _, kind := range []api.RequestKind{api.KindApproval, api.KindConfirmation, api.KindQuestion, api.KindHandoff, api.KindOutcome} {
+	for _, kind := range []api.RequestKind{api.KindApproval, api.KindConfirmation, api.KindQuestion, api.KindHandoff, api.KindOutcome, api.KindConnection} {
 		right := access.Decide
 		if state.IsForUser(kind) {
 			right = access.Answer

@@ -104,5 +104,5 @@ func (r Reader) Audit(ctx context.Context, by AuditFilter, page Page) (api.List[
 	})
 	return paged(entries, page, func(e api.AuditEntry) string {
 		return fmt.Sprintf("%d.%d.%s", e.Event.Time.UnixMicro(), e.Event.Seq, e.Task)
-	}), nil
+	}), r.nameUsers(ctx, entries)
 }

@@ -94,7 +94,7 @@ func (s *Store) EndPass(ctx context.Context, pass Pass) error {
 	})
 }
 
-const waitsToStart = "state <> 'ended' AND state IN ('facts', 'held', 'confirmation', 'approval', 'queued', 'backoff')"
+const waitsToStart = "state <> 'ended' AND state IN ('facts', 'held', 'connection', 'confirmation', 'approval', 'queued', 'backoff')"
 
 // TasksToVisit lists, by id, some of the tasks that a pass has yet to visit.
 func (r Reader) TasksToVisit(ctx context.Context, pass Pass) ([]string, error) {

@@ -27,6 +27,8 @@ const (
 // tables says of every table who sees its rows. One that is missing here cannot be read for a caller.
 var tables = map[string]visibility{
 	"calls":             byColumn,
+	"connections":       byColumn,
+	"consents":          byColumn,
 	"definition_events": byColumn,
 	"events":            byColumn,
 	"files":             byColumn,

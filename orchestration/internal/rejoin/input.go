@@ -9,6 +9,7 @@ import (
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/lifecycle"
+	"callyard.dev/callyard/orchestration/internal/link"
 	"callyard.dev/callyard/orchestration/internal/state"
 	"callyard.dev/callyard/orchestration/internal/task"
 )
@@ -113,7 +114,7 @@ func (s *Service) store(ctx context.Context, caller task.Caller, files []File) (
 }
 
 func asHistory(role api.Role, text string, files []string) (history []api.History) {
-	if text != "" || len(files) > 0 {
+	if text = link.HideConnect(text); text != "" || len(files) > 0 {
 		history = append(history, api.History{Role: role, Text: text})
 	}
 	for _, id := range files {

@@ -35,6 +35,8 @@ func putToUser(request api.Request) string {
 		return "Please confirm: " + request.Summary + "\n\nReply yes to go ahead."
 	case request.ToolQuestion != nil:
 		return putToolQuestion(request)
+	case request.Link != "":
+		return request.Summary + "\n\n" + request.Link + "\n\nThen write again to go on, or reply no."
 	case len(request.Choices) > 0:
 		return request.Summary + "\n\n- " + strings.Join(request.Choices, "\n- ")
 	}

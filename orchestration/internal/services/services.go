@@ -10,6 +10,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/catalog"
 	"callyard.dev/callyard/orchestration/internal/commit"
 	"callyard.dev/callyard/orchestration/internal/config"
+	"callyard.dev/callyard/orchestration/internal/connection"
 	"callyard.dev/callyard/orchestration/internal/delivery"
 	"callyard.dev/callyard/orchestration/internal/filestore"
 	"callyard.dev/callyard/orchestration/internal/httpkit"
@@ -58,18 +59,23 @@ func New(ctx context.Context, file config.File, parts Parts) (All, error) {
 	}
 	definitions := &catalog.Catalog{}
 	committer := &commit.Committer{
-		Record: parts.Record, Catalog: definitions, Models: models, HealthySince: parts.HealthySince,
+		Record: parts.Record, Catalog: definitions, Models: models, Connections: file.Connections.ForRules(), HealthySince: parts.HealthySince,
 		WebhookEndpoints: file.Webhooks.Wanting, Send: parts.Send, Notices: parts.Notices, PublicURL: string(parts.Links), Attract: parts.Attract,
 	}
 	files := filestore.New(parts.Record, file.Files.Bucket)
 	if err := files.Check(ctx); err != nil {
 		return All{}, fmt.Errorf("files.bucket: %w", err)
 	}
+	connections, err := connection.New(file.Connections, file.ConnectionKeys, parts.Record, parts.Links, parts.Send)
+	if err != nil {
+		return All{}, err
+	}
 	queries := query.New(parts.Record, definitions, files, parts.Notices)
-	tasks := task.New(committer, queries, files, task.Config{MaxActive: file.Limits.ActiveTasks, Signaller: file.Auth.Signaller()})
+	tasks := task.New(committer, queries, files, task.Config{Connections: connections, MaxActive: file.Limits.ActiveTasks, Signaller: file.Auth.Signaller()})
 	all := All{
 		Services: httpkit.Services{
 			Auth: access.NewAuthenticator(file.Auth, parts.Record), Tasks: tasks, Query: queries, Rejoin: rejoin.New(committer, tasks), Links: parts.Links,
+			Connections: connections,
 			Definitions: config.Applier{Record: parts.Record, Catalog: definitions, File: file, AfterChange: tasks.CountTotalsBriefly},
 		},
 		ForWorkflows: ForWorkflows{runner.Runner{
@@ -81,7 +87,7 @@ func New(ctx context.Context, file config.File, parts Parts) (All, error) {
 	}
 	tasks.CountTotalsBriefly(ctx)
 	// The first reading of a large catalog takes a while, and no task's lock should be held for that.
-	_, err := queries.InForce(ctx)
+	_, err = queries.InForce(ctx)
 	if err == nil {
 		all.Warnings, err = all.Definitions.Watch(ctx)
 	}

@@ -92,7 +92,7 @@ func (o Open) waitOf(c call.Call, workers int) api.Wait {
 		if c.Verifying() {
 			wait.Kind, wait.Summary = api.WaitVerify, "a look-up of whether "+c.Tool+" has taken effect"
 		} else if at := slices.IndexFunc(o.Requests, func(r api.Request) bool { return r.ID == c.Request }); at >= 0 {
-			wait.Kind, wait.Summary = api.WaitKind(o.Requests[at].Kind), o.Requests[at].Summary
+			wait.Kind, wait.Summary, wait.Link = api.WaitKind(o.Requests[at].Kind), o.Requests[at].Summary, o.Requests[at].Link
 		}
 	}
 	return wait
@@ -100,5 +100,5 @@ func (o Open) waitOf(c call.Call, workers int) api.Wait {
 
 // IsForUser reports whether requests of a kind are put to the task's own user. The others are put to approvers.
 func IsForUser(kind api.RequestKind) bool {
-	return kind == api.KindConfirmation || kind == api.KindQuestion
+	return kind == api.KindConfirmation || kind == api.KindQuestion || kind == api.KindConnection
 }

@@ -24,7 +24,7 @@ func (s *Service) Erase(ctx context.Context, id, by string) (pending bool, err e
 	return s.overwrite(ctx)
 }
 
-// EraseUser erases every task of an end user.
+// EraseUser erases every task of an end user, and their connections.
 func (s *Service) EraseUser(ctx context.Context, user, by string) (erased api.Erasure, err error) {
 	if ctx, err = s.query.OneUser(ctx, user); err != nil {
 		return erased, err
@@ -43,6 +43,10 @@ func (s *Service) EraseUser(ctx context.Context, user, by string) (erased api.Er
 			return erased, err
 		}
 		erased.Tasks, more = erased.Tasks+len(page.Items), page.Next != ""
+	}
+	// This comes last, when no request is left whose link could begin another consent.
+	if erased.Connections, err = s.connections.EraseUser(ctx, user, by); err != nil {
+		return erased, err
 	}
 	erased.Pending, err = s.overwrite(ctx)
 	return erased, err

@@ -7,6 +7,7 @@ import (
 
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/commit"
+	"callyard.dev/callyard/orchestration/internal/connection"
 	"callyard.dev/callyard/orchestration/internal/filestore"
 	"callyard.dev/callyard/orchestration/internal/query"
 	"callyard.dev/callyard/orchestration/internal/record"
@@ -14,12 +15,13 @@ import (
 
 // Service runs the commands.
 type Service struct {
-	committer *commit.Committer
-	record    *record.Store
-	query     *query.Service
-	files     *filestore.Store
-	active    activeLimit
-	signaller access.Principal
+	committer   *commit.Committer
+	record      *record.Store
+	query       *query.Service
+	files       *filestore.Store
+	active      activeLimit
+	signaller   access.Principal
+	connections *connection.Service
 	// errorsNoted has, by trigger, when this replica last stored an error that a stranger can cause.
 	errorsNoted   sync.Map
 	registrations registrations
@@ -31,13 +33,15 @@ type Config struct {
 	MaxActive int
 	// Signaller is who a decision counts for that is sent straight to Temporal.
 	Signaller access.Principal
+	// Connections has the users' tokens.
+	Connections *connection.Service
 }
 
 // New returns a service.
 func New(committer *commit.Committer, queries *query.Service, files *filestore.Store, config Config) *Service {
 	return &Service{
 		committer: committer, record: committer.Record, query: queries, files: files,
-		active: activeLimit{most: config.MaxActive}, signaller: config.Signaller,
+		active: activeLimit{most: config.MaxActive}, signaller: config.Signaller, connections: config.Connections,
 	}
 }
 

@@ -62,6 +62,9 @@ func (s *Service) Register(ctx context.Context, name string, in contracts.Regist
 		for _, mismatch := range references.CheckTool(checked.Tool, checked.Schema) {
 			slog.WarnContext(ctx, mismatch.String(), "rule", mismatch.Rule)
 		}
+		if wanted := in.Tool.Connection; wanted != "" && !s.connections.Serves(wanted, name) {
+			slog.WarnContext(ctx, "no call to this tool will run: the file has no such connection, or that does not list the tool", "tool", name, "connection", wanted)
+		}
 	}
 	return contracts.Registered{Version: ref.Version}, arrived, err
 }
@@ -82,6 +85,9 @@ func (s *Service) Start(ctx context.Context, tool string, in contracts.Start) (c
 	if !subject.Awaits(in.Claim) && !subject.Grants(in.Claim) {
 		return contracts.Started{Action: contracts.Skip}, err
 	}
+	if subject.Connection != "" {
+		return s.startWithToken(ctx, subject, in)
+	}
 	outcome, err := s.committer.Apply(ctx, subject.Task, lifecycle.Start(in))
 	return outcome.Started, err
 }
@@ -95,7 +101,9 @@ func (s *Service) Renew(ctx context.Context, tool string, in contracts.Renew) (c
 		if !renewed.Lease.Equal(subject.Lease) {
 			tx.SaveCall(renewed)
 		}
-		return err
+		progress, unread := s.withoutToken(tx, subject, []byte(in.Progress))
+		in.Progress = string(progress)
+		return errors.Join(err, unread)
 	})
 	if err == nil && !answer.Stop && in.Progress != "" {
 		_, err = s.committer.Apply(ctx, found.Task, lifecycle.Progress{Call: in.Call, Text: in.Progress})
@@ -112,11 +120,11 @@ func (s *Service) Chunk(ctx context.Context, tool string, in contracts.Chunk) (c
 		return contracts.Confirmed{}, contracts.Errorf(contracts.TooLarge,
 			"a chunk has 1 to %d bytes, and a result at most %d", contracts.ChunkBytes, contracts.MaxResultBytes)
 	}
-	return contracts.Confirmed{}, s.updateCallAlone(ctx, tool, in.Call, func(tx *commit.Tx, subject call.Call) error {
-		if subject.Unfinished(in.Claim) {
+	return contracts.Confirmed{}, s.updateCallAlone(ctx, tool, in.Call, func(tx *commit.Tx, subject call.Call) (err error) {
+		if in.Data, err = s.withoutToken(tx, subject, in.Data); err == nil && subject.Unfinished(in.Claim) {
 			tx.SaveChunk(in)
 		}
-		return nil
+		return err
 	})
 }
 
@@ -143,7 +151,9 @@ func (s *Service) Finish(ctx context.Context, tool string, in contracts.Finish) 
 		return contracts.Confirmed{}, err
 	}
 	subject, err := s.callTo(ctx, tool, in.Call)
-	if subject.Unfinished(in.Claim) {
+	if subject.Unfinished(in.Claim) && subject.Connection != "" {
+		err = s.finishWithToken(ctx, subject, in)
+	} else if subject.Unfinished(in.Claim) {
 		_, err = s.committer.Apply(ctx, subject.Task, lifecycle.Finish(in))
 	}
 	return contracts.Confirmed{}, err

@@ -71,7 +71,7 @@ func (s Sender) maskedRequest(ctx context.Context, id string) (*api.Request, err
 	request.Arguments = sensitive.Arguments(request.Arguments, subject.Sensitive)
 	if request.ToolQuestion != nil {
 		request.Summary, request.Reason = sensitive.Text(request.Summary, shown.Arguments, subject.Sensitive), ""
-	} else if !builtin.Has(subject.Tool) {
+	} else if request.Kind != api.KindConnection && !builtin.Has(subject.Tool) {
 		for name, result := range shown.Facts {
 			shown.Facts[name] = sensitive.Arguments(result, subject.Sensitive)
 		}
