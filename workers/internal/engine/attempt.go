@@ -99,12 +99,12 @@ func (r *toolRunner) run(ctx context.Context, claim contracts.Claim, started con
 	ctx, span := r.startSpan(ctx, claim, started)
 	ctx, progress := WithProgress(ctx)
 	ctx, set := files.With(ctx)
-	ctx, questions := withDialogue(ctx, started)
+	ctx = WithQuestions(ctx, started)
 	handling, stopHandler := r.withTimeout(ctx, started.Timeout.Duration())
 	defer stopHandler()
 	renewing, stopRenewing := context.WithCancel(ctx)
 	defer stopRenewing()
-	go r.renew(renewing, claim, progress, questions, stopHandler)
+	go r.renew(renewing, claim, progress, dialogueOf(ctx), stopHandler)
 
 	call := Call{
 		ID: claim.Call, Attempt: claim.Attempt, Tool: r.tool,

@@ -57,20 +57,25 @@ type dialogue struct {
 
 type dialogueKey struct{}
 
-func withDialogue(ctx context.Context, started contracts.Started) (context.Context, *dialogue) {
-	d := &dialogue{started: started, turn: make(chan struct{}, 1), news: make(chan struct{}, 1)}
-	return context.WithValue(ctx, dialogueKey{}, d), d
+// WithQuestions returns the context of an attempt that may ask, and has the answers, as its start says.
+func WithQuestions(ctx context.Context, started contracts.Started) context.Context {
+	return context.WithValue(ctx, dialogueKey{}, &dialogue{started: started, turn: make(chan struct{}, 1), news: make(chan struct{}, 1)})
+}
+
+func dialogueOf(ctx context.Context) *dialogue {
+	d, _ := ctx.Value(dialogueKey{}).(*dialogue)
+	return d
 }
 
 // MayAsk is false if no question of this attempt would reach anybody.
 func MayAsk(ctx context.Context) bool {
-	d, _ := ctx.Value(dialogueKey{}).(*dialogue)
+	d := dialogueOf(ctx)
 	return d != nil && d.started.AskFor > 0 && limitOf(ctx) != nil
 }
 
 // Resumed returns the state of the [Questions] that this attempt goes on from, and an answer for each. Else it has no answers.
 func Resumed(ctx context.Context) (state string, answers []contracts.Answer) {
-	if d, ok := ctx.Value(dialogueKey{}).(*dialogue); ok {
+	if d := dialogueOf(ctx); d != nil {
 		return d.started.State, d.started.Answers
 	}
 	return "", nil
@@ -82,7 +87,7 @@ func Ask(ctx context.Context, q contracts.Question) contracts.Answer {
 	if !MayAsk(ctx) {
 		return cancelled
 	}
-	d := ctx.Value(dialogueKey{}).(*dialogue)
+	d := dialogueOf(ctx)
 	select {
 	case d.turn <- struct{}{}:
 		defer func() { <-d.turn }()

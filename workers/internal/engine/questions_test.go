@@ -86,7 +86,7 @@ func TestAnAttemptGoesOnFromAnswersAndEndsWithQuestions(t *testing.T) {
 
 func TestTheTimeOutStandsStillForAQuestionButNotForEver(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		ctx, _ := withDialogue(t.Context(), contracts.Started{AskFor: contracts.ToMillis(10 * time.Minute)})
+		ctx := WithQuestions(t.Context(), contracts.Started{AskFor: contracts.ToMillis(10 * time.Minute)})
 		tool := NewTool(contracts.Tool{Name: "book"}, func(ctx context.Context, _ json.RawMessage) (json.RawMessage, error) {
 			time.Sleep(10 * time.Second)
 			assert.Equal(t, contracts.AnswerCancel, Ask(ctx, contracts.Question{Message: "Sure?"}).Action)

@@ -28,30 +28,32 @@ func (s *server) handler(name string, tool Tool) engine.Handler {
 			return nil, refusal
 		}
 		defer done()
-		result, failure := s.send(ctx, session, tool, &mcp.CallToolParams{Meta: callMeta(ctx), Name: name, Arguments: arguments})
-		if failure != nil {
-			return nil, failure
-		}
-		return s.result(ctx, tool, result)
+		return (&rounds{server: s, session: session, tool: tool, first: mcp.CallToolParams{Name: name, Arguments: arguments}}).run(ctx)
 	}
 }
 
-// send makes one request for a call, and returns its result as the server wrote it.
-func (s *server) send(ctx context.Context, session *session, tool Tool, params *mcp.CallToolParams) (json.RawMessage, *engine.Verdict) {
+// send makes one request for a call, and returns its result as the server wrote it, or else its error and what that means.
+func (s *server) send(ctx context.Context, session *session, tool Tool, params *mcp.CallToolParams) (json.RawMessage, *jsonrpc.Error, *engine.Verdict) {
 	token, stop := s.followProgress(ctx, session)
 	defer stop()
 	params.SetProgressToken(token)
 	e := &exchange{call: true, write: tool.Effect != contracts.Read, header: httptool.CallHeader(ctx)}
+	done := session.open.add(ctx, e)
 	_, err := session.CallTool(e.in(ctx), params)
+	done()
 	answer, head := e.recorded()
 	if answer != nil && answer.Error == nil {
-		return answer.Result, nil
+		return answer.Result, nil, nil
+	}
+	var given *jsonrpc.Error
+	if answer != nil {
+		given, _ = errors.AsType[*jsonrpc.Error](answer.Error)
 	}
 	// One user's bad token is no reason to hold up the others' calls.
 	if (answer == nil || head.status >= http.StatusMultipleChoices) && (userToken(ctx) == "" || !head.unauthorized()) {
 		notify(session.needsProbe)
 	}
-	return nil, s.failure(ctx, tool, e, session, err)
+	return nil, given, s.failure(ctx, tool, e, session, err)
 }
 
 // callMeta tells the tool which call this is.

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"callyard.dev/callyard/internal/configfile"
 	"callyard.dev/callyard/workers/internal/command"
 	"callyard.dev/callyard/workers/internal/mcpoauth"
 )
@@ -31,6 +32,9 @@ type Config struct {
 	OAuth     *mcpoauth.Config  `json:"oauth" doc:"How the worker itself signs in to the server."`
 	// Trusted lets the server's hints set the effect of its tools.
 	Trusted bool `json:"trusted"`
+
+	Questions       *bool               `json:"questions" doc:"true tells the server that it may ask the user, and false cancels all that it asks. By default it is not told, and the user gets what it asks all the same."`
+	QuestionTimeout configfile.Duration `json:"question_timeout" doc:"How long the user has for an answer. 24h by default, and at most 10m while the call runs."`
 }
 
 // Resolve checks the configuration, and reads its relative paths from the folder base.
@@ -38,6 +42,8 @@ func (c Config) Resolve(base string) (_ Config, err error) {
 	switch {
 	case (c.Command == nil) == (c.URL == ""):
 		return c, errors.New("needs either command or url")
+	case c.QuestionTimeout < 0:
+		return c, errors.New("question_timeout must not be negative")
 	case c.URL != "":
 		return c.resolveHTTP(base)
 	case c.Headers != nil:

@@ -93,7 +93,7 @@ func (s *server) refresh(ctx context.Context, session *session) error {
 	for _, name := range slices.Sorted(maps.Keys(chosen)) {
 		adapted := chosen[name]
 		adapted.checksResult = byName[name].checksResult
-		tool := engine.NewTool(adapted.Tool, s.handler(name, adapted))
+		tool := s.config.asking(engine.NewTool(adapted.Tool, s.handler(name, adapted)))
 		if _, err := tool.Definition(); err != nil {
 			s.skip(name, err)
 			continue

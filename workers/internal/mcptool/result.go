@@ -29,7 +29,7 @@ func (s *server) result(ctx context.Context, tool Tool, raw json.RawMessage) (js
 		return nil, &engine.Verdict{Outcome: contracts.Unknown, Message: "The MCP server's result is malformed: " + s.explain(err)}
 	}
 	if result.ResultType != "" && result.ResultType != "complete" {
-		return nil, &engine.Verdict{Outcome: contracts.Unknown, Message: "The MCP server wants more input to finish the call, which Callyard cannot give."}
+		return nil, new(wantsMore)
 	}
 	if !result.IsError && result.Content.size > maxContentBytes {
 		return nil, &engine.Verdict{Outcome: contracts.Succeeded, DroppedBytes: len(raw)}

@@ -103,7 +103,9 @@ func (s *server) serveSession(ctx context.Context, session *session) error {
 			session.calls.Add(1)
 			s.pause = 0
 		case <-session.needsProbe:
-			err = session.probe(ctx)
+			if err = errors.New("it may still run a call that was given up, and ask for that"); !s.needsReplacing(session) {
+				err = session.probe(ctx)
+			}
 		case <-session.stale:
 			err = s.refresh(ctx, session)
 		case <-poll.C:

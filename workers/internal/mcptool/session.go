@@ -21,6 +21,7 @@ type session struct {
 	sse   bool
 	// progress has a func(progress) for each call's token.
 	progress sync.Map
+	open     openCalls
 
 	// stale asks for the list to be read again, and needsProbe for a sign of life.
 	stale, needsProbe chan struct{}
@@ -45,11 +46,12 @@ func (s *server) open(ctx context.Context, d dialect, userToken string) (_ *sess
 	}
 	build, _ := debug.ReadBuildInfo()
 	client := mcp.NewClient(&mcp.Implementation{Name: "callyard", Version: build.Main.Version}, &mcp.ClientOptions{
-		Capabilities:           &mcp.ClientCapabilities{},
-		MultiRoundTrip:         &mcp.MultiRoundTripOptions{Disabled: true}, // it sends a call again
+		Capabilities:           s.config.capabilities(),
+		MultiRoundTrip:         &mcp.MultiRoundTripOptions{Disabled: true}, // it would wait for the user within the attempt
 		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { notify(opened.stale) },
 	})
 	client.AddSendingMiddleware(sendOnce)
+	client.AddReceivingMiddleware(s.answerQuestions(opened))
 	if opened.ClientSession, err = client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: d.protocol}); err != nil {
 		opened.abort()
 		if remote != nil && remote.refusal.Load() != nil {
@@ -64,9 +66,12 @@ func (s *server) open(ctx context.Context, d dialect, userToken string) (_ *sess
 	return opened, nil
 }
 
-func (s *session) hear(request *jsonrpc.Request, _ *exchange) {
-	if request.Method == "notifications/progress" {
+func (s *session) hear(request *jsonrpc.Request, on *exchange) {
+	switch request.Method {
+	case "notifications/progress":
 		s.progressed(request.Params)
+	case elicitMethod:
+		s.open.hear(request, on)
 	}
 }
 
