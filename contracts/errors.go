@@ -1,6 +1,9 @@
 package contracts
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 // Code names a cause. Codes are stable: programs may branch on them, and
 // errors.Is(err, code) holds for an [Error] on either side of the wire.
@@ -71,6 +74,8 @@ const (
 type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
+	// RetryAfter is for the orchestrator's Retry-After header. It is in no JSON.
+	RetryAfter time.Duration `json:"-"`
 }
 
 // Errorf returns an [Error] with a formatted message.

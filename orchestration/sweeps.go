@@ -66,6 +66,10 @@ func (s sweeper) ofTheLeader() []relay.Sweep {
 			return err
 		}},
 	}
+	if s.file.Audit.Key() != nil {
+		signer := &record.Signer{Store: s.store, Every: time.Duration(s.file.Audit.CheckpointEvery)}
+		sweeps = append(sweeps, relay.Sweep{Name: "checkpoints", Run: signer.Sweep})
+	}
 	if s.file.Retention > 0 {
 		sweeps = append(sweeps, relay.Sweep{Name: "retention", Run: func(ctx context.Context) error {
 			return s.store.DeleteIdle(ctx, time.Now().Add(-time.Duration(s.file.Retention)))

@@ -29,7 +29,7 @@ func EventTypes() []EventData {
 		&Message{}, &History{}, &ModelRequest{}, &ModelReply{}, &ModelError{}, &Correction{}, &TextDelta{}, &TextWithdrawn{}, &Answer{}, &Summary{},
 		&CallProposed{}, &CallPreviewed{}, &CallEdited{}, &CallQueued{}, &AttemptStarted{}, &AttemptEnded{}, &CallResult{}, &CallSettled{},
 		&CallJudged{}, &CallHeld{}, &CallVerified{}, &CallAccepted{}, &CallProgress{}, &CallReported{},
-		&RequestOpened{}, &DecisionMade{}, &RequestClosed{}, &DefinitionChanged{}, &PauseStarted{}, &PauseEnded{},
+		&RequestOpened{}, &DecisionMade{}, &RequestClosed{}, &DefinitionChanged{}, &PauseStarted{}, &PauseEnded{}, &KeyChanged{},
 		&RequestEscalated{}, &RequestExpiring{}, &ConnectionChanged{},
 		&TaskCompleted{}, &TaskFailed{}, &TaskCancelled{}, &TaskErased{}, &UndoStarted{}, &TriggerFired{},
 	}

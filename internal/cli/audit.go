@@ -11,17 +11,19 @@ import (
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/internal/signed"
 )
 
 type auditCommand struct {
 	List   auditList   `cmd:"" default:"withargs" help:"Print who asked for, allowed and did what, as JSON Lines (default)."`
 	Verify auditVerify `cmd:"" help:"Check that no event has been altered."`
+	Keygen auditKeygen `cmd:"" help:"Write a pair of keys for signing the trail."`
 }
 
 type auditList struct {
 	Since  timeFlag `placeholder:"TIME" help:"From this time: 2026-03-01, 2026-03-01T09:00:00Z, or 24h for that long ago."`
 	Until  timeFlag `placeholder:"TIME" help:"Before this time."`
-	Task   string   `help:"Only this task, or with the word definitions only the changes of agents, policies, totals and playbooks, and the pauses."`
+	Task   string   `help:"Only this task, or with the word definitions only the changes of agents, policies, totals and playbooks, the pauses and the keys."`
 	Tool   string   `help:"Only calls to this tool."`
 	Agent  string   `help:"Only this agent's tasks."`
 	Person string   `help:"Only what this person sent, decided, edited, cancelled, erased, applied, paused or resumed."`
@@ -52,16 +54,32 @@ func (a *auditList) Run(ctx context.Context, g *globals) error {
 }
 
 type auditVerify struct {
-	Task string `arg:"" optional:"" help:"Only this task."`
+	Task       string   `arg:"" optional:"" help:"Only this task."`
+	PublicKey  []string `sep:"none" placeholder:"FILE" help:"Check the signed checkpoints too, with the keys in this file. It can be given several times."`
+	Checkpoint string   `env:"-" placeholder:"NUMBER:HASH" help:"A checkpoint that must still be there, from an earlier check or the orchestrator's log."`
 
 	tenantFlag `embed:""`
 }
 
+func (a *auditVerify) Validate() error {
+	switch {
+	case a.Checkpoint != "" && len(a.PublicKey) == 0:
+		return errors.New("--checkpoint needs --public-key")
+	case (a.Task != "" || a.Tenant != nil) && len(a.PublicKey) > 0:
+		return errors.New("--public-key checks all tasks together, since only that shows what has been left out; name no task and no tenant")
+	}
+	return nil
+}
+
 func (auditVerify) Help() string {
-	return "With --json it prints each task's last hash. Keep those elsewhere: whoever can write to the database can also rewrite a chain."
+	return "Without --public-key this finds damage, but not a chain that was rewritten or deleted by someone who can write to the database.\n\n" +
+		"  callyard audit verify --public-key audit.pub"
 }
 
 func (a *auditVerify) Run(ctx context.Context, g *globals) error {
+	if len(a.PublicKey) > 0 {
+		return a.verifySigned(ctx, g)
+	}
 	var tasks, altered int
 	for chain, err := range g.client().Verify(ctx, a.Task) {
 		if err != nil {
@@ -106,9 +124,7 @@ func printChain(g *globals, chain api.Chain) {
 	switch {
 	case g.JSON:
 		say(os.Stdout, "%s", jsonx.Must(chain))
-	case chain.AlteredFile != "":
-		say(os.Stdout, "%s: the file %s of event %d was altered or is missing", chain.Task, chain.AlteredFile, chain.AlteredAt)
 	case chain.AlteredAt != 0:
-		say(os.Stdout, "%s: event %d was altered or is missing", chain.Task, chain.AlteredAt)
+		say(os.Stdout, "%s: %s", chain.Task, signed.Alteration(chain))
 	}
 }

@@ -44,6 +44,7 @@ func Main() {
 		Triggers    triggersCommand    `cmd:"" help:"List the schedules and webhooks that start tasks, or fire one."`
 		Policy      policyCommand      `cmd:"" help:"Test, explain or replay the rules."`
 		Audit       auditCommand       `cmd:"" help:"Export or verify the audit trail."`
+		Keys        keysCommand        `cmd:"" help:"List, create, expire or revoke API keys."`
 		Totals      totalsCommand      `cmd:"" help:"Show where the totals of policy stand."`
 		Usage       usageCommand       `cmd:"" help:"Show the tokens that models have used, and their cost."`
 		Export      exportCommand      `cmd:"" help:"Print all that is stored of an end user's tasks, as JSON Lines."`

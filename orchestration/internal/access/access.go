@@ -30,6 +30,10 @@ const (
 	Cancel          Right = "cancel tasks"
 	Connect         Right = "manage users' connections"
 	UseMCP          Right = "submit calls by MCP"
+	ReadCheckpoints Right = "read the checkpoints"
+	ListKeys        Right = "list keys"
+	CreateKeys      Right = "create keys or set their expiry"
+	RevokeKeys      Right = "revoke keys"
 )
 
 // Reach is how far a right extends.
@@ -55,12 +59,13 @@ const (
 var roles = map[string]map[Right]Reach{
 	Submitter: {Submit: Own, UseMCP: Own, Cancel: Own, ReadTasks: Own, ReadRequests: Own, Answer: Own, Connect: All, ReadCatalog: All},
 	Approver:  {ReadRequests: All, Decide: All, ReadCatalog: All},
-	Auditor:   {ReadTasks: All, ReadRequests: All, Audit: All, ReadDefinitions: All, ReadCatalog: All},
+	Auditor:   {ReadTasks: All, ReadRequests: All, Audit: All, ReadDefinitions: All, ReadCatalog: All, ReadCheckpoints: All, ListKeys: All},
 	Editor:    {EditPlaybooks: All, ReadDefinitions: All, ReadCatalog: All},
 	Evaluator: {Evaluate: Own, ReadCatalog: All},
 	Admin: {
 		Submit: All, UseMCP: Own, ReadTasks: All, ReadRequests: All, Decide: All, Answer: All, Audit: All, Erase: All,
 		ReadDefinitions: All, EditPlaybooks: All, Configure: All, ReadCatalog: All, Evaluate: All, Pause: All, Cancel: All, Connect: All,
+		ReadCheckpoints: All, ListKeys: All, CreateKeys: All, RevokeKeys: All,
 	},
 }
 

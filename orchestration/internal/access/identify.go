@@ -3,9 +3,9 @@ package access
 import (
 	"context"
 	"crypto/sha256"
+	"net/netip"
+	"slices"
 	"strings"
-
-	"callyard.dev/callyard/contracts"
 )
 
 // Config is the auth entry of the orchestrator's file.
@@ -13,18 +13,18 @@ type Config struct {
 	Keys []Key `json:"keys"`
 	OIDC *OIDC `json:"oidc"`
 	// Operators are the roles whose holders may pause and resume calls, and read and cancel every task.
-	Operators []string `json:"operators"`
-	MCP       MCP      `json:"mcp"`
+	Operators      []string `json:"operators"`
+	MCP            MCP      `json:"mcp"`
+	TrustedProxies []string `json:"trusted_proxies" doc:"The addresses or ranges whose X-Forwarded-For is believed."`
 	// Temporal has the roles of whoever signals a workflow.
 	Temporal struct {
 		Roles []string `json:"roles"`
 	} `json:"temporal"`
 }
 
-// Key is an API key and whom it stands for.
-type Key struct {
-	Principal
-	Key string `json:"key"`
+// RolesWithRights are those of which a key needs one.
+func (c Config) RolesWithRights() []string {
+	return slices.Concat(BuiltInRoles(), c.Operators, c.MCP.Users)
 }
 
 // Open reports whether there is no authentication, so that everyone is an admin.
@@ -41,25 +41,29 @@ func (c Config) Signaller() Principal {
 // Authenticator says who holds a key or a token.
 type Authenticator struct {
 	Config
+	Stored StoredKeys
+	// Refused counts a credential that was wrong, or limited.
+	Refused func(reason string)
+
 	// keys holds digests, so that the time a look-up takes says nothing about a key.
-	keys   map[[sha256.Size]byte]Principal
-	issuer issuer
-	names  Names
+	keys     map[[sha256.Size]byte]Key
+	issuer   issuer
+	names    Names
+	proxies  []netip.Prefix
+	failures failures
 }
 
 // NewAuthenticator does not yet contact an OIDC issuer, so keys work while that is down.
 func NewAuthenticator(config Config, names Names) *Authenticator {
-	a := &Authenticator{Config: config, keys: map[[sha256.Size]byte]Principal{}, names: names}
+	a := &Authenticator{Config: config, Refused: func(string) {}, keys: map[[sha256.Size]byte]Key{}, names: names}
 	for _, key := range config.Keys {
-		a.keys[sha256.Sum256([]byte(key.Key))] = key.Principal
+		a.keys[sha256.Sum256([]byte(key.Key))] = key
+	}
+	for _, written := range config.TrustedProxies {
+		proxy, _ := ParseProxy(written) // the file has been checked
+		a.proxies = append(a.proxies, proxy)
 	}
 	return a
-}
-
-// Holder returns whom an API key stands for.
-func (a *Authenticator) Holder(key string) (_ Principal, known bool) {
-	principal, known := a.keys[sha256.Sum256([]byte(key))]
-	return principal, known
 }
 
 // Identify returns the holder of an API key or an OIDC token.
@@ -67,14 +71,17 @@ func (a *Authenticator) Identify(ctx context.Context, credential string) (Princi
 	if a.Open() {
 		return Principal{Name: "dev", Roles: []string{Admin}, everyRole: true}, nil
 	}
-	if principal, known := a.Holder(credential); known {
-		return a.Complete(ctx, principal)
+	if _, inFile := a.keys[sha256.Sum256([]byte(credential))]; !inFile && a.OIDC != nil && strings.Count(credential, ".") == 2 {
+		return a.checkToken(ctx, credential)
 	}
-	if a.OIDC != nil && strings.Count(credential, ".") == 2 {
-		principal, _, err := a.VerifyToken(ctx, credential, a.OIDC.Audience)
-		return principal, err
+	key, err := a.CheckKey(ctx, credential)
+	if err != nil {
+		return Principal{}, err
 	}
-	return Principal{}, contracts.Errorf(contracts.Unauthenticated, "send a valid key or token as Authorization: Bearer KEY")
+	if key.ID != "" || !key.ExpiresAt.IsZero() {
+		go a.endWithKey(ctx, credential)
+	}
+	return a.Holder(ctx, key)
 }
 
 // IdentifyRequest is Identify for the value of an Authorization header.

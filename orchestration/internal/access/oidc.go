@@ -3,6 +3,7 @@ package access
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -90,7 +91,11 @@ func (a *Authenticator) VerifyToken(ctx context.Context, raw, audience string) (
 		return Principal{}, nil, issuerFailed(ctx, err)
 	}
 	if err != nil {
-		return Principal{}, nil, contracts.Errorf(contracts.Unauthenticated, "the token is not valid: %v", err)
+		refusal := contracts.Errorf(contracts.Unauthenticated, "the token is not valid: %v", err)
+		if _, expired := errors.AsType[*oidc.TokenExpiredError](err); expired {
+			return Principal{}, nil, expiredToken{refusal}
+		}
+		return Principal{}, nil, refusal
 	}
 	principal, err := a.OIDC.principal(claims)
 	if err == nil {

@@ -19,7 +19,7 @@ type claims = mock.Claims
 
 func believing(idp *mock.Issuer, config OIDC) *Authenticator {
 	config.Issuer, config.Audience = idp.URL, mock.Audience
-	return NewAuthenticator(Config{OIDC: &config, Keys: []Key{{Principal{Name: "bot"}, "a.b.c"}}}, noNames{})
+	return NewAuthenticator(Config{OIDC: &config, Keys: []Key{{Principal: Principal{Name: "bot"}, Key: "a.b.c"}}}, noNames{})
 }
 
 // noNames is a test double for the record, which remembers nothing.

@@ -60,7 +60,8 @@ func (p Principal) Scope(ctx context.Context) context.Context {
 }
 
 // sharedRights are over what all tenants share. Even reading is among them, since a policy or a trigger may name other customers.
-var sharedRights = []Right{ReadDefinitions, EditPlaybooks, Configure}
+// Whoever can create keys can make up people, and so meet any quorum of the shared policy.
+var sharedRights = []Right{ReadDefinitions, EditPlaybooks, Configure, ReadCheckpoints, CreateKeys}
 
 func (p Principal) barredByTenant(right Right) bool {
 	return p.Tenant != "" && slices.Contains(sharedRights, right)

@@ -45,6 +45,7 @@ type startOnly struct {
 	Models     json.RawMessage `json:"models,omitempty"`
 	Embeddings json.RawMessage `json:"embeddings,omitempty"`
 	Auth       json.RawMessage `json:"auth,omitempty"`
+	Audit      json.RawMessage `json:"audit,omitempty"`
 	Webhooks   json.RawMessage `json:"webhooks,omitempty"`
 	PublicURL  json.RawMessage `json:"public_url,omitempty"`
 	Limits     json.RawMessage `json:"limits,omitempty"`
@@ -91,7 +92,7 @@ func (a Applier) Remove(ctx context.Context, by access.Principal, object definit
 	if err != nil {
 		return api.Applied{}, err
 	}
-	warnings := caused(a.known(inForce, stored), a.known(inForce, stored.without(object.Kind, object.Name)), nil)
+	warnings := caused(a.known(ctx, inForce, stored), a.known(ctx, inForce, stored.without(object.Kind, object.Name)), nil)
 	return a.store(ctx, definition.Application{By: by.Name, Objects: removal, DryRun: dryRun}, warnings)
 }
 
@@ -117,7 +118,7 @@ func (a Applier) apply(ctx context.Context, by access.Principal, in api.Apply, e
 	}
 	source.Strict = file.Strict
 	notes := a.checkStartOnly(source, file.startOnly)
-	notes = append(notes, checkReferences(source, references.From(file.Applicable), a.known(inForce, stored))...)
+	notes = append(notes, checkReferences(source, references.From(file.Applicable), a.known(ctx, inForce, stored))...)
 	c := checker{source, a.File.Models}
 	file.check(c)
 	callable := withPlaybooks(inForce, append(slices.Clone(file.Playbooks), file.Playbook))

@@ -11,7 +11,7 @@ import (
 )
 
 func checkAuth(source *configfile.File, auth access.Config) {
-	withRights := slices.Concat(access.BuiltInRoles(), auth.Operators, auth.MCP.Users)
+	withRights := auth.RolesWithRights()
 	for i, key := range auth.Keys {
 		at := configfile.Path{"auth", "keys", i}
 		if key.Name == "" || key.Name == access.Temporal || key.Name != text.Line(key.Name) {
@@ -25,8 +25,16 @@ func checkAuth(source *configfile.File, auth access.Config) {
 		if !slices.ContainsFunc(withRights, key.Has) {
 			source.Faultf(at.To("roles"), "needs one of %s", strings.Join(withRights, ", "))
 		}
+		if _, err := key.Expiry(); err != nil {
+			source.Faultf(at.To("expires_at"), "%v", err)
+		}
 		checkGrant(source, at, key.Grant)
 		checkTenant(source, at.To("tenant"), key.Tenant)
+	}
+	for i, proxy := range auth.TrustedProxies {
+		if _, err := access.ParseProxy(proxy); err != nil {
+			source.Faultf(configfile.Path{"auth", "trusted_proxies", i}, "%v", err)
+		}
 	}
 	if at := (configfile.Path{"auth", "oidc"}); auth.OIDC != nil {
 		checkURL(source, at.To("issuer"), auth.OIDC.Issuer)

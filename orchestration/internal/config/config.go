@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"maps"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -23,6 +24,7 @@ type File struct {
 	Definitions
 	AllowApply bool              `json:"allow_apply" doc:"Let apply change the agents, policies, totals, playbooks and triggers of this file."`
 	Auth       access.Config     `json:"auth"`
+	Audit      Audit             `json:"audit"`
 	Webhooks   webhook.Endpoints `json:"webhooks"`
 	// Connections are the outside services at which users have their own accounts.
 	Connections    connection.Configs `json:"connections" doc:"Outside services whose tools run with each user's own token."`
@@ -65,6 +67,7 @@ func Load(name string) (File, error) {
 	f.check(checker{source, f.Models})
 	f.Embeddings.check(source)
 	checkAuth(source, f.Auth)
+	f.Audit.load(source, filepath.Dir(name))
 	checkWebhooks(source, f.Webhooks)
 	checkConnections(source, f)
 	checkBucket(source, f.Files.Bucket)

@@ -63,13 +63,14 @@ func (d documents) asFile() map[string]any {
 	}
 }
 
-// known returns what names can refer to: the registered tools, the documents, and the keys of the orchestrator's file.
-func (a Applier) known(tools definition.Set, stored documents) references.Known {
+// known returns what names can refer to: the registered tools, the documents, and the keys.
+func (a Applier) known(ctx context.Context, tools definition.Set, stored documents) references.Known {
 	known := references.Known{Definitions: references.From(stored.asFile()), Tools: map[string]func() *schema.Schema{}}
 	for i, p := range known.Playbooks {
 		known.Playbooks[i].At = configfile.Path{"playbooks", p.Name}
 	}
 	known.Auth = references.From(map[string]any{"auth": a.File.Auth}).Auth
+	known.Auth.Keys = append(known.Auth.Keys, a.storedVoters(ctx)...)
 	for version := range tools.All(definition.KindTool) {
 		known.Tools[version.Name] = func() *schema.Schema {
 			tool, _ := version.Tool()

@@ -60,7 +60,7 @@ func (a Applier) knownAfterStart(ctx context.Context, file references.Definition
 			stored = stored.without(definition.Kind(old.Kind), old.Name)
 		}
 	}
-	known = a.known(set, stored)
+	known = a.known(ctx, set, stored)
 	known.Definitions = known.With(file)
 	return known, err
 }

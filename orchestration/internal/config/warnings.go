@@ -34,7 +34,7 @@ func (a Applier) warningsInForce(ctx context.Context) (warnings []api.Warning, e
 	if err != nil {
 		return nil, err
 	}
-	known, file := a.known(set, stored), references.From(a.File)
+	known, file := a.known(ctx, set, stored), references.From(a.File)
 	for _, m := range append(known.Check(known.Definitions), known.CheckPolls()...) {
 		warning := api.Warning{Rule: m.Rule, Path: m.At.String(), Problem: m.Problem, Mend: m.Mend}
 		if inFile(m.At, known.Definitions, file) {

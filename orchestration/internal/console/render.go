@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"math"
 	"net/http"
 	"net/url"
 	"strings"
@@ -110,6 +111,9 @@ var headings = map[int]string{http.StatusOK: "Checked", http.StatusNotFound: "No
 
 func (r *pageRequest) refuse(err error) {
 	refusal := httpkit.Refusal(r.Context(), err)
+	if refusal.RetryAfter > 0 {
+		r.w.Header().Set("Retry-After", fmt.Sprint(math.Ceil(refusal.RetryAfter.Seconds())))
+	}
 	switch _, refused := errors.AsType[*contracts.Error](err); {
 	case !refused: // httpkit's advice is for programs
 		r.showMessage(httpkit.Status(refusal.Code), "The orchestrator could not answer; its log says why. Try again.")

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/orchestration/internal/access"
 )
@@ -37,6 +38,8 @@ type session struct {
 	// Binding ties it to the key or the OIDC settings that let it in, so that it ends with them.
 	// It is made with the token, which the record lacks, so the record is no help in guessing a key.
 	Binding string `json:"seal"`
+	// Key is the id of the stored key that let it in.
+	Key string `json:"key,omitempty"`
 	// Person is whom the issuer vouched for. A key's holder is looked up anew each time.
 	Person *access.Principal `json:"person,omitempty"`
 	Hints  []string          `json:"hints,omitempty"`
@@ -98,13 +101,27 @@ func (c *console) identify(r *http.Request) (viewer, error) {
 		person.Hints = s.Hints
 		return viewer{person, csrf}, err
 	}
+	key, err := c.keyOf(r.Context(), s, token)
+	if errors.Is(err, contracts.NotFound) || err == nil && key.Status != api.KeyActive {
+		return viewer{}, errSignedOut
+	} else if err != nil {
+		return viewer{}, err
+	}
+	holder, err := c.Auth.Holder(r.Context(), key)
+	return viewer{holder, csrf}, err
+}
+
+// keyOf returns the key that let a session in, as it is now.
+func (c *console) keyOf(ctx context.Context, s session, token string) (api.Key, error) {
+	if s.Key != "" {
+		return c.Auth.Stored.KeyWithID(ctx, s.Key)
+	}
 	for _, key := range c.Auth.Keys {
 		if s.Binding == keyBinding(token, key.Key) {
-			holder, err := c.Auth.Complete(r.Context(), key.Principal)
-			return viewer{holder, csrf}, err
+			return key.Describe(), nil
 		}
 	}
-	return viewer{}, errSignedOut
+	return api.Key{}, errSignedOut
 }
 
 func (c *console) signOut(r *pageRequest) error {

@@ -3,6 +3,7 @@ package console
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"log/slog"
 	"net/url"
 	"slices"
@@ -30,18 +31,26 @@ func (c *console) signInPage(r *pageRequest) error {
 	if c.Auth.Open() {
 		return r.redirect("/")
 	}
+	stored, err := c.Auth.Stored.HasKeys(r.Context())
+	if err != nil {
+		return err
+	}
 	return r.render("signin", "Sign in", struct {
 		Keys, OIDC bool
 		Next       string
-	}{len(c.Auth.Keys) > 0, c.offersOIDC(), localPath(r.query("next"))})
+	}{len(c.Auth.Keys) > 0 || stored, c.offersOIDC(), localPath(r.query("next"))})
 }
 
 func (c *console) signInWithKey(r *pageRequest) error {
-	key := strings.TrimSpace(r.field("key"))
-	if _, known := c.Auth.Holder(key); !known {
-		return contracts.Errorf(contracts.Forbidden, "that key is not known")
+	secret := strings.TrimSpace(r.field("key"))
+	key, err := c.Auth.CheckKey(r.Context(), secret)
+	if errors.Is(err, contracts.Unauthenticated) {
+		return contracts.Errorf(contracts.Forbidden, "that key is not known, or works no more")
+	} else if err != nil {
+		return err
 	}
-	if err := c.startSession(r, keySessionLength, func(token string) session { return session{Binding: keyBinding(token, key)} }); err != nil {
+	describe := func(token string) session { return session{Binding: keyBinding(token, secret), Key: key.ID} }
+	if err := c.startSession(r, keySessionLength, describe); err != nil {
 		return err
 	}
 	return r.redirect(localPath(r.field("next")))
@@ -107,7 +116,9 @@ func (c *console) finishOIDCSignIn(r *pageRequest) error {
 	if err != nil {
 		return err
 	}
-	describe := func(token string) session { return session{c.issuerBinding(token), &person, person.Hints} }
+	describe := func(token string) session {
+		return session{Binding: c.issuerBinding(token), Person: &person, Hints: person.Hints}
+	}
 	if err := c.startSession(r, oidcSessionLength, describe); err != nil {
 		return err
 	}

@@ -57,6 +57,14 @@ var allowed = map[string]string{
 	"get-request":    "submitter approver auditor evaluator",
 	"decide-request": "submitter approver evaluator",
 
+	"list-checkpoints":  "auditor",
+	"list-signed-tasks": "auditor",
+	"list-signed-keys":  "auditor",
+	"list-keys":         "auditor",
+	"create-key":        "",
+	"expire-key":        "",
+	"revoke-key":        "",
+
 	"list-triggers": "auditor editor",
 	"fire-trigger":  "",
 

@@ -44,6 +44,8 @@ func New(config Config) http.Handler {
 	s.requestRoutes()
 	s.catalogRoutes()
 	s.auditRoutes()
+	s.checkpointRoutes()
+	s.keyRoutes()
 	s.totalRoutes()
 	s.usageRoutes()
 	s.definitionRoutes()
@@ -61,7 +63,7 @@ func New(config Config) http.Handler {
 	for pattern, handler := range config.Routes {
 		mux.Handle(pattern, handler)
 	}
-	handler := drainUploads(unidentified(hideSlashes(withProblems(mux))))
+	handler := drainUploads(unidentified(hideSlashes(config.Auth.Watch(withProblems(mux)))))
 	if config.Auth.Open() {
 		return localOnly(handler)
 	}

@@ -57,6 +57,9 @@ func Refusal(ctx context.Context, err error) *contracts.Error {
 	if refusal, ok := errors.AsType[*contracts.Error](err); ok {
 		return refusal
 	}
+	if refusal, ok := errors.AsType[*contracts.Error](context.Cause(ctx)); ok { // the caller's key has ended meanwhile
+		return refusal
+	}
 	if ctx.Err() != nil {
 		return contracts.Errorf(contracts.Unavailable, "this orchestrator is stopping; try again, with the same Idempotency-Key if there was one")
 	}

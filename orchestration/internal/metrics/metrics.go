@@ -27,6 +27,8 @@ var (
 
 	RequestTime = histogram("callyard_request_wait_duration_seconds", "How long a request waited for a person.", humanTimes, "kind", "status")
 	TasksEnded  = counter("callyard_tasks_ended_total", "Times that a task has become completed, failed or cancelled.", "agent", "status")
+
+	RefusedCredentials = counter("callyard_refused_credentials_total", "Keys and tokens that were turned away: wrong, or limited after too many of those.", "reason")
 )
 
 var (

@@ -65,27 +65,32 @@ func (s *Store) Verify(ctx context.Context, id string) (chain api.Chain, err err
 	if id == api.DefinitionsChain {
 		return s.verifyDefinitions(ctx)
 	}
-	err = s.Update(ctx, id, func(tx *Tx) error {
-		chain = api.Chain{Task: id}
-		done, erasing, err := tx.erasing()
-		if err = cmp.Or(err, tx.checkNotBeingDeleted()); err != nil {
-			return err
-		}
-		err = tx.eachChained(tx.ctx, id, func(row chained) {
-			kept := asErased(row.doc)
-			intact := row.digest == digest(tx.Task.Salt+row.doc)
-			if tx.Task.Erased {
-				intact = row.doc == encode(kept) || erasing && row.seq > done.Event
-			}
-			chain.Events, chain.Head = chain.Events+1, nextHash(chain.Head, kept, row.digest)
-			if chain.AlteredAt == 0 && (!intact || row.seq != chain.Events || row.hash != chain.Head) {
-				chain.AlteredAt = chain.Events
-			}
-		})
-		if chain.AlteredAt == 0 && chain.Head != tx.Task.Head {
-			chain.AlteredAt = min(chain.Events, tx.Task.LastEvent) + 1
-		}
+	err = s.Update(ctx, id, func(tx *Tx) (err error) {
+		chain, err = tx.verify()
 		return err
 	})
+	return chain, err
+}
+
+func (tx *Tx) verify() (api.Chain, error) {
+	chain := api.Chain{Task: tx.Task.ID}
+	done, erasing, err := tx.erasing()
+	if err = cmp.Or(err, tx.checkNotBeingDeleted()); err != nil {
+		return chain, err
+	}
+	err = tx.eachChained(tx.ctx, tx.Task.ID, func(row chained) {
+		kept := asErased(row.doc)
+		intact := row.digest == digest(tx.Task.Salt+row.doc)
+		if tx.Task.Erased {
+			intact = row.doc == encode(kept) || erasing && row.seq > done.Event
+		}
+		chain.Events, chain.Head = chain.Events+1, nextHash(chain.Head, kept, row.digest)
+		if chain.AlteredAt == 0 && (!intact || row.seq != chain.Events || row.hash != chain.Head) {
+			chain.AlteredAt = chain.Events
+		}
+	})
+	if chain.AlteredAt == 0 && chain.Head != tx.Task.Head {
+		chain.AlteredAt = min(chain.Events, tx.Task.LastEvent) + 1
+	}
 	return chain, err
 }

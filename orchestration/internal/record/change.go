@@ -50,6 +50,9 @@ func (s *Store) Update(ctx context.Context, id string, work func(*Tx) error) err
 		if err != nil {
 			return err
 		}
+		if task.ID != id { // what follows would be done to that other task
+			return fmt.Errorf("the row of %s holds another task", id)
+		}
 		t.Now = Now() // the lock may have been a while coming
 		return work(&Tx{txn: t, Task: task, stored: asStored(task), checkpoints: s.checkpoint != nil})
 	})

@@ -22,6 +22,9 @@ type erased struct {
 
 // erase removes the content that is stored beside a task's own row. What is too much for one transaction is left to [Store.FinishErasing].
 func (tx *Tx) erase(task state.Task) error {
+	if err := tx.signErasure(); err != nil {
+		return err
+	}
 	tx.exec("UPDATE tasks SET end_user = '', context = '', submitter = $2 WHERE id = $1", task.ID, task.Submitter)
 	tx.exec("DELETE FROM calls WHERE task = $1 AND state <> 'ended'", task.ID)
 	tx.exec("DELETE FROM canned_results WHERE task = $1", task.ID)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/internal/signed"
 	"callyard.dev/callyard/orchestration/internal/state"
 )
 
@@ -24,8 +25,21 @@ func (s *Store) DeleteIdle(ctx context.Context, before time.Time) (err error) {
 	return err
 }
 
+// idleBefore is the condition on a task that has been idle since before $1. Where the trail is signed, its last checkpoint
+// must say so too, since that is what a deletion is judged by.
+func (s *Store) idleBefore() string {
+	if s.signingKey == nil {
+		return "idle_since < $1"
+	}
+	return `idle_since < $1 AND signed AND (SELECT nullif(h.idle_since, 0) FROM signed_heads h WHERE h.task = tasks.id ORDER BY h.checkpoint DESC LIMIT 1) < $1`
+}
+
+func (t *txn) signDeletion(id string, before time.Time) {
+	t.signReceipt(signed.Statement{Kind: signed.Deletion, Subject: id, IdleBefore: before.UTC()})
+}
+
 func (s *Store) deleteIdleBatch(ctx context.Context, before time.Time) (more bool, _ error) {
-	idle, err := all(ctx, s.Reader, docColumn[state.Task], "SELECT doc FROM tasks WHERE idle_since < $1 ORDER BY idle_since LIMIT $2", micros(before), batch)
+	idle, err := all(ctx, s.Reader, docColumn[state.Task], "SELECT doc FROM tasks WHERE "+s.idleBefore()+" ORDER BY idle_since LIMIT $2", micros(before), batch)
 	more = len(idle) == batch
 	for len(idle) > 0 && err == nil && ctx.Err() == nil {
 		var events int64
@@ -49,7 +63,12 @@ func (s *Store) deleteWhole(ctx context.Context, tasks []state.Task, before time
 	return s.transact(ctx, func(t *txn) error {
 		for _, task := range tasks {
 			// The test is repeated under the row's lock, in case a message has just come.
-			t.queue(statement{"DELETE FROM tasks WHERE id = $1 AND idle_since < $2", []any{task.ID, micros(before)}})
+			deletion := statement{"DELETE FROM tasks WHERE " + s.idleBefore() + " AND id = $2", []any{micros(before), task.ID}}
+			if s.signingKey == nil {
+				t.queue(deletion)
+			} else if t.send(deletion) == 1 {
+				t.signDeletion(task.ID, before)
+			}
 		}
 		return nil
 	})
@@ -63,6 +82,9 @@ func (s *Store) deleteLong(ctx context.Context, id string, before time.Time) err
 			task.Erased = true
 			tx.queue(saveTask(tx.stored, asStored(task)))
 			tx.beginPass(PassDeletion, id)
+			// The checkpoints are to keep the task as it was, and not half deleted.
+			tx.exec("UPDATE tasks SET signed = $1 WHERE id = $2", s.signingKey != nil, id)
+			tx.signDeletion(id, before)
 		}
 		return nil
 	})

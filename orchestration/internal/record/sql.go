@@ -2,6 +2,7 @@ package record
 
 import (
 	"context"
+	"crypto/ed25519"
 	"crypto/sha256"
 	"database/sql"
 	"encoding/hex"
@@ -32,6 +33,8 @@ type Reader struct {
 type shared struct {
 	statements, transactions atomic.Int64
 	runs                     keptRuns
+	// signingKey is nil unless the audit trail is signed.
+	signingKey ed25519.PrivateKey
 	// planAnew, before a query's arguments, has it planned for their values.
 	planAnew []any
 	// realTable, before a name, means the table and not the WITH clause that hides it. PostgreSQL needs nothing there.

@@ -26,6 +26,7 @@ const (
 
 // tables says of every table who sees its rows. One that is missing here cannot be read for a caller.
 var tables = map[string]visibility{
+	"api_keys":          byColumn,
 	"calls":             byColumn,
 	"connections":       byColumn,
 	"consents":          byColumn,
@@ -68,11 +69,14 @@ var tables = map[string]visibility{
 	"sessions":               toAll,
 	"workers":                toAll,
 
+	"checkpoints":         toNone,
 	"early_outcomes":      toNone,
 	"migrations":          toNone,
 	"open_request_counts": toNone,
 	"outbox":              toNone,
+	"receipts":            toNone,
 	"replicas":            toNone,
+	"signed_heads":        toNone,
 	"started_files":       toNone,
 	"trigger_histories":   toNone,
 	"trigger_secrets":     toNone,

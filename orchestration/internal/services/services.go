@@ -14,7 +14,9 @@ import (
 	"callyard.dev/callyard/orchestration/internal/delivery"
 	"callyard.dev/callyard/orchestration/internal/filestore"
 	"callyard.dev/callyard/orchestration/internal/httpkit"
+	"callyard.dev/callyard/orchestration/internal/keys"
 	"callyard.dev/callyard/orchestration/internal/link"
+	"callyard.dev/callyard/orchestration/internal/metrics"
 	"callyard.dev/callyard/orchestration/internal/notice"
 	"callyard.dev/callyard/orchestration/internal/query"
 	"callyard.dev/callyard/orchestration/internal/record"
@@ -53,6 +55,7 @@ type ForWorkflows struct {
 
 // New puts the file's definitions in force, and returns the services.
 func New(ctx context.Context, file config.File, parts Parts) (All, error) {
+	parts.Record.SignWith(file.Audit.Key())
 	endpoints, models := file.Endpoints(), round.Models{}
 	for name, configured := range endpoints {
 		models[name] = round.Model{Settings: configured.Settings, Attempts: configured.Attempts}
@@ -72,9 +75,12 @@ func New(ctx context.Context, file config.File, parts Parts) (All, error) {
 	}
 	queries := query.New(parts.Record, definitions, files, parts.Notices)
 	tasks := task.New(committer, queries, files, task.Config{Connections: connections, MaxActive: file.Limits.ActiveTasks, Signaller: file.Auth.Signaller()})
+	auth := access.NewAuthenticator(file.Auth, parts.Record)
+	auth.Stored, auth.Refused = parts.Record, func(reason string) { metrics.RefusedCredentials.WithLabelValues(reason).Inc() }
 	all := All{
 		Services: httpkit.Services{
-			Auth: access.NewAuthenticator(file.Auth, parts.Record), Tasks: tasks, Query: queries, Rejoin: rejoin.New(committer, tasks), Links: parts.Links,
+			Auth: auth, Keys: keys.Service{Record: parts.Record, Auth: file.Auth},
+			Tasks: tasks, Query: queries, Rejoin: rejoin.New(committer, tasks), Links: parts.Links,
 			Connections: connections,
 			Definitions: config.Applier{Record: parts.Record, Catalog: definitions, File: file, AfterChange: tasks.CountTotalsBriefly},
 		},

@@ -6,16 +6,23 @@ import (
 	"errors"
 	"time"
 
+	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/orchestration/internal/commit"
 	"callyard.dev/callyard/orchestration/internal/filestore"
 	"callyard.dev/callyard/orchestration/internal/lifecycle"
 	"callyard.dev/callyard/orchestration/internal/record"
+	"callyard.dev/callyard/orchestration/internal/state"
 	"callyard.dev/callyard/orchestration/internal/tenancy"
 )
 
 // Erase cancels a task's open work and removes its content. If that is pending, the bytes are still on the disk or in the bucket.
 func (s *Service) Erase(ctx context.Context, id, by string) (pending bool, err error) {
-	if _, err := s.committer.Apply(ctx, id, lifecycle.Erase{By: by}); err != nil {
+	err = s.committer.Update(ctx, id, func(tx *commit.Tx) error {
+		_, err := tx.Apply(lifecycle.Erase{By: by})
+		return cmp.Or(err, tx.ConfirmErasure())
+	})
+	if err != nil {
 		return false, err
 	}
 	if err := s.eraseUndos(ctx, id, by); err != nil {
@@ -36,8 +43,11 @@ func (s *Service) EraseUser(ctx context.Context, user, by string) (erased api.Er
 		// An erased task has no user, so the first page is always the next.
 		page, err := s.record.Tasks(ctx, record.TaskFilter{User: user}, record.Page{Limit: 100})
 		for _, task := range page.Items {
-			_, failed := s.committer.Apply(ctx, task.ID, lifecycle.Erase{By: by})
-			err = errors.Join(err, failed, s.eraseUndos(ctx, task.ID, by))
+			done, failed := s.eraseIf(ctx, task.ID, by, func(locked state.Task) bool { return locked.User == user })
+			if done && failed == nil {
+				failed = s.eraseUndos(ctx, task.ID, by)
+			}
+			err = errors.Join(err, failed)
 		}
 		if err != nil {
 			return erased, err
@@ -50,6 +60,18 @@ func (s *Service) EraseUser(ctx context.Context, user, by string) (erased api.Er
 	}
 	erased.Pending, err = s.overwrite(ctx)
 	return erased, err
+}
+
+// eraseIf is for a task that a search has found. An erasure is signed, so a planted row must not be able to bring one about.
+func (s *Service) eraseIf(ctx context.Context, id, by string, meant func(state.Task) bool) (done bool, err error) {
+	err = s.committer.Update(ctx, id, func(tx *commit.Tx) error {
+		if done = !tx.Task.Erased; done && !meant(tx.Task) {
+			return contracts.Errorf(contracts.Conflict, "%s was not erased, since the database contradicts itself on whose it is; run `callyard audit verify`", id)
+		}
+		_, err := tx.Apply(lifecycle.Erase{By: by})
+		return err
+	})
+	return done, err
 }
 
 // overwrite finishes the erasure of long tasks and of files. It outwaits the orchestrator's own short reads. It leaves a longer one to [Service.FinishErasures].

@@ -127,7 +127,7 @@ func (r undoRecord) Result(call string) (json.RawMessage, error) {
 func (s *Service) eraseUndos(ctx context.Context, of, by string) error {
 	undos, err := s.record.UndoTasks(ctx, of)
 	for _, task := range undos {
-		_, failed := s.committer.Apply(ctx, task.ID, lifecycle.Erase{By: by})
+		_, failed := s.eraseIf(ctx, task.ID, by, func(locked state.Task) bool { return locked.Undoes == of })
 		err = errors.Join(err, failed)
 	}
 	return err

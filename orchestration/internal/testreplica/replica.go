@@ -133,9 +133,15 @@ func (r *Replica) routes(sessions console.Sessions) http.Handler {
 func (r *Replica) Damage(task string) {
 	r.T.Helper()
 	r.damaged.Store(task, true)
+	r.Edit("UPDATE calls SET doc = '{' WHERE task = $1", task)
+}
+
+// Edit changes the database behind the replica's back.
+func (r *Replica) Edit(statement string, args ...any) {
+	r.T.Helper()
 	database, err := sql.Open("sqlite", strings.TrimPrefix(r.database, "sqlite:")+"?_pragma=busy_timeout(60000)")
 	require.NoError(r.T, err)
 	defer database.Close()
-	_, err = database.ExecContext(r.Ctx, "UPDATE calls SET doc = '{' WHERE task = $1", task)
+	_, err = database.ExecContext(r.Ctx, statement, args...)
 	require.NoError(r.T, err)
 }
