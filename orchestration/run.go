@@ -90,14 +90,14 @@ func run(ctx context.Context, s setup) error {
 	})
 	core, err = services.New(ctx, s.file, services.Parts{
 		Record: store, Notices: dispatch.Notices{Conn: conn}, Send: outbox.Send, HealthySince: monitor.HealthySince, Links: links,
-		Replica: self.ID, Attract: forwarder.Attract,
+		Replica: self.ID, Attract: forwarder.Attract, Unpulled: backlog.Unpulled,
 	})
 	if err != nil {
 		return err
 	}
 	defer core.Connections.Wait()
 	sweeps := sweeper{s.file, store, core, backlog, outbox, temporal, self, monitor}.all()
-	defer inBackground(ctx, monitor.Run, func(ctx context.Context) { outbox.Run(ctx, sweeps...) })()
+	defer inBackground(ctx, monitor.Run, core.Queues.Run, func(ctx context.Context) { outbox.Run(ctx, sweeps...) })()
 
 	stopAnswering, err := dispatch.Serve(conn, backlog, forwarder, core.Tasks)
 	if err != nil {

@@ -60,6 +60,7 @@ func (s sweeper) ofTheLeader() []relay.Sweep {
 		{Name: "consents", Run: s.store.DropOldConsents},
 		{Name: "connection keys", Run: s.core.Connections.Reseal},
 		{Name: "request counts", Run: s.store.AddUpRequestCounts},
+		{Name: "queues", Run: s.core.Queues.Sweep},
 		{Name: "backlog", Run: func(ctx context.Context) error {
 			lost, err := s.backlog.Restore(ctx, s.store)
 			s.outbox.Send(lost)

@@ -101,7 +101,8 @@ func (s *Server) Restart() {
 	s.t.Helper()
 	host, port, _ := net.SplitHostPort(s.Address)
 	var err error
-	s.main, err = process.Start(s.command("postgres", "-h", host, "-p", port, "-k", "", "-c", "dynamic_shared_memory_type=mmap"))
+	s.main, err = process.Start(s.command("postgres", "-h", host, "-p", port, "-k", "", "-c", "dynamic_shared_memory_type=mmap",
+		"-c", "max_connections=300")) // a pooler keeps a few for each database that a test has used
 	require.NoError(s.t, err)
 	_, err = s.main.Await(s.t.Context(), "ready to accept connections")
 	require.NoError(s.t, err)

@@ -66,6 +66,8 @@ func (c *Committer) read(ctx context.Context, r record.Reader, task string, miss
 		if has, err := r.HasToken(ctx, record.Account{Tenant: n.Tenant, User: n.User, Name: n.Connection}); has || err != nil {
 			return n.With(has, err)
 		}
+	case need.TenantCost:
+		return n.With(r.TenantCost(ctx, n.Tenant, n.Day))
 	case need.Definition:
 		return n.With(c.Catalog.Version(ctx, r, n.Ref))
 	}

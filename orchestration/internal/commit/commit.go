@@ -11,6 +11,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/catalog"
 	"callyard.dev/callyard/orchestration/internal/definition"
 	"callyard.dev/callyard/orchestration/internal/delivery"
+	"callyard.dev/callyard/orchestration/internal/fairness"
 	"callyard.dev/callyard/orchestration/internal/lifecycle"
 	"callyard.dev/callyard/orchestration/internal/need"
 	"callyard.dev/callyard/orchestration/internal/notice"
@@ -27,6 +28,8 @@ type Committer struct {
 	Models  round.Models
 	// Connections are those of the orchestrator's file.
 	Connections map[string]definition.Connection
+	Limits      fairness.Limits
+	Queues      *fairness.Queues
 	// HealthySince says since when SQL and NATS have worked without a break. It is zero during an outage.
 	HealthySince func() time.Time
 	// PublicURL is where a service reaches the orchestrators.
@@ -114,12 +117,14 @@ func (c *Committer) decide(
 	env := lifecycle.Env{
 		HealthySince: c.HealthySince(), Definitions: inForce, Models: c.Models, Connections: c.Connections, Answers: need.Answers{},
 		Trace: tracing.Parent(ctx), BeginSpan: tracing.Begin, WebhookEndpoints: c.WebhookEndpoints, PublicURL: c.PublicURL,
+		TenantBudget: c.Limits.DailyCost(open.Task.Tenant),
 	}
 	ids := mintedIDs{}
 	for ctx.Err() == nil {
 		env.Now, env.NewID = *now, ids.fromTheStart()
 		outcome, err := lifecycle.Apply(open, input, env)
 		if err != nil || len(outcome.Needs) == 0 {
+			outcome.Window = c.Queues.Window(open.Task.Tenant)
 			return outcome, err
 		}
 		slices.SortStableFunc(outcome.Needs, need.LockOrder)
@@ -140,6 +145,7 @@ func (tx *Tx) afterCommit(err error) error {
 		return err
 	}
 	tx.committer.Send(tx.Deliveries)
+	tx.committer.Queues.Committed(tx.outcome, tx.Withheld)
 	if len(tx.outcome.Events) > 0 {
 		tx.committer.Notices.Notify(tx.outcome.Task.ID, tx.outcome.Urgent)
 	}

@@ -12,6 +12,7 @@ import (
 	"callyard.dev/callyard/internal/configfile"
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/connection"
+	"callyard.dev/callyard/orchestration/internal/fairness"
 	"callyard.dev/callyard/orchestration/internal/webhook"
 )
 
@@ -30,11 +31,9 @@ type File struct {
 	Connections    connection.Configs `json:"connections" doc:"Outside services whose tools run with each user's own token."`
 	ConnectionKeys []string           `json:"connection_keys" doc:"They encrypt the users' tokens. The first seals, and all open."`
 	// PublicURL is where people reach the orchestrator, for links and for signing in.
-	PublicURL string `json:"public_url"`
-	Limits    struct {
-		ActiveTasks int `json:"active_tasks"`
-	} `json:"limits"`
-	Files struct {
+	PublicURL string          `json:"public_url"`
+	Limits    fairness.Limits `json:"limits"`
+	Files     struct {
 		Bucket string `json:"bucket" doc:"Where new files are stored in place of the database: s3://NAME, gs://NAME, azblob://NAME or file:///FOLDER."`
 	} `json:"files"`
 	// Retention is how long a finished task is kept. With none, it is kept for ever.
@@ -76,6 +75,7 @@ func Load(name string) (File, error) {
 	}
 	f.Limits.ActiveTasks = cmp.Or(f.Limits.ActiveTasks, defaultActiveTasks)
 	checkPositive(source, configfile.Path{"limits", "active_tasks"}, f.Limits.ActiveTasks)
+	checker{source, f.Models}.limitsOfTenants(f.Limits)
 	source.LogWarnings()
 	f.name, f.source, f.warnings = name, source, source.Warnings()
 	return f, source.Err()

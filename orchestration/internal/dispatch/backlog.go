@@ -25,6 +25,8 @@ import (
 const (
 	maxWorkersPerTool = 10_000
 	electionTimeout   = 30 * time.Second
+	// unpulledTimeout is short, since calls wait for the answer, and can do without it.
+	unpulledTimeout = 250 * time.Millisecond
 	// ackWait covers only the request to start. The lease covers the run.
 	ackWait = 5 * time.Second
 	// maxReordering is how much later than a queued call the oldest offer may be
@@ -100,6 +102,17 @@ func (b *Backlog) Publish(ctx context.Context, offer delivery.Offer) error {
 		tracing.Fail(span, contracts.Unavailable)
 	}
 	return err
+}
+
+// Unpulled counts the offers of a tool that no worker has been given yet.
+func (b *Backlog) Unpulled(ctx context.Context, tool string) (int, error) {
+	ctx, cancel := context.WithTimeout(ctx, unpulledTimeout)
+	defer cancel()
+	consumer, err := b.js.Consumer(ctx, contracts.Stream, contracts.Token(tool))
+	if err != nil {
+		return 0, err
+	}
+	return int(consumer.CachedInfo().NumPending), nil
 }
 
 // Restore rebuilds from the record whatever NATS has lost, be it everything or

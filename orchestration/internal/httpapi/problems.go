@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"reflect"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -23,25 +24,30 @@ const (
 )
 
 // problem is api.Problem in the form that huma sends.
-type problem api.Problem
+type problem struct {
+	api.Problem
+	retryAfter time.Duration
+}
 
 func (p *problem) Error() string           { return p.Detail }
 func (p *problem) GetStatus() int          { return p.Status }
 func (*problem) ContentType(string) string { return problemType }
 
-func (p *problem) GetHeaders() http.Header { return httpkit.Headers(p.Status) }
+func (p *problem) GetHeaders() http.Header { return httpkit.Headers(p.Status, p.retryAfter) }
 
 func newProblem(code contracts.Code, detail string) *problem {
 	return problemWithStatus(httpkit.Status(code), code, detail)
 }
 
 func problemWithStatus(status int, code contracts.Code, detail string) *problem {
-	return &problem{Status: status, Title: http.StatusText(status), Code: code, Detail: text.Clip(detail, maxDetailBytes)}
+	return &problem{Problem: api.Problem{Status: status, Title: http.StatusText(status), Code: code, Detail: text.Clip(detail, maxDetailBytes)}}
 }
 
 func asProblem(ctx context.Context, err error) *problem {
 	refusal := httpkit.Refusal(ctx, err)
-	return newProblem(refusal.Code, refusal.Message)
+	p := newProblem(refusal.Code, refusal.Message)
+	p.retryAfter = refusal.RetryAfter
+	return p
 }
 
 // problemResponse describes the errors of a route whose answers huma does not describe itself.

@@ -6,7 +6,10 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"math"
 	"net/http"
+	"strconv"
+	"time"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/jsonx"
@@ -25,6 +28,7 @@ var statusOf = map[contracts.Code]int{
 	contracts.StillRunning:        http.StatusConflict,
 	contracts.TooLarge:            http.StatusRequestEntityTooLarge,
 	contracts.Overloaded:          http.StatusTooManyRequests,
+	contracts.BudgetExceeded:      http.StatusTooManyRequests,
 	contracts.Unauthenticated:     http.StatusUnauthorized,
 	contracts.Denied:              http.StatusForbidden,
 	contracts.Forbidden:           http.StatusForbidden,
@@ -33,20 +37,27 @@ var statusOf = map[contracts.Code]int{
 // Status returns the HTTP status of a refusal.
 func Status(code contracts.Code) int { return cmp.Or(statusOf[code], http.StatusServiceUnavailable) }
 
-// Headers returns those that go with a status.
-func Headers(status int) http.Header {
+// Headers returns those that go with a status. wait is how soon to try again, if that is known.
+func Headers(status int, wait time.Duration) http.Header {
 	switch status {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
-		return http.Header{"Retry-After": {"1"}}
+		return http.Header{"Retry-After": {strconv.Itoa(max(int(math.Ceil(wait.Seconds())), 1))}}
 	case http.StatusUnauthorized:
 		return http.Header{"Www-Authenticate": {"Bearer"}}
 	}
 	return nil
 }
 
+// WriteRefusal is [WriteJSON] with the headers that go with a refusal.
+func WriteRefusal(w http.ResponseWriter, status int, cause *contracts.Error, body any) {
+	writeJSON(w, status, cause.RetryAfter, body)
+}
+
 // WriteJSON answers with a body, and the headers that go with the status.
-func WriteJSON(w http.ResponseWriter, status int, body any) {
-	maps.Copy(w.Header(), Headers(status))
+func WriteJSON(w http.ResponseWriter, status int, body any) { writeJSON(w, status, 0, body) }
+
+func writeJSON(w http.ResponseWriter, status int, wait time.Duration, body any) {
+	maps.Copy(w.Header(), Headers(status, wait))
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_, _ = w.Write(append(jsonx.Must(body), '\n'))

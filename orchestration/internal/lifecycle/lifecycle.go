@@ -13,6 +13,7 @@
 package lifecycle
 
 import (
+	"encoding/json"
 	"time"
 
 	"callyard.dev/callyard/contracts"
@@ -37,6 +38,8 @@ type Env struct {
 	Definitions  definition.Set
 	Models       round.Models
 	Connections  map[string]definition.Connection
+	// TenantBudget is what the task's tenant may cost in a day, or "" for no limit.
+	TenantBudget json.Number
 	// Answers are those to the needs of earlier applications of this input.
 	Answers need.Answers
 

@@ -1,6 +1,8 @@
 package lifecycle
 
 import (
+	"github.com/shopspring/decimal"
+
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/usage"
 	"callyard.dev/callyard/orchestration/internal/definition"
@@ -23,23 +25,38 @@ func (c *change) countUsage(x round.Exchange, reply *api.ModelReply) api.Usage {
 	return used
 }
 
-// checkDailyBudgets says which of them forbids another round, if one does. An evaluation is held to none.
+// checkDailyBudgets says which of them forbids another round, if one does. An evaluation is held only to its tenant's.
 func (c *change) checkDailyBudgets(budget definition.Budget) error {
-	if c.task.Evaluation != nil {
-		return nil
+	if err := c.checkTenantBudget(); err != nil || c.task.Evaluation != nil {
+		return err
 	}
 	for _, daily := range round.DailyBudgets(budget) {
 		spent, err := need.Get(&c.asker, need.DailyCost{Account: c.task.Account(c.env.Now), OfUser: daily.OfUser})
 		if err != nil {
 			return err
 		}
-		// The record does not have this change's own reply yet.
-		for _, used := range c.out.Used {
-			spent = spent.Add(usage.Amount(used.Cost))
-		}
-		if err := daily.Check(*c.task, spent); err != nil {
+		if err := daily.Check(*c.task, c.withOwnReplies(spent)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (c *change) checkTenantBudget() error {
+	if c.env.TenantBudget == "" {
+		return nil
+	}
+	spent, err := need.Get(&c.asker, need.TenantCost{Tenant: c.task.Tenant, Day: c.task.Account(c.env.Now).Day})
+	if err != nil {
+		return err
+	}
+	return round.CheckTenantCost(c.task.Tenant, c.withOwnReplies(spent), c.env.TenantBudget, c.env.Now)
+}
+
+// withOwnReplies adds those of this change, which the record does not have yet.
+func (c *change) withOwnReplies(spent decimal.Decimal) decimal.Decimal {
+	for _, used := range c.out.Used {
+		spent = spent.Add(usage.Amount(used.Cost))
+	}
+	return spent
 }

@@ -18,7 +18,7 @@ func rpcError(code int64, cause *contracts.Error) *jsonrpc.Error {
 
 // refuse answers a request that the protocol has not seen.
 func refuse(w http.ResponseWriter, cause *contracts.Error) {
-	httpkit.WriteJSON(w, httpkit.Status(cause.Code), refusalOf(cause))
+	httpkit.WriteRefusal(w, httpkit.Status(cause.Code), cause, refusalOf(cause))
 }
 
 func refusalOf(cause *contracts.Error) map[string]any {

@@ -29,6 +29,7 @@ var (
 	TasksEnded  = counter("callyard_tasks_ended_total", "Times that a task has become completed, failed or cancelled.", "agent", "status")
 
 	RefusedCredentials = counter("callyard_refused_credentials_total", "Keys and tokens that were turned away: wrong, or limited after too many of those.", "reason")
+	RefusedSubmissions = counter("callyard_submissions_refused_total", "New work that a limit has turned away.", "limit")
 )
 
 var (

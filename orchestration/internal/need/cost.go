@@ -12,3 +12,9 @@ type DailyCost struct {
 	state.Account
 	OfUser bool
 }
+
+// TenantCost is [DailyCost] for all of a tenant's tasks, with any agent.
+type TenantCost struct {
+	answeredBy[decimal.Decimal]
+	Tenant, Day string
+}

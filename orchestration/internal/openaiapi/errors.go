@@ -76,10 +76,11 @@ func (e *apiError) body() object {
 
 func (e *apiError) write(w http.ResponseWriter) {
 	// OpenAI's clients obey this header. Without it they retry a failed task, whose own retries are spent.
-	if e.status != http.StatusTooManyRequests && e.status != http.StatusServiceUnavailable && e.cause.Code != contracts.StillRunning {
+	passes := e.status == http.StatusTooManyRequests || e.status == http.StatusServiceUnavailable || e.cause.Code == contracts.StillRunning
+	if !passes || e.cause.Code == contracts.BudgetExceeded {
 		w.Header().Set("X-Should-Retry", "false")
 	}
-	httpkit.WriteJSON(w, e.status, e.body())
+	httpkit.WriteRefusal(w, e.status, e.cause, e.body())
 }
 
 func refuse(w http.ResponseWriter, cause *contracts.Error) { refused(cause).write(w) }

@@ -30,7 +30,11 @@ func callColumns(c call.Call) []any {
 }
 
 func updateCall(c state.ChangedCall) statement {
-	const update = "UPDATE calls SET state = $1, changed_at = $2, queued_at = $3, lease = $4, doc = $5"
+	inQueue := "queued_at = $3, withheld_at = NULL, offer_counted = FALSE"
+	if c.WaitsForWorker() { // one that is withheld stays so
+		inQueue = "queued_at = CASE WHEN withheld_at IS NULL THEN CAST($3 AS BIGINT) END"
+	}
+	update := "UPDATE calls SET state = $1, changed_at = $2, " + inQueue + ", lease = $4, doc = $5"
 	if c.Edited {
 		return statement{update + ", arguments = $6, identity = $7 WHERE id = $8", append(callColumns(c.Call), string(c.Arguments), digest(c.Identity()), c.ID)}
 	}

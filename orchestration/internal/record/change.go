@@ -20,6 +20,8 @@ type Tx struct {
 	Task state.Task
 	// Deliveries are those that [Tx.Write] has put in the outbox.
 	Deliveries []delivery.Delivery
+	// Withheld has the queues in which it has withheld an offer instead.
+	Withheld []state.Queue
 
 	isNew bool
 	// checkpoints says that the database keeps erased bytes until a checkpoint.
@@ -155,6 +157,12 @@ func (tx *Tx) writeRest(rows encodedRows, changes state.Changes) error {
 	}
 	tx.saveEntries(changes.Entries)
 	tx.saveUsage(task.ID, changes.Used)
+	if changes.Window != nil {
+		var err error
+		if changes.Deliveries, err = tx.withhold(task.Tenant, *changes.Window, changes.Deliveries); err != nil {
+			return err
+		}
+	}
 	tx.Deliveries = tx.insertDeliveries(changes.Deliveries...)
 	if changes.Erase {
 		return tx.erase(task)

@@ -100,7 +100,8 @@ const waitsToStart = "state <> 'ended' AND state IN ('facts', 'held', 'connectio
 func (r Reader) TasksToVisit(ctx context.Context, pass Pass) ([]string, error) {
 	query := "SELECT DISTINCT task FROM calls WHERE task > $1 AND " + waitsToStart
 	if pass.Kind == PassHeld {
-		query = "SELECT task FROM calls WHERE task > $1 AND state = 'held' UNION SELECT task FROM calls WHERE task > $1 AND queued_at IS NOT NULL"
+		query = "SELECT task FROM calls WHERE task > $1 AND state = 'held' UNION SELECT task FROM calls WHERE task > $1 AND queued_at IS NOT NULL" +
+			" UNION SELECT task FROM calls WHERE task > $1 AND " + isWithheld
 	}
 	return all(ctx, r, column[string], fmt.Sprintf("%s ORDER BY task LIMIT %d", query, batch), pass.Done)
 }

@@ -93,6 +93,8 @@ func suite(t *testing.T, empty func(*testing.T) string) {
 		"lists are filtered and paged":   listsArePaged,
 		"a key joins one task":           keyJoinsOneTask,
 		"a large backlog":                aLargeBacklogIsRequeuedInBatches,
+		"calls are withheld":             callsAreWithheldInOrder,
+		"a cap on running calls":         aCapOnRunningCallsHoldsInARace,
 		"retention of long tasks":        retentionTakesLongTasksOneByOne,
 		"signs of life":                  signsOfLifeAreStoredTogether,
 		"a known state":                  aKnownStateIsWrittenOnlyIfItHolds,

@@ -8,6 +8,7 @@ import (
 
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/definition"
+	"callyard.dev/callyard/orchestration/internal/state"
 )
 
 // Stats counts all that is open. Its cost grows neither with what has ended, nor with the requests that wait.
@@ -35,12 +36,13 @@ type OpenRequests struct {
 // Stats counts them. A tool's counts come from one statement, so a call that starts meanwhile is in one of them.
 func (r Reader) Stats(ctx context.Context) (Stats, error) {
 	tools, toolsErr := all(ctx, r, func(t *ToolLoad) []any {
-		return []any{&t.Name, &t.Workers, &t.Queued, &t.Running, instant{&t.OldestQueued}}
+		return []any{&t.Name, &t.Workers, &t.Queued, &t.Running, earliest{&t.OldestQueued}, earliest{&t.OldestQueued}}
 	}, `SELECT name,
 		(SELECT count(*) FROM workers WHERE tool = name),
-		(SELECT count(*) FROM calls WHERE tool = name AND queued_at IS NOT NULL),
+		(SELECT count(*) FROM calls WHERE tool = name AND queued_at IS NOT NULL) + (SELECT count(*) FROM calls WHERE tool = name AND `+isWithheld+`),
 		(SELECT count(*) FROM calls WHERE tool = name AND lease IS NOT NULL),
-		(SELECT min(queued_at) FROM calls WHERE tool = name AND queued_at IS NOT NULL)
+		(SELECT min(queued_at) FROM calls WHERE tool = name AND queued_at IS NOT NULL),
+		(SELECT min(withheld_at) FROM calls WHERE tool = name AND `+isWithheld+`)
 		FROM current_definitions WHERE kind = $1`, string(definition.KindTool))
 	kinds, kindsErr := all(ctx, r, func(o *OpenRequests) []any { return []any{&o.Count, doc{&o.Oldest}} },
 		`SELECT waiting, doc FROM (SELECT kind AS of_kind, sum(change) AS waiting FROM open_request_counts GROUP BY kind) AS kinds JOIN requests
@@ -74,6 +76,16 @@ func (s *Store) AddUpRequestCounts(ctx context.Context) error {
 		}
 		return nil
 	})
+}
+
+// earliest is [instant] for several columns, of which it keeps the earliest.
+type earliest instant
+
+func (e earliest) Scan(src any) error {
+	var at time.Time
+	err := instant{&at}.Scan(src)
+	*e.into = state.Earlier(*e.into, at)
+	return err
 }
 
 // instant scans a column that [micros] has written.

@@ -142,6 +142,6 @@ func (r Reader) CountWorkers(ctx context.Context, tool string) (int, error) {
 func (r Reader) Load(ctx context.Context, tool string) (Load, error) {
 	return one(ctx, r, "count", func(l *Load) []any { return []any{&l.Workers, &l.Queued, &l.Running} }, `SELECT
 		(SELECT count(*) FROM workers WHERE tool = $1),
-		(SELECT count(*) FROM calls WHERE tool = $1 AND queued_at IS NOT NULL),
+		(SELECT count(*) FROM calls WHERE tool = $1 AND queued_at IS NOT NULL) + (SELECT count(*) FROM calls WHERE tool = $1 AND `+isWithheld+`),
 		(SELECT count(*) FROM calls WHERE tool = $1 AND lease IS NOT NULL)`, tool)
 }

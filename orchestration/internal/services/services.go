@@ -12,6 +12,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/config"
 	"callyard.dev/callyard/orchestration/internal/connection"
 	"callyard.dev/callyard/orchestration/internal/delivery"
+	"callyard.dev/callyard/orchestration/internal/fairness"
 	"callyard.dev/callyard/orchestration/internal/filestore"
 	"callyard.dev/callyard/orchestration/internal/httpkit"
 	"callyard.dev/callyard/orchestration/internal/keys"
@@ -34,6 +35,8 @@ type Parts struct {
 	Send         func([]delivery.Delivery)
 	HealthySince func() time.Time
 	Links        link.Base
+	// Unpulled counts the offers of a tool that no worker has pulled yet.
+	Unpulled func(ctx context.Context, tool string) (int, error)
 	// Replica is the id of this one, and Attract is as in [commit.Committer].
 	Replica string
 	Attract func(call string) (stop func())
@@ -45,6 +48,8 @@ type All struct {
 	ForWorkflows ForWorkflows
 	// Warnings is to be run as a sweep.
 	Warnings *config.Watcher
+	// Queues is to be run in the background, and has a sweep.
+	Queues *fairness.Queues
 }
 
 // ForWorkflows is what a task's workflow calls.
@@ -60,10 +65,16 @@ func New(ctx context.Context, file config.File, parts Parts) (All, error) {
 	for name, configured := range endpoints {
 		models[name] = round.Model{Settings: configured.Settings, Attempts: configured.Attempts}
 	}
+	gate, err := fairness.NewGate(ctx, parts.Record.Reader, file.Limits)
+	if err != nil {
+		return All{}, err
+	}
+	queues := fairness.NewQueues(gate, parts.Record, parts.Send, parts.Unpulled)
 	definitions := &catalog.Catalog{}
 	committer := &commit.Committer{
 		Record: parts.Record, Catalog: definitions, Models: models, Connections: file.Connections.ForRules(), HealthySince: parts.HealthySince,
 		WebhookEndpoints: file.Webhooks.Wanting, Send: parts.Send, Notices: parts.Notices, PublicURL: string(parts.Links), Attract: parts.Attract,
+		Limits: file.Limits, Queues: queues,
 	}
 	files := filestore.New(parts.Record, file.Files.Bucket)
 	if err := files.Check(ctx); err != nil {
@@ -74,7 +85,7 @@ func New(ctx context.Context, file config.File, parts Parts) (All, error) {
 		return All{}, err
 	}
 	queries := query.New(parts.Record, definitions, files, parts.Notices)
-	tasks := task.New(committer, queries, files, task.Config{Connections: connections, MaxActive: file.Limits.ActiveTasks, Signaller: file.Auth.Signaller()})
+	tasks := task.New(committer, queries, files, task.Config{Connections: connections, Gate: gate, Signaller: file.Auth.Signaller()})
 	auth := access.NewAuthenticator(file.Auth, parts.Record)
 	auth.Stored, auth.Refused = parts.Record, func(reason string) { metrics.RefusedCredentials.WithLabelValues(reason).Inc() }
 	all := All{
@@ -87,6 +98,7 @@ func New(ctx context.Context, file config.File, parts Parts) (All, error) {
 		ForWorkflows: ForWorkflows{runner.Runner{
 			Committer: committer, Endpoints: endpoints, Files: files, Search: &toolsearch.Service{Meanings: file.Meanings(parts.Record)}, Replica: parts.Replica,
 		}, tasks},
+		Queues: queues,
 	}
 	if err := all.Definitions.Start(ctx); err != nil {
 		return all, err

@@ -31,6 +31,8 @@ type Changes struct {
 	Entries    []Entry
 	Places     []Place
 	Deliveries []delivery.Delivery
+	// Window, where there are tenants, bounds the offers among those. The rest are withheld.
+	Window *OfferWindow
 	// CallbackKeys let webhooks find the calls that have been accepted.
 	CallbackKeys []CallbackKey
 	// Used has what the replies among the events have used.

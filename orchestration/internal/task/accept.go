@@ -3,8 +3,6 @@ package task
 import (
 	"context"
 	"errors"
-	"sync"
-	"time"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/jsonx"
@@ -33,12 +31,12 @@ func ignoreRepeat(err error) error {
 	return err
 }
 
-// Accept lets a request in, unless it is a repeat or the orchestrators have too much to do.
+// Accept lets a request in, unless it is a repeat or past a limit.
 func (s *Service) Accept(tx *commit.Tx, caller Caller, request any) error {
 	if err := claimKey(tx, caller, request); err != nil {
 		return err
 	}
-	return s.active.add(tx)
+	return s.gate.Admit(tx.Tx)
 }
 
 // claimKey returns [Repeated] if the caller has used the key before.
@@ -70,34 +68,4 @@ func (s *Service) EarlierOr(ctx context.Context, caller Caller, request any, ref
 		return "", err
 	}
 	return first.TaskFor(string(jsonx.Canonical(request)))
-}
-
-const recountAfter = 250 * time.Millisecond
-
-// activeLimit estimates how many tasks need attention. Parked tasks do not count, so
-// one tool's backlog or a full inbox turns nobody away.
-type activeLimit struct {
-	most int
-
-	mu        sync.Mutex
-	active    int
-	countedAt time.Time
-}
-
-func (l *activeLimit) add(tx *commit.Tx) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	// The estimate only grows between counts, so it is checked before anyone is refused.
-	if l.active >= l.most || tx.Now.Sub(l.countedAt) > recountAfter {
-		active, err := tx.CountActive(tx.Context())
-		if err != nil {
-			return err
-		}
-		l.active, l.countedAt = active, tx.Now
-	}
-	if l.active >= l.most {
-		return contracts.Errorf(contracts.Overloaded, "%d tasks are active, which is the limit; try again shortly", l.most)
-	}
-	l.active++
-	return nil
 }

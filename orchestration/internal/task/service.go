@@ -8,6 +8,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/commit"
 	"callyard.dev/callyard/orchestration/internal/connection"
+	"callyard.dev/callyard/orchestration/internal/fairness"
 	"callyard.dev/callyard/orchestration/internal/filestore"
 	"callyard.dev/callyard/orchestration/internal/query"
 	"callyard.dev/callyard/orchestration/internal/record"
@@ -19,7 +20,7 @@ type Service struct {
 	record      *record.Store
 	query       *query.Service
 	files       *filestore.Store
-	active      activeLimit
+	gate        *fairness.Gate
 	signaller   access.Principal
 	connections *connection.Service
 	// errorsNoted has, by trigger, when this replica last stored an error that a stranger can cause.
@@ -29,8 +30,8 @@ type Service struct {
 
 // Config is what the commands take from the orchestrator's file.
 type Config struct {
-	// MaxActive is how many tasks may need attention at once before new work is refused.
-	MaxActive int
+	// Gate holds new work to the file's limits.
+	Gate *fairness.Gate
 	// Signaller is who a decision counts for that is sent straight to Temporal.
 	Signaller access.Principal
 	// Connections has the users' tokens.
@@ -41,7 +42,7 @@ type Config struct {
 func New(committer *commit.Committer, queries *query.Service, files *filestore.Store, config Config) *Service {
 	return &Service{
 		committer: committer, record: committer.Record, query: queries, files: files,
-		active: activeLimit{most: config.MaxActive}, signaller: config.Signaller, connections: config.Connections,
+		gate: config.Gate, signaller: config.Signaller, connections: config.Connections,
 	}
 }
 

@@ -121,7 +121,7 @@ func (s *Service) commitRun(tx *commit.Tx, r run, thread, threadTask string, inp
 	} else if now != threadTask {
 		return errThreadMoved
 	}
-	if err := s.active.add(tx); err != nil {
+	if err := s.gate.Admit(tx.Tx); err != nil {
 		return err
 	}
 	r.event.Trigger, r.event.Version = r.Name, r.Version

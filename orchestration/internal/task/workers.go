@@ -78,6 +78,14 @@ func (s *Service) Start(ctx context.Context, tool string, in contracts.Start) (c
 	if !validName(in.Token) || !validName(in.Worker) {
 		return contracts.Started{}, contracts.Errorf(contracts.Invalid, "token and worker must have 1 to 256 bytes")
 	}
+	started, err := s.startAttempt(ctx, tool, in)
+	if err == nil && started.Action == contracts.Later && !started.Busy {
+		err = s.committer.Queues.PassedOver(ctx, in.Call)
+	}
+	return started, err
+}
+
+func (s *Service) startAttempt(ctx context.Context, tool string, in contracts.Start) (contracts.Started, error) {
 	if started, taken, err := s.committer.Report(tool, in.Call, lifecycle.Start(in)); taken {
 		return started, err
 	}

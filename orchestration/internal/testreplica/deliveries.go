@@ -49,7 +49,7 @@ func (r *Replica) send(deliveries []delivery.Delivery) {
 	for _, next := range deliveries {
 		switch {
 		case next.Offer != nil:
-			r.running.Go(func() { r.runAttempt(*next.Offer) })
+			r.publish(*next.Offer)
 		case next.Signal != nil:
 			r.signal(next.Signal.Task)
 		case next.Handover != "":
@@ -122,5 +122,5 @@ func (r *Replica) Sweep() {
 // TrySweep is [Replica.Sweep] for a test that expects a failure.
 func (r *Replica) TrySweep() error {
 	tasks := r.services.Tasks
-	return errors.Join(tasks.ExpireTotals(r.Ctx), tasks.CountTotals(r.Ctx), tasks.FollowPolicy(r.Ctx), tasks.FollowPauses(r.Ctx))
+	return errors.Join(tasks.ExpireTotals(r.Ctx), tasks.CountTotals(r.Ctx), tasks.FollowPolicy(r.Ctx), tasks.FollowPauses(r.Ctx), r.services.Queues.Sweep(r.Ctx))
 }

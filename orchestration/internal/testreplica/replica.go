@@ -53,6 +53,8 @@ type Replica struct {
 	answers sync.Map
 	// handlers has what [Replica.HandleWith] was given for each tool.
 	handlers sync.Map
+	// backlogs has the [Backlog] of each tool that has been given one.
+	backlogs sync.Map
 	// damaged has the tasks whose workflows are expected to fail.
 	damaged sync.Map
 
@@ -108,10 +110,11 @@ func start(t *testing.T, file config.File, database string) *Replica {
 
 	started := time.Now()
 	r.services, err = services.New(ctx, file, services.Parts{
-		Record: store, Notices: &memoryBus{}, Send: r.send, Links: link.Base(r.Server),
+		Record: store, Notices: &memoryBus{}, Send: r.send, Unpulled: r.unpulled, Links: link.Base(r.Server),
 		HealthySince: func() time.Time { return started }, Attract: func(string) func() { return func() {} },
 	})
 	require.NoError(t, err)
+	r.running.Go(func() { r.services.Queues.Run(ctx) })
 	r.Handler, r.Record = r.routes(store), store.Reader
 	server.Config.Handler = r.Handler
 	server.Config.BaseContext = func(net.Listener) context.Context { return ctx }
