@@ -20,9 +20,10 @@ type file struct {
 		Tools  []string
 		Pinned []string `json:"pinned_tools"`
 	}
-	Policies  []struct{ Tools []string }
-	Playbooks []struct{ Name string }
-	Triggers  map[string]any
+	Policies    []struct{ Tools []string }
+	Playbooks   []struct{ Name string }
+	Triggers    map[string]any
+	Connections map[string]struct{ Tools []string }
 	// Steps are those of a playbook that has a file to itself.
 	Steps []any
 
@@ -33,7 +34,7 @@ type file struct {
 // Read gathers the definitions in orchestrators' files, workers' files and
 // arrays of tools. It starts and fetches nothing, and needs no variable to be set.
 func Read(names ...string) (Catalog, error) {
-	var c Catalog
+	c := Catalog{connections: map[string][]string{}}
 	for i, name := range names {
 		if slices.Contains(names[:i], name) {
 			continue
@@ -61,7 +62,7 @@ func (c *Catalog) read(name string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	if f.Models == nil && f.Agents == nil && f.Policies == nil && f.Playbooks == nil && f.Triggers == nil &&
+	if f.Models == nil && f.Agents == nil && f.Policies == nil && f.Playbooks == nil && f.Triggers == nil && f.Connections == nil &&
 		f.Steps == nil && f.Tools == nil && f.OpenAPI == nil && f.MCP == nil {
 		return fmt.Errorf("%s is not an orchestrator's file, a worker's file or an array of tools", name)
 	}
@@ -73,6 +74,9 @@ func (c *Catalog) read(name string) error {
 	}
 	for _, agent := range slices.Sorted(maps.Keys(f.Agents)) {
 		c.Agents = append(c.Agents, Agent{Name: agent, Tools: f.Agents[agent].Tools, Pinned: f.Agents[agent].Pinned, Place: place("agents", agent, "tools")})
+	}
+	for name, connection := range f.Connections {
+		c.connections[name] = connection.Tools
 	}
 	own := references.From(content)
 	c.definitions = append(c.definitions, definitions{own, place})
@@ -95,6 +99,7 @@ func (c *Catalog) addTools(entry json.RawMessage, place Place) error {
 	// A description beside a pasted definition replaces its own.
 	var beside struct {
 		Description string
+		Connection  string
 		Sensitive   []string
 		Effect      contracts.Effect
 	}
@@ -104,6 +109,7 @@ func (c *Catalog) addTools(entry json.RawMessage, place Place) error {
 	for _, tool := range tools {
 		tool.Description = cmp.Or(beside.Description, tool.Description)
 		tool.Sensitive, tool.Effect = beside.Sensitive, cmp.Or(beside.Effect, tool.Effect)
+		tool.Connection = beside.Connection
 		c.Tools = append(c.Tools, Tool{tool, place})
 	}
 	return nil

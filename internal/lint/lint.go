@@ -22,6 +22,8 @@ type Catalog struct {
 
 	playbooks   []string
 	definitions []definitions
+	// connections has the patterns of the tools that each one serves. Only files show them.
+	connections map[string][]string
 	// inFiles are the findings about keys that only a file has.
 	inFiles []Finding
 }
@@ -65,6 +67,7 @@ func (c Catalog) Check(maxTools int) []Finding {
 	findings := append([]Finding{}, c.Warnings...)
 	for _, tool := range c.Tools {
 		findings = append(findings, tool.check()...)
+		findings = append(findings, c.checkConnection(tool)...)
 	}
 	findings = append(findings, c.inFiles...)
 	findings = append(findings, c.checkLikeness()...)

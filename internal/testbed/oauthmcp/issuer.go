@@ -28,17 +28,22 @@ func (s *Server) serveIssuer(w http.ResponseWriter, r *http.Request) {
 			"code_challenge_methods_supported": []string{"S256"}, "authorization_response_iss_parameter_supported": true,
 			"grant_types_supported":                 []string{"authorization_code", "refresh_token", "client_credentials"},
 			"token_endpoint_auth_methods_supported": []string{"none", "client_secret_basic", "client_secret_post"},
-			"scopes_supported":                      []string{Scope},
+			"scopes_supported":                      []string{Scope}, "client_id_metadata_document_supported": false,
 		}))
 	case "/register":
 		var wanted struct {
 			Redirects []string `json:"redirect_uris"`
+			Method    string   `json:"token_endpoint_auth_method"`
 		}
 		_ = json.NewDecoder(r.Body).Decode(&wanted)
 		id := "client-" + rand.Text()
-		s.clients[id] = client{redirects: wanted.Redirects}
+		made := client{redirects: wanted.Redirects}
+		if wanted.Method != "none" {
+			made.secret = "secret-of-" + id
+		}
+		s.clients[id] = made
 		s.counts["register"]++
-		reply(w, http.StatusCreated, map[string]any{"client_id": id, "redirect_uris": wanted.Redirects})
+		reply(w, http.StatusCreated, map[string]any{"client_id": id, "client_secret": made.secret, "redirect_uris": wanted.Redirects})
 	case "/authorize":
 		s.authorize(w, r)
 	case "/token":

@@ -105,6 +105,9 @@ func (s *Server) Expire() { s.locked(func() { clear(s.access) }) }
 // Revoke ends every access token and every refresh token.
 func (s *Server) Revoke() { s.locked(func() { clear(s.access); clear(s.refresh) }) }
 
+// ForgetClients removes every client.
+func (s *Server) ForgetClients() { s.locked(func() { clear(s.clients) }) }
+
 // Token returns an access token of a person's.
 func (s *Server) Token(person string) (token string) {
 	s.locked(func() { token = issue(s.access, person) })

@@ -50,11 +50,39 @@ func checkConnection(source *configfile.File, at configfile.Path, c connection.C
 		}
 	}
 	switch {
+	case c.MCP != "":
+		checkMCPConnection(source, at, c)
+	case c.Issuer != "" || c.Register:
+		source.Faultf(at.To("mcp"), "must be set beside issuer or register")
 	case c.AuthURL != "" && c.TokenURL == "":
 		source.Faultf(at.To("token_url"), "must be set beside auth_url")
 	case c.TokenURL != "" && c.ClientID == "":
 		source.Faultf(at.To("client_id"), "must be set beside token_url")
 	case c.AuthURL == "" && (c.ReturnURL != "" || len(c.Scopes)+len(c.Params) > 0):
 		source.Faultf(at.To("auth_url"), "must be set beside return_url, scopes or params, which only a consent uses")
+	}
+}
+
+func checkMCPConnection(source *configfile.File, at configfile.Path, c connection.Config) {
+	for _, url := range [][2]string{{"mcp", c.MCP}, {"issuer", c.Issuer}} {
+		if url[1] == "" {
+			continue
+		}
+		if parsed := checkURL(source, at.To(url[0]), url[1]); parsed.Scheme == "http" && !loopback.IsHost(parsed.Hostname()) {
+			source.Faultf(at.To(url[0]), "must be https, except on loopback, since it says where users sign in")
+		}
+	}
+	if _, given := c.Params["resource"]; given {
+		source.Faultf(at.To("params", "resource"), "is set by Callyard")
+	}
+	switch {
+	case c.AuthURL+c.TokenURL+c.RevokeURL != "":
+		source.Faultf(at, "has mcp, so it cannot have auth_url, token_url or revoke_url: the MCP server says where those are")
+	case c.ClientID != "" && c.Register:
+		source.Faultf(at.To("register"), "cannot be set beside client_id")
+	case c.ClientSecret != "" && c.ClientID == "":
+		source.Faultf(at.To("client_id"), "must be set beside client_secret")
+	case c.ClientSecret != "" && c.Issuer == "":
+		source.Faultf(at.To("issuer"), "must be set beside client_secret, or the MCP server could choose who gets the secret")
 	}
 }

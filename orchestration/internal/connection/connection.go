@@ -36,13 +36,17 @@ type Config struct {
 	Params       map[string]string   `json:"params" doc:"Added to auth_url, such as access_type: offline."`
 	ReturnURL    string              `json:"return_url" doc:"The backend's page that says who has consented. Without it, the user signs in to the console."`
 	Expires      configfile.Duration `json:"expires" doc:"How long a call waits for the user to connect. The default is 1h."`
+
+	MCP      string `json:"mcp" doc:"An MCP server's URL, in place of auth_url, token_url and revoke_url. It is asked for its authorization server."`
+	Issuer   string `json:"issuer" doc:"With mcp: the only authorization server to accept."`
+	Register bool   `json:"register" doc:"With mcp: register a client, even where a client ID metadata document would be taken."`
 }
 
 // asksConsent reports whether a user can connect an account by a link.
-func (c Config) asksConsent() bool { return c.AuthURL != "" }
+func (c Config) asksConsent() bool { return c.AuthURL != "" || c.MCP != "" }
 
-// refreshes reports whether a refresh token is of any use.
-func (c Config) refreshes() bool { return c.TokenURL != "" }
+// refreshes reports whether a refresh token that a backend has got is of any use.
+func (c Config) refreshes() bool { return c.TokenURL != "" || c.Issuer != "" && c.ClientID != "" }
 
 func (c Config) expires() time.Duration { return cmp.Or(time.Duration(c.Expires), defaultExpires) }
 
@@ -70,7 +74,8 @@ type Service struct {
 	// send takes committed deliveries.
 	send func([]delivery.Delivery)
 
-	refreshes sync.WaitGroup
+	refreshes   sync.WaitGroup
+	discoveries discoveries
 }
 
 // New returns a service that seals with the first of the keys, and opens with any.

@@ -41,11 +41,15 @@ type Browser struct {
 type grant struct {
 	Verifier string `json:"verifier"`
 	Code     string `json:"code,omitempty"`
+	// Source is where the user was sent, and NamesIssuer whether that says its name when it answers.
+	Source      source `json:"source,omitzero"`
+	NamesIssuer bool   `json:"names_issuer,omitempty"`
 }
 
 var (
-	errNoLink      = contracts.Errorf(contracts.NotFound, "this link is no longer valid: the account has been connected, or the request has ended")
-	errAnotherUser = contracts.Errorf(contracts.Forbidden, "this link is for another user, so nothing was connected")
+	errNoLink        = contracts.Errorf(contracts.NotFound, "this link is no longer valid: the account has been connected, or the request has ended")
+	errAnotherIssuer = contracts.Errorf(contracts.Forbidden, "nothing was connected, since the authorization server is not the one at which this consent began; open the link again")
+	errAnotherUser   = contracts.Errorf(contracts.Forbidden, "this link is for another user, so nothing was connected")
 )
 
 // Link makes one ahead of any task. It serves until the account is connected.
@@ -94,7 +98,7 @@ func (s *Service) Begin(ctx context.Context, id string, browser Browser) (string
 		return "", err
 	}
 	state, verifier := rand.Text(), oauth2.GenerateVerifier()
-	consent.Sealed = s.keys.seal(consent.Account, grant{Verifier: verifier})
+	consent.Sealed = s.keys.seal(consent.Account, grant{Verifier: verifier, Source: p.source, NamesIssuer: p.namesIssuer})
 	return p.consentURL(state, verifier), s.record.SaveConsent(ctx, record.StageAtProvider, browser.key(state), consent, record.Now().Add(ConsentTime))
 }
 
@@ -127,6 +131,8 @@ func (s *Service) Return(ctx context.Context, name string, answer url.Values, br
 	}
 	refusal := refusalIn(answer)
 	switch given.Code = answer.Get("code"); {
+	case !given.answeredBy(answer.Get("iss")):
+		return "", errAnotherIssuer
 	case refusal != "" && config.ReturnURL != "":
 		return withQuery(config.ReturnURL, "connection", name, "error", refusal), nil
 	case refusal != "":
@@ -179,13 +185,16 @@ func (s *Service) exchange(ctx context.Context, consent record.Consent, given gr
 	p, err := s.provider(ctx, consent.Name)
 	if err != nil {
 		return api.Connection{}, err
+	} else if p.source != given.Source {
+		return api.Connection{}, errAnotherIssuer
 	}
 	token, err := p.exchange(ctx, given.Code, given.Verifier)
 	if err != nil {
+		s.forgetIfUnknown(ctx, p, err)
 		slog.WarnContext(ctx, "a provider gave no token for a consent", "connection", consent.Name, "error", err)
 		return api.Connection{}, contracts.Errorf(contracts.Conflict, "nothing was connected, since %v; open the link again", err)
 	}
-	got := tokens{Access: token.AccessToken, Refresh: token.RefreshToken}
+	got := tokens{Access: token.AccessToken, Refresh: token.RefreshToken, Source: p.source}
 	stored, err := s.connect(ctx, consent.Account, got, token.Expiry, record.Cause{Via: "consent", By: by}, &consent)
 	return stored.Connection, err
 }

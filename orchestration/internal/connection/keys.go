@@ -94,6 +94,7 @@ func (s *Service) Keys(ctx context.Context) ([]api.ConnectionKey, error) {
 // Reseal moves tokens from the later keys to the first. When its time is over, the next sweep goes on.
 func (s *Service) Reseal(ctx context.Context) (failure error) {
 	for _, old := range s.keys[min(1, len(s.keys)):] {
+		failure = errors.Join(failure, s.resealClients(ctx, old.id))
 		for after, more := "", true; more; {
 			rows, err := s.record.SealedWith(ctx, old.id, after)
 			for _, row := range rows {

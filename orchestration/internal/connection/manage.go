@@ -3,6 +3,7 @@ package connection
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"strings"
 	"time"
@@ -46,7 +47,7 @@ func (s *Service) Store(ctx context.Context, by access.Principal, to Account, gi
 	case given.ExpiresIn > 0 && !given.ExpiresAt.IsZero():
 		err = contracts.Errorf(contracts.Invalid, "give expires_in or expires_at, and not both")
 	case t.Refresh != "" && !config.refreshes():
-		err = contracts.Errorf(contracts.Invalid, "the connection %s has no token_url, so it cannot use a refresh_token; leave that out", to.Name)
+		err = contracts.Errorf(contracts.Invalid, "the connection %s has no token_url, nor mcp with issuer and client_id, so it cannot use a refresh_token; leave that out", to.Name)
 	case t.Refresh == "" && !expires.IsZero() && !expires.After(record.Now()):
 		err = contracts.Errorf(contracts.Invalid, "the access token has expired, and there is no refresh_token")
 	}
@@ -100,7 +101,9 @@ func (s *Service) revokeAtProvider(ctx context.Context, was record.Connection) (
 		return false, nil
 	}
 	stored, unopened := open[tokens](s.keys, was.Account(), was.Sealed)
-	if err = cmp.Or(err, unopened); err == nil {
+	if err = cmp.Or(err, unopened); err == nil && !p.gave(stored) {
+		err = errors.New("the tokens may be those of another authorization server")
+	} else if err == nil {
 		err = p.revoke(ctx, stored)
 	}
 	if err != nil {

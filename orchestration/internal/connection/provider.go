@@ -28,17 +28,27 @@ type provider struct {
 	authParams  map[string]string
 	tokenParams url.Values
 	revokeURL   string
+	transport   http.RoundTripper
+
+	// The rest is only for one that has been discovered. pinned says that the file names its issuer and client.
+	source              source
+	namesIssuer, pinned bool
+	// registration is the purpose of its client, if that has been registered.
+	registration string
 }
 
 // provider is the one place that knows where a connection's endpoints and client come from. Its errors may be shown and logged.
-func (s *Service) provider(_ context.Context, name string) (provider, error) {
+func (s *Service) provider(ctx context.Context, name string) (provider, error) {
 	c, err := s.config(name)
+	if c.MCP != "" {
+		return s.mcpProvider(ctx, name, c)
+	}
 	return provider{
 		Config: oauth2.Config{
 			ClientID: c.ClientID, ClientSecret: c.ClientSecret, Scopes: c.Scopes, RedirectURL: s.links.ConnectCallback(name),
 			Endpoint: oauth2.Endpoint{AuthURL: c.AuthURL, TokenURL: c.TokenURL},
 		},
-		authParams: c.Params, revokeURL: c.RevokeURL,
+		authParams: c.Params, revokeURL: c.RevokeURL, transport: http.DefaultTransport,
 	}, err
 }
 
@@ -63,7 +73,7 @@ func (p provider) refresh(ctx context.Context, refreshToken string) (*oauth2.Tok
 }
 
 func (p provider) getToken(ctx context.Context, get func(context.Context, *oauth2.Config) (*oauth2.Token, error)) (token *oauth2.Token, err error) {
-	ctx, cancel := context.WithTimeout(context.WithValue(ctx, oauth2.HTTPClient, clientAdding(p.tokenParams)), providerTimeout)
+	ctx, cancel := context.WithTimeout(context.WithValue(ctx, oauth2.HTTPClient, p.clientAdding(p.tokenParams)), providerTimeout)
 	defer cancel()
 	err = p.inEitherStyle(func(style oauth2.AuthStyle) (err error) {
 		client := p.Config
@@ -95,7 +105,7 @@ func (p provider) revoke(ctx context.Context, t tokens) error {
 		if request.Header.Set("Content-Type", "application/x-www-form-urlencoded"); style == oauth2.AuthStyleInHeader {
 			request.SetBasicAuth(url.QueryEscape(p.ClientID), url.QueryEscape(p.ClientSecret))
 		}
-		response, err := clientAdding(nil).Do(request)
+		response, err := p.clientAdding(nil).Do(request)
 		if err != nil {
 			return err
 		}
@@ -109,25 +119,30 @@ func (p provider) revoke(ctx context.Context, t tokens) error {
 // inEitherStyle sends the client's secret in the header and, if that is refused, in the form. It returns a [fault].
 // x/oauth2 would try both after any failure, which spends a refresh token twice and hides an invalid_grant.
 func (p provider) inEitherStyle(send func(oauth2.AuthStyle) error) error {
+	var first *fault
 	if p.ClientSecret != "" {
 		err := send(oauth2.AuthStyleInHeader)
 		if err == nil {
 			return nil
-		} else if failed := faultOf(err); !failed.lasting || failed.grantEnded {
-			return failed
+		} else if first = faultOf(err); !first.lasting || first.grantEnded {
+			return first
 		}
 	}
-	if err := send(oauth2.AuthStyleInParams); err != nil {
-		return faultOf(err)
+	err := send(oauth2.AuthStyleInParams)
+	switch {
+	case err == nil:
+		return nil
+	case first != nil && !first.unknownClient && faultOf(err).unknownClient:
+		return first // the provider knew the client in the header, and refused something else
 	}
-	return nil
+	return faultOf(err)
 }
 
 // fault is a provider's failure, in words that quote nothing of its answer: that may hold a token.
 type fault struct {
 	words string
 	// lasting says that the provider has refused, and would again. grantEnded says that only the user can mend that.
-	lasting, grantEnded bool
+	lasting, grantEnded, unknownClient bool
 }
 
 func (f *fault) Error() string { return f.words }
@@ -143,6 +158,7 @@ func faultOf(err error) *fault {
 		status, code := refused.Response.StatusCode, refused.ErrorCode
 		f := &fault{words: fmt.Sprint("the provider answered ", status)}
 		f.lasting = status < http.StatusInternalServerError && status != http.StatusTooManyRequests && status != http.StatusRequestTimeout
+		f.unknownClient = f.lasting && code == "invalid_client"
 		if f.grantEnded = f.lasting && slices.Contains(endedGrants, code); f.grantEnded || slices.Contains(refusals, code) {
 			f.words += " " + code
 		}
@@ -162,23 +178,26 @@ func faultOf(err error) *fault {
 }
 
 // clientAdding follows no redirect, which would take the client's secret along.
-func clientAdding(params url.Values) *http.Client {
-	return &http.Client{Transport: addToForm(params), CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+func (p provider) clientAdding(params url.Values) *http.Client {
+	return &http.Client{Transport: addToForm{params, p.transport}, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 }
 
 // addToForm is there because x/oauth2 takes no parameters for a refresh.
-type addToForm url.Values
+type addToForm struct {
+	params url.Values
+	next   http.RoundTripper
+}
 
-func (params addToForm) RoundTrip(request *http.Request) (*http.Response, error) {
+func (a addToForm) RoundTrip(request *http.Request) (*http.Response, error) {
 	form, err := io.ReadAll(request.Body)
 	if err = errors.Join(err, request.Body.Close()); err != nil {
 		return nil, err
 	}
-	if len(params) > 0 {
-		form = append(form, "&"+url.Values(params).Encode()...)
+	if len(a.params) > 0 {
+		form = append(form, "&"+a.params.Encode()...)
 	}
 	request = request.Clone(request.Context())
 	request.Header.Set("Accept", "application/json")
 	request.Body, request.GetBody, request.ContentLength = io.NopCloser(bytes.NewReader(form)), nil, int64(len(form))
-	return http.DefaultTransport.RoundTrip(request)
+	return a.next.RoundTrip(request)
 }

@@ -37,12 +37,16 @@ func (s *Service) refresh(ctx context.Context, row record.Connection, old tokens
 	p, err := s.provider(ctx, row.Name)
 	if err != nil {
 		return s.noteFailure(ctx, row, err)
+	} else if !p.gave(old) {
+		return s.record.Lapse(ctx, row)
 	}
 	token, err := p.refresh(ctx, old.Refresh)
-	if err != nil {
+	if s.forgetIfUnknown(ctx, p, err) {
+		return s.record.Lapse(ctx, row)
+	} else if err != nil {
 		return s.noteFailure(ctx, row, err)
 	}
-	fresh := tokens{Access: token.AccessToken, Refresh: token.RefreshToken, Previous: old.Access}
+	fresh := tokens{Access: token.AccessToken, Refresh: token.RefreshToken, Previous: old.Access, Source: p.source}
 	saved, err := s.saveRefresh(ctx, row, s.sealTokens(row.Account(), fresh, token.Expiry))
 	if saved || err != nil || p.revokeURL == "" {
 		return err

@@ -26,6 +26,7 @@ type tokens struct {
 	Refresh string `json:"refresh,omitempty"`
 	// Previous is the access token before the last refresh, which a running attempt may still echo.
 	Previous string `json:"previous,omitempty"`
+	Source   source `json:"source,omitzero"`
 }
 
 func (s *Service) sealTokens(to Account, t tokens, expires time.Time) record.NewTokens {

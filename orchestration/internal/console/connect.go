@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"crypto/rand"
+	"encoding/json"
 
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/connection"
@@ -39,4 +40,13 @@ func (c *console) finishConsent(r *pageRequest) error {
 		return r.redirect(backend)
 	}
 	return r.render("connected", "Connected", name)
+}
+
+func (c *console) clientDocument(r *pageRequest) error {
+	document, err := c.Connections.ClientDocument(r.PathValue("name"))
+	if err != nil {
+		return err
+	}
+	r.w.Header().Set("Content-Type", "application/json")
+	return json.NewEncoder(r.w).Encode(document)
 }

@@ -46,8 +46,9 @@ func Routes(config Config) map[string]http.Handler {
 		"GET /sign-in/callback": c.finishOIDCSignIn,
 		"POST /sign-out":        c.signedIn(c.signOut),
 
-		"GET /connect/{id}":                c.beginConsent,
-		"GET /connections/{name}/callback": c.finishConsent,
+		"GET /connect/{id}":                   c.beginConsent,
+		"GET /connections/{name}/callback":    c.finishConsent,
+		"GET /connections/{name}/client.json": c.clientDocument,
 
 		"GET /{$}":            c.signedIn(c.home),
 		"GET /requests/{id}":  c.needsOrEvaluates(access.ReadRequests, c.requestPage),

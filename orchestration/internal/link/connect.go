@@ -10,6 +10,11 @@ func (b Base) ConnectCallback(connection string) string {
 	return string(b) + "/connections/" + connection + "/callback"
 }
 
+// ConnectClient is the document that describes a connection's client, and so that client's id.
+func (b Base) ConnectClient(connection string) string {
+	return string(b) + "/connections/" + connection + "/client.json"
+}
+
 var connectLinks = regexp.MustCompile(`https?://\S+/connect/req_[0-9a-f]{32}`)
 
 // HideConnect takes the links of requests out of a text that a model is to read.

@@ -64,7 +64,7 @@ func (r Reader) SealedWith(ctx context.Context, key, after string) ([]Connection
 // KeyUses counts the stored values that need each key.
 func (r Reader) KeyUses(ctx context.Context) ([]api.ConnectionKey, error) {
 	return all(ctx, r, func(k *api.ConnectionKey) []any { return []any{&k.ID, &k.Uses} }, `SELECT key_id, count(*) FROM
-		(SELECT key_id FROM connections UNION ALL SELECT key_id FROM consents WHERE expires_at > $1) AS sealed
+		(SELECT key_id FROM connections UNION ALL SELECT key_id FROM oauth_clients UNION ALL SELECT key_id FROM consents WHERE expires_at > $1) AS sealed
 		WHERE key_id <> '' GROUP BY key_id ORDER BY key_id`, micros(Now()))
 }
 

@@ -65,6 +65,7 @@ var tables = map[string]visibility{
 	"embeddings":             toAll,
 	"gates":                  toAll,
 	"names":                  toAll,
+	"oauth_clients":          toAll,
 	"passes":                 toAll,
 	"sessions":               toAll,
 	"workers":                toAll,
