@@ -29,5 +29,6 @@ func TestAPlantedRowBringsAboutNoErasure(t *testing.T) {
 	}
 	_, err := r.Erase(r.Ctx, third)
 	require.Error(t, err)
+	assert.NotZero(t, testreplica.All(r, r.Verify(r.Ctx, third))[0].AlteredAt)
 	assert.Equal(t, "victim", r.Must(r.Task(r.Ctx, victim)).User)
 }

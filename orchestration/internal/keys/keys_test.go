@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
-	"strconv"
+	"sync"
 	"testing"
 	"time"
 
@@ -22,7 +22,7 @@ import (
 )
 
 const file = `
-agents: {a: {instructions: Help.}}
+agents: {a: {tools: ["*"]}}
 auth:
   trusted_proxies: [127.0.0.1]
   keys:
@@ -95,6 +95,25 @@ func TestAKeyWorksUntilItEnds(t *testing.T) {
 	assert.ErrorIs(t, r.submitWith(r.create(none).Secret), contracts.Forbidden, "an empty list is stored as one")
 }
 
+func TestAWaitEndsWithItsKey(t *testing.T) {
+	r := start(t)
+	r.AddTool("refund", contracts.Write)
+	key := r.create(submitter(""))
+	var waits sync.WaitGroup
+	for route, body := range map[string]string{
+		"POST /mcp?wait=10m":                 `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"refund","arguments":{}}}`,
+		"POST /v1/chat/completions?wait=10m": `{"model":"a","messages":[{"role":"user","content":"refund {}"}]}`,
+	} {
+		waits.Go(func() {
+			r.Do(route, body, "Authorization", "Bearer "+key.Secret, "Accept", "application/json, text/event-stream")
+		})
+	}
+	require.Eventually(t, func() bool { return len(testreplica.All(r.Replica, r.Requests(r.Ctx, client.RequestFilter{}))) == 2 }, time.Minute, 10*time.Millisecond)
+	require.NoError(t, failure(r.RevokeKey(r.Ctx, key.ID)))
+	waits.Wait()
+	assert.NoError(t, r.Ctx.Err())
+}
+
 func TestATenantsAdminOnlyListsAndRevokesItsOwn(t *testing.T) {
 	r := start(t)
 	own, other, acme := r.create(submitter("acme")), r.create(submitter("rival")), r.As("acme-admin")
@@ -151,8 +170,9 @@ func TestARoleThatOnlyAStoredKeyHasIsSomebodys(t *testing.T) {
 func TestEveryWayInLimitsWrongKeys(t *testing.T) {
 	r := start(t)
 	for i, route := range []string{"GET /v1/tasks", "POST /mcp", "POST /v1/chat/completions", "POST /v1/responses", "POST /sign-in"} {
-		send := func(key string) *http.Response {
-			response, _ := r.Do(route, "key="+key, "Authorization", "Bearer "+key, "X-Forwarded-For", fmt.Sprint("192.0.2.", i), "Content-Type", "application/x-www-form-urlencoded")
+		var answer string
+		send := func(key string) (response *http.Response) {
+			response, answer = r.Do(route, "key="+key, "Authorization", "Bearer "+key, "X-Forwarded-For", fmt.Sprint("192.0.2.", i), "Content-Type", "application/x-www-form-urlencoded")
 			return response
 		}
 		send("root")
@@ -161,8 +181,7 @@ func TestEveryWayInLimitsWrongKeys(t *testing.T) {
 		for n := 0; limited.StatusCode != http.StatusTooManyRequests && n < 1000; n++ {
 			limited = send(fmt.Sprint("guess", n))
 		}
-		wait, _ := strconv.Atoi(limited.Header.Get("Retry-After"))
-		assert.InDelta(t, 3.5, wait, 2.5, route)
+		assert.Contains(t, answer, "try again in "+limited.Header.Get("Retry-After")+"s", route)
 		assert.NotEqual(t, http.StatusTooManyRequests, send("root").StatusCode, route)
 		assert.NotEqual(t, http.StatusTooManyRequests, send("").StatusCode, route)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 
@@ -69,6 +70,9 @@ func (s *Store) Verify(ctx context.Context, id string) (chain api.Chain, err err
 		chain, err = tx.verify()
 		return err
 	})
+	if errors.Is(err, errOtherTask) {
+		return api.Chain{Task: id, AlteredAt: 1}, nil
+	}
 	return chain, err
 }
 

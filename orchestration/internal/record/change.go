@@ -37,6 +37,8 @@ func (s *Store) Create(ctx context.Context, task state.Task, work func(*Tx) erro
 	return s.transactPastDeadlocks(tenancy.All(ctx), func(t *txn) error { return work(newTaskTx(t, task)) })
 }
 
+var errOtherTask = errors.New("its row holds another task")
+
 // Update runs work under the task's lock. If work fails, nothing has changed.
 //
 // The task must be within the context's scope. Under its lock there is no scope, so the rules read the same whoever gives the input.
@@ -53,7 +55,7 @@ func (s *Store) Update(ctx context.Context, id string, work func(*Tx) error) err
 			return err
 		}
 		if task.ID != id { // what follows would be done to that other task
-			return fmt.Errorf("the row of %s holds another task", id)
+			return fmt.Errorf("%s: %w", id, errOtherTask)
 		}
 		t.Now = Now() // the lock may have been a while coming
 		return work(&Tx{txn: t, Task: task, stored: asStored(task), checkpoints: s.checkpoint != nil})
