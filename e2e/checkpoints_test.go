@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/testbed/scripted"
 )
 
@@ -27,7 +26,7 @@ audit: {signing_key_file: "` + pair + `.key", checkpoint_every: 1s}`)
 	w.Key, w.env = "root", []string{"CALLYARD_KEY=root"}
 	created := strings.Fields(w.cli("keys", "create", "dana", "--role", "auditor", "--expires", "1h"))
 	verify := []string{"--server", w.API, "--key", created[len(created)-1], "audit", "verify", "--public-key", pair + ".pub"}
-	erased := w.must(w.Submit(w.ctx, api.NewTask{Agent: "a", User: "ada", NewMessage: api.NewMessage{Input: "hello"}})).ID
+	erased := w.submitFor("ada", "hello")
 	deleted := w.submit("hello")
 	w.output(erased)
 	w.output(deleted)
