@@ -60,6 +60,7 @@ mcp: [{url: '%[1]s', connection: notes, failure_codes: [], oauth: {client_id: %s
 		t.Helper()
 		double.SignsIn(user + "@notes")
 		require.Equal(t, http.StatusOK, w.signedIn(user).get(strings.TrimPrefix(w.request(task).Link, w.API)).StatusCode)
+		w.eventually(func() bool { return w.must(w.Task(w.ctx, task)).Status != api.Waiting }) // it wakes a moment later
 		ranAs(user, task)
 	}
 
