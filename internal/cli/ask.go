@@ -77,6 +77,8 @@ func (w *watcher) sayHowToDecide(request api.Request) {
 		if request.Refused[api.SettleRetry] == "" {
 			hint += "|retry"
 		}
+	case api.KindConnection:
+		hint, main = "reject %s, to decline", api.Reject
 	case api.KindHandoff:
 		hint, main = "answer %s TEXT [--close]", api.GiveAnswer
 	case api.KindQuestion:

@@ -43,6 +43,7 @@ func Main() {
 		Remove      removeCommand      `cmd:"" help:"Take an applied agent, policy, total, playbook or trigger out of force."`
 		Triggers    triggersCommand    `cmd:"" help:"List the schedules and webhooks that start tasks, or fire one."`
 		Policy      policyCommand      `cmd:"" help:"Test, explain or replay the rules."`
+		Connections connectionsCommand `cmd:"" help:"List, store or revoke users' own tokens for outside services."`
 		Audit       auditCommand       `cmd:"" help:"Export or verify the audit trail."`
 		Keys        keysCommand        `cmd:"" help:"List, create, expire or revoke API keys."`
 		Totals      totalsCommand      `cmd:"" help:"Show where the totals of policy stand."`

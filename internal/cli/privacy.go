@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/jsonx"
 )
 
 type exportCommand struct {
@@ -14,13 +15,19 @@ type exportCommand struct {
 }
 
 func (e *exportCommand) Run(ctx context.Context, g *globals) error {
+	connections, err := g.client().ExportConnections(ctx, e.User)
+	if err != nil {
+		return err
+	} else if len(connections) > 0 {
+		say(os.Stdout, "%s", jsonx.Must(map[string]any{"connections": connections}))
+	}
 	return printLines(g.client().Export(ctx, e.User))
 }
 
 // eraseCommand reads no variables: CALLYARD_USER is set for other reasons.
 type eraseCommand struct {
 	Task string `xor:"what" required:"" env:"-" help:"One task."`
-	User string `xor:"what" required:"" env:"-" help:"Every task of this end user."`
+	User string `xor:"what" required:"" env:"-" help:"Every task and connection of this end user."`
 
 	tenantFlag `embed:""`
 }
@@ -38,6 +45,9 @@ func (e *eraseCommand) Run(ctx context.Context, g *globals) (err error) {
 		return printFetched(erased, err)
 	}
 	say(os.Stdout, "tasks erased: %d", erased.Tasks)
+	if erased.Connections > 0 {
+		say(os.Stdout, "connections removed: %d", erased.Connections)
+	}
 	if erased.Pending {
 		say(os.Stdout, "pending: another program is reading the SQLite file, or the bucket of the files does not answer, so erased bytes are still stored")
 		say(os.Stdout, "They go as soon as they can. Run this command again to check.")

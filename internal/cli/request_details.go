@@ -20,6 +20,7 @@ func printRequest(w io.Writer, request api.Request) {
 	say(w, "%s (%s, %s) of %s", request.ID, request.Kind, request.Status, request.Task)
 	line("summary", request.Summary)
 	printToolQuestion(w, "wants      ", request.ToolQuestion)
+	line("link", request.Link)
 	line("reason", request.Reason)
 	line("call", request.Tool+" "+string(request.Arguments))
 	for _, file := range request.Files {

@@ -13,8 +13,8 @@ import (
 
 type requestsCommand struct {
 	ID     string `arg:"" optional:"" help:"Show this request in full, with the facts and totals that it was judged with."`
-	Status string `help:"open (the default), approved, rejected, answered, closed, edited, expired, settled, withdrawn or all."`
-	Kind   string `help:"approval, confirmation, question, handoff or outcome."`
+	Status string `help:"open (the default), approved, rejected, answered, connected, closed, edited, expired, settled, withdrawn or all."`
+	Kind   string `help:"approval, confirmation, question, handoff, outcome or connection."`
 	Task   string `help:"Only this task's requests."`
 
 	tenantFlag `embed:""`

@@ -105,6 +105,9 @@ func printStep(w io.Writer, event api.Event) {
 	case *api.RequestOpened:
 		say(w, "  ? needs %s: %s", needs(data.Kind), indent(data.Summary))
 		printToolQuestion(w, "    ", data.ToolQuestion)
+		if data.Link != "" {
+			say(w, "    %s", text.Line(data.Link))
+		}
 		if len(data.Choices) > 0 {
 			say(w, "    %s", text.Line(strings.Join(data.Choices, " | ")))
 		}
@@ -151,7 +154,7 @@ func holdOf(held *api.CallHeld) string {
 
 func needs(kind api.RequestKind) string {
 	return cmp.Or(map[api.RequestKind]string{
-		api.KindOutcome: "its unknown outcome settled", api.KindQuestion: "an answer", api.KindHandoff: "a person",
+		api.KindOutcome: "its unknown outcome settled", api.KindQuestion: "an answer", api.KindHandoff: "a person", api.KindConnection: "the user's account",
 	}[kind], string(kind))
 }
 

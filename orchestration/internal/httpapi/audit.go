@@ -17,6 +17,12 @@ type UserID struct {
 	User string `path:"user" minLength:"1"`
 }
 
+// ListExportedTask is a page of an export. Generated clients know it by this name.
+type ListExportedTask struct {
+	api.List[api.ExportedTask]
+	Connections []api.Connection `json:"connections,omitempty" doc:"On the first page: the user's connections, without their tokens."`
+}
+
 func (s *server) auditRoutes() {
 	route(s, access.Audit, huma.Operation{OperationID: "list-audit", Method: http.MethodGet, Path: "/v1/audit",
 		Summary: "List who asked for, allowed and did what, oldest first"}, s.listAudit)
@@ -42,16 +48,19 @@ func (s *server) auditRoutes() {
 			return s.Query.RecordedCalls(ctx, query.CallFilter{Since: in.Since, Until: in.Until, Call: in.Call}, in.page())
 		})
 	route(s, access.Audit, huma.Operation{OperationID: "export-user", Method: http.MethodGet, Path: "/v1/users/{user}/export",
-		Summary: "Export all that is stored of an end user's tasks"},
+		Summary: "Export all that is stored of an end user"},
 		func(ctx context.Context, in *struct {
 			UserID
 			Paging
 			Tenanted
-		}) (api.List[api.ExportedTask], error) {
-			return s.Query.Export(ctx, in.User, in.page())
+		}) (page ListExportedTask, err error) {
+			if page.List, err = s.Query.Export(ctx, in.User, in.page()); err == nil && in.Cursor == "" {
+				page.Connections, err = s.Query.ExportConnections(ctx, in.User)
+			}
+			return page, err
 		})
 	route(s, access.Erase, huma.Operation{OperationID: "erase-user", Method: http.MethodDelete, Path: "/v1/users/{user}",
-		Summary: "Erase an end user's tasks"},
+		Summary: "Erase an end user's tasks and connections"},
 		func(ctx context.Context, in *struct {
 			UserID
 			Tenanted

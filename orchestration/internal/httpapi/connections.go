@@ -13,13 +13,13 @@ import (
 
 // AccountID is the user's connection that a route is about.
 type AccountID struct {
-	User   string `path:"user" minLength:"1" maxLength:"256"`
-	Name   string `path:"name" doc:"The connection's name in the orchestrator's file."`
-	Tenant string `query:"tenant" doc:"The user's. The default is the caller's."`
+	User string `path:"user" minLength:"1" maxLength:"256"`
+	Name string `path:"name" doc:"The connection's name in the orchestrator's file."`
+	Tenanted
 }
 
 func (id AccountID) account() connection.Account {
-	return connection.Account{Tenant: id.Tenant, User: id.User, Name: id.Name}
+	return connection.Account{User: id.User, Name: id.Name}
 }
 
 func (s *server) connectionRoutes() {
@@ -28,11 +28,11 @@ func (s *server) connectionRoutes() {
 		Summary: "List the accounts that users have connected, without their tokens", Metadata: map[string]any{neededRights: []access.Right{access.Audit}}},
 		func(ctx context.Context, in *struct {
 			Paging
-			User   string `query:"user"`
-			Name   string `query:"name"`
-			Tenant string `query:"tenant"`
+			Tenanted
+			User string `query:"user"`
+			Name string `query:"name"`
 		}) (api.List[api.Connection], error) {
-			return s.Connections.List(ctx, callerOf(ctx).Principal, connection.Account{Tenant: in.Tenant, User: in.User, Name: in.Name}, in.page())
+			return s.Connections.List(ctx, callerOf(ctx).Principal, connection.Account{User: in.User, Name: in.Name}, in.page())
 		})
 	route(s, access.Connect, huma.Operation{OperationID: "store-tokens", Method: http.MethodPut, Path: ofAccount,
 		Summary: "Store a user's tokens, and let the calls go on that wait for them"},

@@ -77,6 +77,13 @@ var allowed = map[string]string{
 	"list-pauses":  everyRole,
 	"resume":       "oncall",
 
+	"list-connections":       "submitter auditor",
+	"store-tokens":           "submitter",
+	"revoke-connection":      "submitter",
+	"create-connection-link": "submitter",
+	"complete-consent":       "submitter",
+	"list-connection-keys":   "",
+
 	"list-audit":          "auditor",
 	"verify-audit":        "auditor",
 	"list-totals":         "auditor",

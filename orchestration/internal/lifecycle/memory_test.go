@@ -132,6 +132,7 @@ func (m *memory) decide(input lifecycle.Input) (lifecycle.Outcome, error) {
 	open, calls, requests := m.open(), m.minted["call"], m.minted["req"]
 	env := lifecycle.Env{
 		Now: m.now, HealthySince: m.healthySince, Definitions: m.inForce, Models: models, NewID: m.newID, PublicURL: "https://callyard.example",
+		Connections:      connections,
 		BeginSpan:        func(parent string, _ time.Time) (tracing.Long, string) { return tracing.Long{}, parent },
 		WebhookEndpoints: func(_, _ string) []string { return []string{"endpoint"} },
 	}
@@ -188,6 +189,8 @@ func (m *memory) answer(missing need.Need) (need.Answer, error) {
 		return n.With(m.workers, nil)
 	case need.ToolUse:
 		return n.With(need.Use{NextStart: m.nextStarts[n.Tool]}, nil)
+	case need.Token:
+		return n.With(slices.Contains(m.connected, n.Connection), nil)
 	case need.Total:
 		return n.With(m.sum(n), nil)
 	case need.Line:

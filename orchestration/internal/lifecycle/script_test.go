@@ -71,7 +71,7 @@ type script struct {
 
 func (s *script) run(command string) {
 	verb, rest, _ := strings.Cut(command, " ")
-	if s.changeWorld(verb, rest) {
+	if s.changeWorld(verb, rest) || s.changeConnections(verb, rest) {
 		return
 	}
 	input := s.input(verb, rest)
@@ -158,7 +158,7 @@ func (s *script) input(verb, rest string) lifecycle.Input {
 		return lifecycle.Submit{By: person("app"), NewMessage: api.NewMessage{Input: "Go."}, Evaluation: &given}
 	case "call": // TOOL ARGUMENTS
 		s.beginTask("")
-		return lifecycle.Call{Proposal: admission.Proposer{}.Propose(s.newID("call"), must(inForce.PlaybookOrTool(first)), []byte(others))}
+		return lifecycle.Call{Proposal: admission.Proposer{}.Propose(s.newID("call"), must(s.toolToCall(first)), []byte(others))}
 	case "message": // TEXT
 		return lifecycle.Message{By: person("app"), NewMessage: api.NewMessage{Input: rest}}
 	case "chat": // SHOWN-REQUEST TEXT
@@ -211,6 +211,14 @@ func (s *script) input(verb, rest string) lifecycle.Input {
 			vote.Decision.Arguments = api.Value(words[2])
 		}
 		return vote
+	case "refuse-token": // CALL/ATTEMPT WORKER
+		return lifecycle.Finish{Claim: claimOf(first, others), Outcome: contracts.NoEffect, TokenRefused: true}
+	case "no-token": // CALL WHY
+		return lifecycle.NoToken{Call: first, Why: others}
+	case "call-for-nobody": // TOOL ARGUMENTS
+		input := s.input("call", rest)
+		s.task.User = ""
+		return input
 	case "recheck":
 		return lifecycle.Recheck{}
 	case "wake-if-overdue":

@@ -29,6 +29,8 @@ type shared struct {
 	nextStarts map[string]time.Time
 	early      map[string][]call.CalledBack
 	minted     map[string]int
+	// connected has the connections for which the user has a token.
+	connected []string
 }
 
 func newShared() *shared {

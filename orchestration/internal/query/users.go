@@ -17,7 +17,7 @@ func (s *Service) OneUser(ctx context.Context, user string) (context.Context, er
 	}
 	tenants, err := s.record.TenantsOfUser(ctx, user)
 	if len(tenants) > 0 && !slices.Contains(tenants, "") {
-		err = contracts.Errorf(contracts.Invalid, "name the tenant of the user %q, who has tasks in these: %q", text.Clip(user, 100), tenants)
+		err = contracts.Errorf(contracts.Invalid, "name the tenant of the user %q, who has tasks or connections in these: %q", text.Clip(user, 100), tenants)
 	}
 	return tenancy.Only(ctx, ""), err
 }

@@ -60,6 +60,10 @@ func (r *Replica) send(deliveries []delivery.Delivery) {
 
 // runAttempt is a test double for NATS and a worker.
 func (r *Replica) runAttempt(offer delivery.Offer) {
+	if worker, served := r.workers.Load(offer.Tool); served {
+		r.runOn(worker.(Worker), offer)
+		return
+	}
 	outcome := contracts.Succeeded
 	if answer, given := r.answers.Load(offer.Tool); given {
 		if outcome = answer.(Answer)(offer.Attempt); outcome == "" {

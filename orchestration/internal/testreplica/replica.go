@@ -55,6 +55,8 @@ type Replica struct {
 	handlers sync.Map
 	// backlogs has the [Backlog] of each tool that has been given one.
 	backlogs sync.Map
+	// workers has the [Worker] of each tool that is served by one.
+	workers sync.Map
 	// damaged has the tasks whose workflows are expected to fail.
 	damaged sync.Map
 
@@ -104,6 +106,9 @@ func start(t *testing.T, file config.File, database string) *Replica {
 		cancel()
 		server.Close()
 		r.running.Wait()
+		if r.services.Connections != nil {
+			r.services.Connections.Wait()
+		}
 		_ = store.Close()
 	})
 	t.Cleanup(r.stop)
