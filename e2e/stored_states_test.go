@@ -21,7 +21,7 @@ type storedState struct {
 }
 
 // The states that are about to fall due come last, so that the orchestrator stops before they do.
-var storedStates = slices.Concat(statesWithPeople, statesOfPlaybooks, statesOfClients, statesOfMoney, statesOfLargerWork, statesOfCalls, statesFallingDue)
+var storedStates = slices.Concat(statesWithPeople, statesOfPlaybooks, statesOfClients, statesOfMoney, statesOfLargerWork, statesOfCalls, statesOfConnections, statesFallingDue)
 
 // releaseFile is stored with a release, which is then opened with its own copy.
 const releaseFile = `models: {default: {base_url: MODEL, model: scripted}}
@@ -31,6 +31,7 @@ agents:
   desk: {client_tools: true, expires: {client_tools: 8760h}}
 triggers:
   bank: {webhook: {verify: github, secret: secret}, finishes: {tool: collect, key: body.id, succeeded: has(body.id)}}
+connections: {crm: {tools: [crm_*], expires: 8760h}, wiki: {tools: [wiki_*]}}
 totals: {paid_out: {tools: [payout], sum: args.amount, per: user}}
 policies:
   - {tools: [page], untrusted: true}

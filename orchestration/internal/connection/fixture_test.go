@@ -22,7 +22,7 @@ const (
 	// In it, mail has a backend that vouches for its users, cal has the console's sign-in, and crm takes only stored tokens.
 	file = `
 agents: {a: {tools: ['*']}}
-policies: [{action: allow}]
+policies: [{tools: [cal_book], undo: {call: mail_send}}, {action: allow}]
 connection_keys: ['` + firstKey + `']
 connections:
   cal: {PROVIDER, tools: [cal_*], scopes: [read, write], params: {access_type: offline}}

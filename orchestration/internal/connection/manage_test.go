@@ -32,6 +32,17 @@ func TestAStoredTokenWakesEveryCallOfThatUserAndNoOther(t *testing.T) {
 	require.ErrorIs(t, err, contracts.NotFound)
 }
 
+func TestAnUndoRunsWithTheTokenOfTheTasksUser(t *testing.T) {
+	f := start(t)
+	f.store("ann", "cal", 3600)
+	task := f.call("ann", "cal_book")
+	f.output(task)
+	undo := f.Must(f.Undo(f.Ctx, task, api.NewUndo{})).ID
+	assert.Equal(t, "mail", f.OpenRequest(undo).Connection)
+	f.store("ann", "mail", 3600)
+	assert.Contains(t, f.output(undo), `"undone"`)
+}
+
 func TestTokensThatCouldNotWorkAreRefusedWithoutBeingQuoted(t *testing.T) {
 	f := start(t)
 	for body, want := range map[string]string{
@@ -55,7 +66,7 @@ func TestTokensThatCouldNotWorkAreRefusedWithoutBeingQuoted(t *testing.T) {
 	assert.Empty(t, f.connections())
 
 	_, refresh := f.provider.Grant("ann")
-	response, answer := f.Do("PUT /v1/users/a%2Fb%20ü/connections/cal", fmt.Sprintf(`{"refresh_token": "%s\n", "expires_at": null}`, refresh))
+	response, answer := f.Do("PUT /v1/users/a%2Fb%20%C3%BC/connections/cal", fmt.Sprintf(`{"refresh_token": "%s\n", "expires_at": null}`, refresh))
 	require.Equal(t, http.StatusOK, response.StatusCode, answer)
 	assert.Equal(t, "ann", f.output(f.call("a/b ü", "cal_book")))
 }

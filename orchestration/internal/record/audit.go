@@ -102,7 +102,10 @@ func (r Reader) Audit(ctx context.Context, by AuditFilter, page Page) (api.List[
 	slices.SortFunc(entries, func(a, b api.AuditEntry) int {
 		return cmp.Or(a.Event.Time.Compare(b.Event.Time), cmp.Compare(a.Task, b.Task), cmp.Compare(a.Event.Seq, b.Event.Seq))
 	})
+	if err := r.nameUsers(ctx, entries); err != nil {
+		return api.List[api.AuditEntry]{}, err
+	}
 	return paged(entries, page, func(e api.AuditEntry) string {
 		return fmt.Sprintf("%d.%d.%s", e.Event.Time.UnixMicro(), e.Event.Seq, e.Task)
-	}), r.nameUsers(ctx, entries)
+	}), nil
 }
