@@ -47,7 +47,7 @@ func TestAUsersTokenReachesItsWorkerAndNothingElse(t *testing.T) {
 	spans := w.traced("CALLYARD_LOG_LEVEL=debug", captureContent)
 	w.boot()
 	w.calendarWorker(provider).Stop()
-	run := w.spawn("callyard", "--server", w.API, "run", "a", `calendar {"day":"FINDABLE"}`, "--user", "ann")
+	run := w.spawn("callyard", "--server", w.API, "run", `calendar {"day":"FINDABLE"}`, "--user", "ann")
 	link := w.logged(run, `http://\S+/connect/req_\w+`)
 	browser := oauthprovider.NewBrowser(t)
 	assert.Contains(t, browser.Allow(browser.Open(link), "ann@provider").Text, "is connected")

@@ -52,6 +52,9 @@ type startOnly struct {
 	Files      json.RawMessage `json:"files,omitempty"`
 	Retention  json.RawMessage `json:"retention,omitempty"`
 	AllowApply json.RawMessage `json:"allow_apply,omitempty"`
+
+	Connections    json.RawMessage `json:"connections,omitempty"`
+	ConnectionKeys json.RawMessage `json:"connection_keys,omitempty"`
 }
 
 // Apply checks a file, and stores all of it or nothing. A refusal names the line of each fault.
