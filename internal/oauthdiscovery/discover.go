@@ -46,7 +46,7 @@ type Options struct {
 }
 
 // ErrNoClientCredentials says that a person must consent.
-var ErrNoClientCredentials = errors.New("the authorization server does not offer the client credentials grant")
+var ErrNoClientCredentials = errors.New("it does not offer the client credentials grant")
 
 // Discover asks the MCP server at address which authorization server it trusts, and checks that one's metadata.
 func Discover(ctx context.Context, address string, options Options) (Server, error) {
