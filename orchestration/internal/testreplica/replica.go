@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -42,6 +43,8 @@ type Replica struct {
 	Ctx context.Context
 	// Handler has every route, for a test that stands in for the connection.
 	Handler http.Handler
+	// Patterns are those of the routes that /openapi.json does not describe.
+	Patterns []string
 
 	Record record.Reader
 
@@ -75,11 +78,17 @@ func Start(t *testing.T, content string, script scripted.Script) *Replica {
 func StartWithModels(t *testing.T, content string, script scripted.Script) *Replica {
 	t.Helper()
 	t.Parallel()
+	return StartOn(t, "sqlite:"+filepath.Join(t.TempDir(), "callyard.db"), content, script)
+}
+
+// StartOn is [StartWithModels] on the given database. It does not run the test in parallel, so one may start several.
+func StartOn(t *testing.T, database, content string, script scripted.Script) *Replica {
+	t.Helper()
 	model := httptest.NewServer(script)
 	t.Cleanup(model.Close)
 	file, err := config.Load(programs.WriteFile(t, "callyard.yaml", strings.ReplaceAll(content, "SCRIPTED", model.URL)))
 	require.NoError(t, err)
-	return start(t, file, "sqlite:"+filepath.Join(t.TempDir(), "callyard.db"))
+	return start(t, file, database)
 }
 
 // Restart stops the replica, and returns a new one on the same record. As with Temporal, the tasks' workflows go on.
@@ -132,6 +141,7 @@ func (r *Replica) routes(sessions console.Sessions) http.Handler {
 	routes := console.Routes(console.Config{Services: shared, Sessions: sessions})
 	maps.Copy(routes, openaiapi.Routes(shared))
 	maps.Copy(routes, mcpapi.Routes(shared))
+	r.Patterns = slices.Sorted(maps.Keys(routes))
 	return httpapi.New(httpapi.Config{
 		Services: shared, Routes: routes, Metrics: http.NotFoundHandler(), Ready: func(context.Context) error { return nil },
 	})
