@@ -37,6 +37,12 @@ var (
 	humanTimes   = []float64{10, 60, 300, 900, 3600, 4 * 3600, 24 * 3600, 7 * 24 * 3600}
 )
 
+// An alert on a rate misses the first burst of a series that does not begin at 0.
+func init() {
+	RefusedCredentials.WithLabelValues("wrong")
+	RefusedCredentials.WithLabelValues("limited")
+}
+
 func counter(name, help string, labels ...string) *prometheus.CounterVec {
 	return promauto.With(counters).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 }
