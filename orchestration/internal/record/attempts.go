@@ -10,7 +10,8 @@ import (
 // Evaluations are left out, since their attempts are mostly canned.
 func (r Reader) AttemptEvents(ctx context.Context, tool string, limit int) ([]api.Event, error) {
 	// The types are spelled as in the index, or SQLite would not use it.
-	return all(ctx, r, docColumn[api.Event], `SELECT doc FROM events
-		WHERE tool = $1 AND type IN ('attempt.started', 'attempt.ended')
-		AND NOT (SELECT evaluation FROM tasks WHERE tasks.id = events.task) ORDER BY task DESC, seq DESC LIMIT $2`, tool, limit)
+	f := filter{terms: []string{"type IN ('attempt.started', 'attempt.ended')", "NOT (SELECT evaluation FROM tasks WHERE tasks.id = events.task)"}}
+	f.require("tool = %s", tool)
+	f.useTenantIndex(ctx, "events")
+	return filtered(ctx, r, docColumn[api.Event], "SELECT doc FROM events"+f.clause("task DESC, seq DESC", Page{Limit: limit - 1}), f)
 }

@@ -22,8 +22,9 @@ import (
 // longWait only ends a test that is stuck.
 const longWait = time.Minute
 
-const definitions = `
-models: {default: {base_url: SCRIPTED, model: scripted, price: {input: 1, output: 1}}}
+const pricedModel = "models: {default: {base_url: SCRIPTED, model: scripted, price: {input: 1, output: 1}}}"
+
+const definitions = pricedModel + `
 agents: {a: {tools: [find, refund, set_reminder], client_tools: true}}
 totals: {refunded: {tools: [refund], sum: args.amount, per: user}}
 policies:
