@@ -19,7 +19,9 @@ import (
 )
 
 // refusals are the errors that a server gives before it runs a tool. Any other may come halfway through.
-var refusals = []int64{jsonrpc.CodeParseError, jsonrpc.CodeInvalidRequest, jsonrpc.CodeMethodNotFound, jsonrpc.CodeInvalidParams}
+var refusals = []int64{
+	jsonrpc.CodeParseError, jsonrpc.CodeInvalidRequest, jsonrpc.CodeMethodNotFound, jsonrpc.CodeInvalidParams, mcp.CodeMissingRequiredClientCapabilities,
+}
 
 func (s *server) handler(name string, tool Tool) engine.Handler {
 	return func(ctx context.Context, arguments json.RawMessage) (json.RawMessage, error) {

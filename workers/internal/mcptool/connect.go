@@ -41,7 +41,7 @@ func (s *server) connect(ctx context.Context) (*session, error) {
 	if s.config.Transport == sseTransport {
 		return s.openOwn(ctx, overSSE)
 	}
-	opened, err := s.openOwn(ctx, dialect{})
+	opened, err := s.openNewest(ctx)
 	if err != nil && ctx.Err() == nil && !errors.Is(err, errUnauthorized) {
 		// Some older servers die of the newer handshake.
 		opened, err = s.openOwn(ctx, dialect{protocol: olderProtocol})
@@ -56,6 +56,19 @@ func (s *server) connect(ctx context.Context) (*session, error) {
 		}
 	}
 	return opened, err
+}
+
+// openNewest gives a second try to a server that has missed the newer handshake only because it was still starting.
+// That matters to one that asks, whose questions outlive a restart only in the newest revision.
+func (s *server) openNewest(ctx context.Context) (*session, error) {
+	began := time.Now()
+	opened, err := s.openOwn(ctx, dialect{})
+	took := time.Since(began)
+	if err != nil || !s.config.invitesQuestions() || took < discoverFor || took > startFor/3 || standsAlone(opened.InitializeResult().ProtocolVersion) {
+		return opened, err
+	}
+	opened.closeWhenIdle()
+	return s.openOwn(context.WithValue(ctx, slowStartKey{}, took), dialect{})
 }
 
 func (s *server) openOwn(ctx context.Context, d dialect) (*session, error) {

@@ -14,6 +14,9 @@ import (
 
 const discoverFor = 5 * time.Second
 
+// slowStartKey has how much longer than discoverFor a server may take.
+type slowStartKey struct{}
+
 // exchange is what a transport saw of one request. The SDK does not tell whether
 // a request left, rounds the numbers in a schema, and drops a whole answer for one odd part.
 type exchange struct {
@@ -62,7 +65,8 @@ func sendOnce(next mcp.MethodHandler) mcp.MethodHandler {
 		if method == "server/discover" {
 			// Some older servers ignore a method that they do not know.
 			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeout(ctx, discoverFor)
+			longer, _ := ctx.Value(slowStartKey{}).(time.Duration)
+			ctx, cancel = context.WithTimeout(ctx, discoverFor+longer)
 			defer cancel()
 		}
 		result, err := next(ctx, method, request)

@@ -22,6 +22,8 @@ type wanted struct {
 	// Keys are the server's names for the questions. Visits, which an older server asks for with an error, have none.
 	Keys         []string `json:"keys,omitempty"`
 	RequestState string   `json:"request_state,omitempty"`
+	// Revision is that of the protocol in which the server has asked.
+	Revision string `json:"revision"`
 	// Digest is equal for the same questions.
 	Digest string `json:"digest"`
 	// FirstTry is the attempt that goes on from here, if no attempt so far has had to be repeated.

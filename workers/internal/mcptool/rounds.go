@@ -42,11 +42,18 @@ func (r *rounds) run(ctx context.Context) (json.RawMessage, error) {
 			return nil, notCarriedOut("did not ask the questions that have been answered")
 		}
 	}
+	revision := r.session.InitializeResult().ProtocolVersion
+	if standsAlone(r.last.Revision) && !standsAlone(revision) {
+		// It would ignore the answers, and begin anew.
+		if r.anew = true; r.tool.Effect == contracts.Write {
+			return nil, unreachable("it now speaks an older revision than that in which it has asked")
+		}
+	}
 	attempt := engine.CallOf(ctx).Attempt
 	isFirstTry := attempt == max(r.last.FirstTry, 1)
 	result, verdict, asks := r.send(ctx)
 	if asks {
-		if r.last.FirstTry = 0; isFirstTry {
+		if r.last.Revision = revision; isFirstTry {
 			r.last.FirstTry = attempt + 1
 		}
 		return nil, r.last.pause()
