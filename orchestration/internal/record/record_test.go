@@ -101,6 +101,7 @@ func suite(t *testing.T, empty func(*testing.T) string) {
 		"unattended tasks":               unattendedTasksHaveNoLiveReplica,
 		"requests are counted":           openRequestsAreCounted,
 		"candidates":                     candidatesComeInOrder,
+		"OAuth clients":                  theFirstOAuthClientIsKept,
 		"erasure of a long task":         aLongTaskIsErasedInBatches,
 		"deletion of a long task":        aLongTaskIsDeletedInBatches,
 		"a long run":                     aLongRunIsStoredInParts,
