@@ -8,6 +8,6 @@ DO $$ BEGIN SET LOCAL lock_timeout = '2s'; ALTER TABLE calls ADD COLUMN IF NOT E
 DROP INDEX CONCURRENTLY IF EXISTS calls_withheld;
 CREATE INDEX CONCURRENTLY calls_withheld ON calls (tool, tenant, withheld_at, id) WHERE withheld_at IS NOT NULL AND state = 'queued';
 DROP INDEX CONCURRENTLY IF EXISTS calls_counted;
-CREATE INDEX CONCURRENTLY calls_counted ON calls (tool, tenant) WHERE offer_counted AND queued_at IS NOT NULL;
+CREATE INDEX CONCURRENTLY calls_counted ON calls (tool, tenant, queued_at) WHERE offer_counted AND queued_at IS NOT NULL;
 DROP INDEX CONCURRENTLY IF EXISTS tasks_driven_by_tenant;
 CREATE INDEX CONCURRENTLY tasks_driven_by_tenant ON tasks (tenant, driven) WHERE driven AND tenant <> '';

@@ -7,5 +7,5 @@
 ALTER TABLE calls ADD COLUMN withheld_at BIGINT;
 ALTER TABLE calls ADD COLUMN offer_counted BOOLEAN NOT NULL DEFAULT FALSE;
 CREATE INDEX calls_withheld ON calls (tool, tenant, withheld_at, id) WHERE withheld_at IS NOT NULL AND state = 'queued';
-CREATE INDEX calls_counted ON calls (tool, tenant) WHERE offer_counted AND queued_at IS NOT NULL;
+CREATE INDEX calls_counted ON calls (tool, tenant, queued_at) WHERE offer_counted AND queued_at IS NOT NULL;
 CREATE INDEX tasks_driven_by_tenant ON tasks (tenant, driven) WHERE driven AND tenant <> '';
