@@ -75,6 +75,8 @@ func (c *chaos) cut(lines ...*proxy.Proxy) {
 }
 
 func (c *chaos) wipeNATS() {
+	release := c.queueBacklog()
+	defer release()
 	for i, node := range c.natsNodes {
 		node.Kill()
 		require.NoError(c.t, os.RemoveAll(c.natsFolders[i]))

@@ -96,8 +96,8 @@ func (l *ledger) decide(request api.Request) api.Decision {
 // check compares the record with what the users said, and with the ledger.
 func (c *chaos) check(tasks []string) (violations []string) {
 	violated := func(format string, args ...any) { violations = append(violations, fmt.Sprintf(format, args...)) }
-	if stored := len(all(c.world, c.Tasks(c.ctx, client.TaskFilter{}))); stored != len(tasks) {
-		violated("%d tasks were submitted, and the record has %d", len(tasks), stored)
+	if stored := len(all(c.world, c.Tasks(c.ctx, client.TaskFilter{}))); stored != len(tasks)+len(c.backlog) {
+		violated("%d tasks were submitted, and the record has %d", len(tasks)+len(c.backlog), stored)
 	}
 	counts, recorded := map[string]int{}, map[string]bool{}
 	for n, id := range tasks {
@@ -159,6 +159,7 @@ func (c *chaos) check(tasks []string) (violations []string) {
 		}
 	}
 	c.checkAccounts(violated)
+	c.checkTenants(tasks, violated)
 	c.t.Logf("%d tasks, %d calls, %v", len(tasks), len(recorded), counts)
 	return violations
 }

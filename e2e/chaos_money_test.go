@@ -17,7 +17,7 @@ const (
 	usersPerAccount, payment     = 10, 20
 	mostUnapproved, mostPayments = 5, 7
 
-	chaosRules = withKey + `
+	chaosRules = chaosTenants + `
 agents: {a: {tools: ["*", clerk]}, clerk: {description: Wires money., tools: [wire]}}
 totals: {paid: {tools: [pay], sum: args.amount, per: args.account}}
 policies:

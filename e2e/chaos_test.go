@@ -68,6 +68,10 @@ type chaos struct {
 	workers       []*member
 	paused        []pausedTime
 	providers     sync.WaitGroup
+	// breaches has, as its keys, what one tenant's key could do with another's task.
+	breaches sync.Map
+	// backlog has the direct calls that were queued when NATS was wiped.
+	backlog []string
 }
 
 func newChaos(t *testing.T, orchestrator string) *chaos {
@@ -84,12 +88,12 @@ func newChaos(t *testing.T, orchestrator string) *chaos {
 		name, _, _ := strings.Cut(tool, ",")
 		c.backend.Handle("/"+name, c.ledger)
 	}
-	tools = append(tools, "get_account, effect: read", "find_payment, effect: read", "wire, callback: {}")
+	tools = append(tools, "get_account, effect: read", "find_payment, effect: read", "wire, callback: {}", "bulk, effect: read, retry: {attempts: 20}")
 	c.backend.HandleFunc("/wire", c.acceptWire)
 	c.backend.HandleFunc("/get_account", c.ledger.getAccount)
 	c.backend.HandleFunc("/find_payment", c.ledger.findPayment)
 	for range 3 {
-		worker := c.member("(?s)(msg=serving.*?){8}", "worker", "--config", c.toolFile(tools...), "--nats", c.natsByProxy())
+		worker := c.member("(?s)(msg=serving.*?){9}", "worker", "--config", c.toolFile(tools...), "--nats", c.natsByProxy())
 		worker.await()
 		c.workers = append(c.workers, worker)
 	}
@@ -124,6 +128,9 @@ func (c *chaos) run(tasks int, faults []fault) []string {
 	}
 	users.Wait()
 	require.NoError(c.t, c.ctx.Err(), "some tasks are stuck")
+	c.eventually(func() bool {
+		return !slices.ContainsFunc(c.backlog, func(id string) bool { return !c.must(c.Task(c.ctx, id)).Status.Ended() })
+	})
 	c.eventually(func() bool { return len(all(c.world, c.Requests(c.ctx, client.RequestFilter{}))) == 0 })
 	cancel()
 	staff.Wait()
@@ -171,23 +178,30 @@ func (c *chaos) playUser(ctx context.Context, n int) (id string) {
 	for i, input := range messagesOf(n) {
 		key, message := client.IdempotencyKey(fmt.Sprint(n, "/", i)), api.NewMessage{Input: input}
 		task, err := retryUntilAnswered(ctx, c, func(to *client.Client) (api.Task, error) {
-			if i == 0 {
+			if to = as(tenantOf(n), to); i == 0 {
 				return to.Submit(ctx, api.NewTask{Agent: "a", NewMessage: message}, key)
 			}
 			return to.Send(ctx, id, message, key)
 		})
+		askedAsAnother := false
 		for id = task.ID; err == nil && !task.Status.Ended(); {
 			if task.Status == api.Waiting {
+				if !askedAsAnother {
+					c.askAsAnother(ctx, task)
+					askedAsAnother = true
+				}
 				<-time.After(300 * time.Millisecond)
 			}
 			task, err = retryUntilAnswered(ctx, c, func(to *client.Client) (api.Task, error) {
-				if i == 0 && cancels(n) && task.Status == api.Waiting {
+				if to = as(tenantOf(n), to); i == 0 && cancels(n) && task.Status == api.Waiting {
 					return to.Cancel(ctx, id, client.IdempotencyKey(fmt.Sprint(n, "/cancel")))
 				}
 				return to.Task(ctx, id, client.Wait(3*time.Second))
 			})
 		}
-		assert.NoError(c.t, err, "user %d: %+v", n, task)
+		if assert.NoError(c.t, err, "user %d: %+v", n, task) && !askedAsAnother {
+			c.askAsAnother(ctx, task)
+		}
 	}
 	return id
 }
