@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -16,11 +15,15 @@ import (
 	"callyard.dev/callyard/orchestration/internal/rejoin"
 )
 
-const progressEvery = time.Second
-
 // call tells the client's model of what it can correct, and the client itself of the rest.
 func (h *httpRequest) call(ctx context.Context, request *mcp.CallToolRequest) (mcp.Result, error) {
-	result, err := h.run(ctx, request)
+	run, asTask := h.callInStream, h.client.mayAskForTasks() && h.message.Params.Task != nil
+	if asTask {
+		run = h.callAsTask
+	} else if h.client.stateless() {
+		run = h.callInRounds
+	}
+	result, err := run(ctx, request)
 	if err == nil {
 		return result, nil
 	}
@@ -33,30 +36,19 @@ func (h *httpRequest) call(ctx context.Context, request *mcp.CallToolRequest) (m
 	case contracts.Unavailable:
 		return nil, rpcError(jsonrpc.CodeInternalError, cause)
 	default:
+		if asTask { // only a task or an error may answer it
+			return nil, rpcError(jsonrpc.CodeInvalidParams, cause)
+		}
 		return failure(cause), nil
 	}
 }
 
-func (h *httpRequest) run(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	id, err := h.taskFor(ctx, request.Params)
-	if err != nil {
-		return nil, err
+// answer returns a call's result, or else its handle.
+func (h *httpRequest) answer(ctx context.Context, now snapshot) (mcp.Result, error) {
+	if !now.Status.Ended() || ctx.Err() != nil {
+		return h.resultOf(now.Task, now.open), nil
 	}
-	task, err := h.await(ctx, id, request)
-	if err != nil {
-		return nil, err
-	}
-	if task.Status.Ended() && ctx.Err() == nil {
-		result := h.resultOf(task, nil)
-		result.Content = append(result.Content, h.fileContent(ctx, task.Files)...)
-		if err := h.Rejoin.Sending(ctx, id); err != nil {
-			return nil, err
-		}
-		h.results.expect(id)
-		return result, nil
-	}
-	requests, err := h.Query.RequestsOf(context.WithoutCancel(ctx), id)
-	return h.resultOf(task, requests), err
+	return h.wholeResultOf(ctx, now.Task), h.sending(ctx, now.ID)
 }
 
 // taskFor starts the call, or finds the one that a handle names.
@@ -91,27 +83,12 @@ func (h *httpRequest) followUp(ctx context.Context, own schema.Tool, arguments j
 	if err != nil {
 		return "", err
 	}
-	// A model may carry an answer, but not a person's consent.
-	if !slices.ContainsFunc(requests, func(r api.Request) bool { return r.ID == in.Request && r.Kind == api.KindQuestion }) {
-		return "", contracts.Errorf(contracts.Invalid, "That request is no question of this call. A person decides any other at its link.")
+	if !slices.ContainsFunc(requests, func(r api.Request) bool { return r.ID == in.Request && modelMayAnswer(r) }) {
+		return "", contracts.Errorf(contracts.Invalid, "That request is no question of this call's playbook. A person decides any other at its link.")
 	}
 	_, err = h.Tasks.Decide(ctx, h.Caller.Principal, in.Request, api.Decision{Answer: in.Answer})
 	return in.Handle, err
 }
 
-// await returns the task once it is not running, or the client has waited enough.
-func (h *httpRequest) await(ctx context.Context, id string, request *mcp.CallToolRequest) (api.Task, error) {
-	deadline := time.Now().Add(h.Wait)
-	for progress := 1; ; progress++ {
-		task, err := h.Query.Await(ctx, id, min(progressEvery, time.Until(deadline)))
-		if err != nil || task.Status != api.Running || !time.Now().Before(deadline) || ctx.Err() != nil {
-			return task, err
-		}
-		if token := request.Params.GetProgressToken(); token != nil && len(task.WaitingFor) > 0 {
-			// The result does not depend on it.
-			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
-				ProgressToken: token, Progress: float64(progress), Message: "Waiting for " + task.WaitingFor[len(task.WaitingFor)-1].Summary,
-			})
-		}
-	}
-}
+// modelMayAnswer lets a model carry an answer, but not a person's consent, nor what a tool has meant for a person alone.
+func modelMayAnswer(r api.Request) bool { return r.Kind == api.KindQuestion && r.ToolQuestion == nil }

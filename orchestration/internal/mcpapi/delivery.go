@@ -13,32 +13,44 @@ type resultWriter struct {
 	http.ResponseWriter
 	ctx context.Context
 
+	// mu also keeps an elicitation apart from what the SDK writes.
 	mu sync.Mutex
 	// taken has the tasks whose results have been handed to the SDK.
 	taken map[string]bool
 }
 
-func (w *resultWriter) expect(task string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.taken[task] = false
+// sending comes before a task's result is handed to the SDK.
+func (h *httpRequest) sending(ctx context.Context, task string) error {
+	if err := h.Rejoin.Sending(ctx, task); err != nil {
+		return err
+	}
+	h.results.mu.Lock()
+	defer h.results.mu.Unlock()
+	h.results.taken[task] = false
+	return nil
 }
 
 func (w *resultWriter) Write(message []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	// This comes first, because a client may also hang up as soon as it has its result.
 	connected := w.ctx.Err() == nil
 	n, err := w.ResponseWriter.Write(message)
 	if err == nil {
 		err = http.NewResponseController(w.ResponseWriter).Flush()
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
 	for task := range w.taken {
 		if connected && err == nil && bytes.Contains(message, []byte(task)) {
 			w.taken[task] = true
 		}
 	}
 	return n, err
+}
+
+func (w *resultWriter) FlushError() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return http.NewResponseController(w.ResponseWriter).Flush()
 }
 
 func (w *resultWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }

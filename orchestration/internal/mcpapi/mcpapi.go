@@ -4,6 +4,7 @@ package mcpapi
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 
@@ -18,12 +19,14 @@ import (
 const instructions = "Some calls wait for a person, or take long. Such a call returns a handle, and has not happened yet. " +
 	"Give the user its link, and ask " + statusTool + " for the result later."
 
-// httpRequest is one HTTP request. No session is kept, so any replica can serve any request.
+// httpRequest is one HTTP request. No replica keeps anything of a session, so any replica can serve any request.
 type httpRequest struct {
 	httpkit.Admitted
 	httpkit.Services
 	// ctx ends when the client goes or the orchestrator stops, of which the SDK does not always tell.
 	ctx     context.Context
+	message envelope
+	client  client
 	waiter  rejoin.Waiter
 	writer  *refusingWriter
 	results *resultWriter
@@ -33,10 +36,7 @@ type httpRequestKey struct{}
 
 // Routes returns the handlers by the patterns of their routes.
 func Routes(services httpkit.Services) map[string]http.Handler {
-	server := mcp.NewServer(&mcp.Implementation{Name: "callyard", Title: "Callyard", Version: "1"}, &mcp.ServerOptions{
-		Instructions: instructions, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
-	})
-	server.AddReceivingMiddleware(serveTools)
+	server := newServer()
 	protocol := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 		Stateless: true, StreamKeepAlive: httpkit.KeepAlive,
 		// It would refuse a proxy on the same host. An orchestrator without keys has its own protection.
@@ -45,7 +45,7 @@ func Routes(services httpkit.Services) map[string]http.Handler {
 	serve := func(w http.ResponseWriter, r *http.Request, in httpkit.Admitted) error {
 		results := &resultWriter{ResponseWriter: w, ctx: r.Context(), taken: map[string]bool{}}
 		h := &httpRequest{Admitted: in, Services: services, ctx: r.Context(), writer: &refusingWriter{ResponseWriter: results}, results: results}
-		if err := h.readEnvelope(); err != nil {
+		if err := h.readEnvelope(r); err != nil {
 			return err
 		}
 		defer h.reportResults()
@@ -61,8 +61,24 @@ func Routes(services httpkit.Services) map[string]http.Handler {
 	return routes
 }
 
-// serveTools takes the place of the SDK's own list, which is the same for every caller and panics on some schemas.
-func serveTools(next mcp.MethodHandler) mcp.MethodHandler {
+func newServer() *mcp.Server {
+	capabilities := &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Extensions: map[string]any{tasksExtension: map[string]any{}}}
+	server := mcp.NewServer(&mcp.Implementation{Name: "callyard", Title: "Callyard", Version: "1"},
+		&mcp.ServerOptions{Instructions: instructions, Capabilities: capabilities})
+	for method := range taskMethods {
+		// This only lets the method in. It fails for one that the SDK has come to know itself.
+		if err := mcp.AddReceivingCustomMethod(server, method, func(context.Context, *mcp.ServerSession, *taskParams) (mcp.Result, error) {
+			return nil, errors.ErrUnsupported
+		}); err != nil {
+			panic(err)
+		}
+	}
+	server.AddReceivingMiddleware(serveMethods)
+	return server
+}
+
+// serveMethods takes the place of the SDK's own list of tools, which is the same for every caller and panics on some schemas.
+func serveMethods(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		h := ctx.Value(httpRequestKey{}).(*httpRequest)
 		ctx, cancel := context.WithCancel(ctx)
@@ -76,7 +92,13 @@ func serveTools(next mcp.MethodHandler) mcp.MethodHandler {
 				ctx = tracing.Resume(ctx, parent)
 			}
 			return h.call(ctx, request)
+		case *taskRequest:
+			return h.serveTask(ctx, method, request)
 		}
-		return next(ctx, method, request)
+		result, err := next(ctx, method, request)
+		if initialized, ok := result.(*mcp.InitializeResult); ok && err == nil {
+			return h.initialized(request.GetParams().(*mcp.InitializeParams), initialized), nil
+		}
+		return result, err
 	}
 }

@@ -1,6 +1,7 @@
 package mcpapi
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -28,22 +29,33 @@ type wait struct {
 	URL     string       `json:"url,omitempty"`
 }
 
-func (h *httpRequest) resultOf(task api.Task, requests []api.Request) (result *mcp.CallToolResult) {
+const cancelledMessage = "A person cancelled the call. If it had begun, it may have taken effect."
+
+func metaOf(task string) mcp.Meta { return mcp.Meta{"dev.callyard/task": task} }
+
+// wholeResultOf is the result of a call that has ended, with its files.
+func (h *httpRequest) wholeResultOf(ctx context.Context, task api.Task) *mcp.CallToolResult {
+	result := h.resultOf(task, nil)
+	result.Content = append(result.Content, h.fileContent(ctx, task.Files)...)
+	return result
+}
+
+func (h *httpRequest) resultOf(task api.Task, open []api.Request) (result *mcp.CallToolResult) {
 	switch task.Status {
 	case api.Completed:
 		result = success(task.Output)
 	case api.Failed:
 		result = failure(task.Error)
 	case api.Cancelled:
-		result = failure(contracts.Errorf(contracts.Cancelled, "A person cancelled the call. If it had begun, it may have taken effect."))
+		result = failure(contracts.Errorf(contracts.Cancelled, cancelledMessage))
 	default:
-		result = success(jsonx.Must(h.pendingOf(task, requests)))
+		result = success(jsonx.Must(h.pendingOf(task, open)))
 	}
-	result.Meta = mcp.Meta{"dev.callyard/task": task.ID}
+	result.Meta = metaOf(task.ID)
 	return result
 }
 
-func (h *httpRequest) pendingOf(task api.Task, requests []api.Request) pending {
+func (h *httpRequest) pendingOf(task api.Task, open []api.Request) pending {
 	p := pending{Status: task.Status, Handle: task.ID, WaitingFor: []wait{},
 		Note: fmt.Sprintf("The call has NOT finished. Do not repeat it: get its result later from %s, with this handle.", statusTool)}
 	for _, w := range task.WaitingFor {
@@ -51,12 +63,9 @@ func (h *httpRequest) pendingOf(task api.Task, requests []api.Request) pending {
 			p.WaitingFor = append(p.WaitingFor, wait{Kind: w.Kind, Summary: w.Summary})
 		}
 	}
-	for _, r := range requests {
-		if r.Status != api.Open {
-			continue
-		}
+	for _, r := range open {
 		p.WaitingFor = append(p.WaitingFor, wait{api.WaitKind(r.Kind), r.Summary, r.Choices, r.ID, h.Links.Request(r.ID)})
-		if r.Kind == api.KindQuestion && !strings.Contains(p.Note, answerTool) {
+		if modelMayAnswer(r) && !strings.Contains(p.Note, answerTool) {
 			p.Note += fmt.Sprintf(" Put the question to the user, and pass the answer to %s.", answerTool)
 		}
 	}

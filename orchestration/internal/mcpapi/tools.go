@@ -65,7 +65,32 @@ func (h *httpRequest) list(ctx context.Context, params *mcp.ListToolsParams) (mc
 			page.Tools, last = append(page.Tools, describe(tool, alias(tool.Name))), tool.Name
 		}
 	}
+	if h.client.mayAskForTasks() {
+		return offeringTasks(page), nil
+	}
 	return page, nil
+}
+
+// toolsWithTasks is a page whose tools say that they may be called as tasks, for which the SDK has no field.
+type toolsWithTasks struct {
+	*mcp.ListToolsResult
+	Tools []toolWithTasks `json:"tools"`
+}
+
+type toolWithTasks struct {
+	*mcp.Tool
+	Execution map[string]string `json:"execution,omitempty"`
+}
+
+func offeringTasks(page *mcp.ListToolsResult) mcp.Result {
+	tools := make([]toolWithTasks, len(page.Tools))
+	for i, tool := range page.Tools {
+		tools[i].Tool = tool
+		if _, own := ownTools[tool.Name]; !own {
+			tools[i].Execution = map[string]string{"taskSupport": "optional"}
+		}
+	}
+	return &toolsWithTasks{page, tools}
 }
 
 func describe(tool schema.Tool, name string) *mcp.Tool {

@@ -127,14 +127,19 @@ func holderOf(ctx context.Context, r record.Reader, caller task.Caller, key stri
 	return holder.ID, nil
 }
 
-// FollowUp fails unless the task is a call with no model that the caller has made, whatever the caller's roles.
+// FollowUp is [Service.CheckHandle] for a request that may be sent the call's result.
 func (s *Service) FollowUp(ctx context.Context, by Waiter, id string) error {
+	if err := s.CheckHandle(ctx, by.Caller, id); err != nil {
+		return err
+	}
+	return s.await(ctx, by, id)
+}
+
+// CheckHandle fails unless the task is a call with no model that the caller has made, whatever the caller's roles.
+func (s *Service) CheckHandle(ctx context.Context, by task.Caller, id string) error {
 	found, err := s.record.Task(ctx, id)
 	if errors.Is(err, contracts.NotFound) || err == nil && (found.Submitter != by.Name || found.Tenant != by.Tenant || found.Agent != "" || found.Erased) {
 		return contracts.Errorf(contracts.NotFound, "%s has no call with the handle %q", by.Name, text.Clip(id, 100))
 	}
-	if err != nil {
-		return err
-	}
-	return s.await(ctx, by, id)
+	return err
 }
