@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -39,19 +40,27 @@ func roundOf(call *mcp.CallToolParamsRaw) (r round, err error) {
 	return r, nil
 }
 
+// leftOpen has the requests that the replies of a round have not closed.
+type leftOpen struct{ dismissed, connecting []string }
+
 // callInRounds never starts a call that comes with a state, however often that is sent.
 func (h *httpRequest) callInRounds(ctx context.Context, request *mcp.CallToolRequest) (mcp.Result, error) {
-	current, leftOpen, err := h.enterRound(ctx, request.Params)
+	current, left, err := h.enterRound(ctx, request.Params)
 	if err != nil {
 		return nil, err
 	}
-	now, err := h.watch(ctx, request, current.task, h.Wait, func(context.Context, snapshot) (bool, error) { return true, nil })
+	now, err := h.watch(ctx, request, current.task, h.Wait, func(_ context.Context, now snapshot) (bool, error) {
+		return !slices.ContainsFunc(left.connecting, now.waitsFor), nil
+	})
 	if err != nil {
 		return nil, err
 	}
 	toAsk := h.elicitations(now.open)
+	for _, asked := range left.connecting {
+		delete(toAsk, asked)
+	}
 	switch {
-	case now.Status.Ended() || leftOpen:
+	case now.Status.Ended() || len(left.dismissed) > 0:
 		return h.answer(ctx, now)
 	case len(toAsk) > 0 && current.number < maxRounds:
 		next := round{current.task, current.number + 1}
@@ -63,36 +72,40 @@ func (h *httpRequest) callInRounds(ctx context.Context, request *mcp.CallToolReq
 }
 
 // enterRound starts the call, or takes the replies of its last round.
-func (h *httpRequest) enterRound(ctx context.Context, call *mcp.CallToolParamsRaw) (current round, leftOpen bool, err error) {
+func (h *httpRequest) enterRound(ctx context.Context, call *mcp.CallToolParamsRaw) (current round, left leftOpen, err error) {
 	if call.RequestState == "" {
 		current.task, err = h.taskFor(ctx, call)
-		return current, false, err
+		return current, left, err
 	}
 	if current, err = roundOf(call); err == nil {
 		err = h.Rejoin.FollowUp(ctx, h.waiter, current.task)
 	}
 	if err == nil {
-		leftOpen, err = h.takeReplies(ctx, current.task)
+		left, err = h.takeReplies(ctx, current.task)
 	}
-	return current, leftOpen, err
+	return current, left, err
 }
 
 // takeReplies marks the requests that they leave open, which a task must not ask again.
-func (h *httpRequest) takeReplies(ctx context.Context, task string) (anyLeftOpen bool, _ error) {
+func (h *httpRequest) takeReplies(ctx context.Context, task string) (left leftOpen, _ error) {
 	open, err := h.openRequests(ctx, task)
 	for _, r := range open {
 		in, given := h.message.Params.InputResponses[r.ID]
 		if !given {
 			continue
 		}
-		leftOpen, err := h.take(ctx, r, in)
-		if leftOpen && err == nil {
-			anyLeftOpen = true
-			_, err = h.Rejoin.Mark(ctx, task, dismissed+r.ID)
+		did, err := h.take(ctx, r, in)
+		if err == nil && did != settled {
+			_, err = h.Rejoin.Mark(ctx, task, leftOpenMark+r.ID)
 		}
-		if err != nil {
-			return false, err
+		switch {
+		case err != nil:
+			return left, err
+		case did == dismissed:
+			left.dismissed = append(left.dismissed, r.ID)
+		case did == connecting:
+			left.connecting = append(left.connecting, r.ID)
 		}
 	}
-	return anyLeftOpen, err
+	return left, err
 }

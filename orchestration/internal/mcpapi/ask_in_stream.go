@@ -32,20 +32,29 @@ func (h *httpRequest) callInStream(ctx context.Context, request *mcp.CallToolReq
 	}
 	var asked api.Request
 	unique := rand.Text()
+	// A client may show that it waits for a page until it is told otherwise.
+	var pages []api.Request
 	now, err := h.watch(ctx, request, id, h.Wait, func(ctx context.Context, now snapshot) (bool, error) {
-		if slices.ContainsFunc(now.open, func(r api.Request) bool { return r.ID == asked.ID }) {
-			return h.Rejoin.HasMark(ctx, id, dismissed+dialog(asked, unique))
+		if now.waitsFor(asked.ID) {
+			return h.Rejoin.HasMark(ctx, id, leftOpenMark+dialog(asked, unique))
 		}
 		possible := h.elicitations(now.open)
 		next := slices.IndexFunc(now.open, func(r api.Request) bool { return possible[r.ID] != nil })
 		if next < 0 {
 			return true, nil
 		}
-		asked = now.open[next]
+		if asked = now.open[next]; asked.Kind == api.KindConnection {
+			pages = append(pages, asked)
+		}
 		return h.elicit(dialog(asked, unique), possible[asked.ID].(*mcp.ElicitParams)) != nil, nil
 	})
 	if err != nil {
 		return nil, err
+	}
+	for _, page := range pages {
+		if !now.waitsFor(page.ID) {
+			_ = request.Session.NotifyElicitationComplete(ctx, &mcp.ElicitationCompleteParams{ElicitationID: dialog(page, unique)})
+		}
 	}
 	return h.answer(ctx, now)
 }
@@ -77,9 +86,9 @@ func (h *httpRequest) takeResponse(ctx context.Context, id string, in reply) err
 	if at < 0 {
 		return err
 	}
-	leftOpen, err := h.take(ctx, open[at], in)
-	if leftOpen {
-		_, unmarked := h.Rejoin.Mark(ctx, task, dismissed+id)
+	did, err := h.take(ctx, open[at], in)
+	if did == dismissed {
+		_, unmarked := h.Rejoin.Mark(ctx, task, leftOpenMark+id)
 		err = errors.Join(err, unmarked)
 	}
 	return err

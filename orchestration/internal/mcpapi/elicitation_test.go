@@ -29,6 +29,9 @@ func (w wire) converse(tool string, replies ...object) (asked []elicitation, las
 		require.Equal(w.T, http.StatusAccepted, w.reply(got.ID, reply))
 		asked, got = append(asked, got.Params), answer.next()
 	}
+	if got.Method == "notifications/elicitation/complete" {
+		got = answer.next()
+	}
 	require.NotEmpty(w.T, got.Result.Content)
 	return asked, got.Result
 }

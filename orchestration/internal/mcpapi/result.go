@@ -1,6 +1,7 @@
 package mcpapi
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -64,13 +65,16 @@ func (h *httpRequest) pendingOf(task api.Task, open []api.Request) pending {
 		}
 	}
 	for _, r := range open {
-		p.WaitingFor = append(p.WaitingFor, wait{api.WaitKind(r.Kind), r.Summary, r.Choices, r.ID, h.Links.Request(r.ID)})
+		p.WaitingFor = append(p.WaitingFor, wait{api.WaitKind(r.Kind), r.Summary, r.Choices, r.ID, h.linkOf(r)})
 		if modelMayAnswer(r) && !strings.Contains(p.Note, answerTool) {
 			p.Note += fmt.Sprintf(" Put the question to the user, and pass the answer to %s.", answerTool)
 		}
 	}
 	return p
 }
+
+// linkOf is where a person deals with a request.
+func (h *httpRequest) linkOf(r api.Request) string { return cmp.Or(r.Link, h.Links.Request(r.ID)) }
 
 // success passes the value's own bytes on, so that large integers stay exact. An object that is
 // small and shallow enough for any client's parser is structured content too.

@@ -93,7 +93,7 @@ func (h *httpRequest) stateOf(now snapshot) taskState {
 		}
 	default:
 		for _, r := range now.open {
-			said = append(said, "Waiting for the "+string(r.Kind)+" at "+h.Links.Request(r.ID)+" ("+r.Summary+")")
+			said = append(said, "Waiting for the "+string(r.Kind)+" at "+h.linkOf(r)+" ("+r.Summary+")")
 		}
 		if len(said) == 0 && len(now.WaitingFor) > 0 {
 			said = []string{"Waiting for " + now.WaitingFor[len(now.WaitingFor)-1].Summary}

@@ -64,7 +64,7 @@ func (h *httpRequest) coreTaskOf(ctx context.Context, now snapshot) (*coreTask, 
 		if possible[r.ID] == nil {
 			continue
 		}
-		if closed, err := h.Rejoin.HasMark(ctx, now.ID, dismissed+dialog(r, h.client.session)); err != nil {
+		if closed, err := h.Rejoin.HasMark(ctx, now.ID, leftOpenMark+dialog(r, h.client.session)); err != nil {
 			return nil, err
 		} else if !closed {
 			task.Status = inputRequired
@@ -82,7 +82,7 @@ func (h *httpRequest) askOnce(ctx context.Context, now snapshot) error {
 			continue
 		}
 		id := dialog(r, h.client.session)
-		isNew, err := h.Rejoin.Mark(ctx, now.ID, shown+id)
+		isNew, err := h.Rejoin.Mark(ctx, now.ID, shownMark+id)
 		if isNew {
 			params.Meta = mcp.Meta{relatedTask: map[string]string{"taskId": now.ID}}
 			err = h.elicit(id, params)

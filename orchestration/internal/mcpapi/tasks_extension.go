@@ -49,7 +49,7 @@ func (h *httpRequest) getExtensionTask(ctx context.Context, request *taskRequest
 	}
 	task.InputRequests = h.elicitations(now.open)
 	for request := range task.InputRequests {
-		if answered, err := h.Rejoin.HasMark(ctx, now.ID, dismissed+request); err != nil {
+		if answered, err := h.Rejoin.HasMark(ctx, now.ID, leftOpenMark+request); err != nil {
 			return nil, err
 		} else if answered {
 			delete(task.InputRequests, request)

@@ -18,6 +18,10 @@ type snapshot struct {
 	open []api.Request
 }
 
+func (s snapshot) waitsFor(request string) bool {
+	return slices.ContainsFunc(s.open, func(r api.Request) bool { return r.ID == request })
+}
+
 // look waits while the task is running, but no longer than it is told. It answers even when it is cut short.
 func (h *httpRequest) look(ctx context.Context, id string, wait time.Duration) (snapshot, error) {
 	task, err := h.Query.Await(ctx, id, wait)
@@ -63,4 +67,9 @@ func (h *httpRequest) watch(ctx context.Context, request mcp.Request, id string,
 			h.Query.AwaitEvent(ctx, id, now.LastEvent, step())
 		}
 	}
+}
+
+func (h *httpRequest) openRequests(ctx context.Context, task string) ([]api.Request, error) {
+	requests, err := h.Query.RequestsOf(ctx, task)
+	return slices.DeleteFunc(requests, func(r api.Request) bool { return r.Status != api.Open }), err
 }

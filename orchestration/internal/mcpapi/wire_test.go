@@ -128,7 +128,10 @@ var lastID atomic.Int64
 
 func (w wire) begin(method string, params object) stream {
 	if params = maps.Clone(params); w.revision == newest {
-		params["_meta"] = object{"io.modelcontextprotocol/protocolVersion": newest, "io.modelcontextprotocol/clientCapabilities": w.capabilities}
+		meta := object{"io.modelcontextprotocol/protocolVersion": newest, "io.modelcontextprotocol/clientCapabilities": w.capabilities}
+		given, _ := params["_meta"].(object)
+		maps.Copy(meta, given)
+		params["_meta"] = meta
 	}
 	name, _ := params["name"].(string)
 	return w.post(object{"id": lastID.Add(1), "method": method, "params": params}, "Mcp-Method", method, "Mcp-Name", name)
