@@ -21,7 +21,7 @@ import (
 	"callyard.dev/callyard/internal/jsonx"
 )
 
-// The audience of its tokens, and the one client that it signs people in to.
+// The audience of its tokens, and the one client that need not register.
 const (
 	Audience     = "callyard"
 	ClientID     = "console"
@@ -41,11 +41,13 @@ type Issuer struct {
 	person Claims
 	broken string
 	grants map[string]url.Values
+	// registered has the redirect URIs of each client that has registered itself.
+	registered map[string][]string
 }
 
 // Start runs an issuer until the test ends.
 func Start(t testing.TB) *Issuer {
-	i := &Issuer{t: t, grants: map[string]url.Values{}}
+	i := &Issuer{t: t, grants: map[string]url.Values{}, registered: map[string][]string{}}
 	i.Rotate()
 	server := httptest.NewServer(http.HandlerFunc(i.serve))
 	t.Cleanup(server.Close)
@@ -109,9 +111,14 @@ func (i *Issuer) serve(w http.ResponseWriter, r *http.Request) {
 		_ = json.NewEncoder(w).Encode(Claims{
 			"issuer": i.URL, "jwks_uri": i.URL + "/keys", "authorization_endpoint": i.URL + "/authorize",
 			"token_endpoint": i.URL + "/token", "id_token_signing_alg_values_supported": []string{i.key.Algorithm},
+			"registration_endpoint": i.URL + "/register", "response_types_supported": []string{"code"},
+			"subject_types_supported": []string{"public"}, "code_challenge_methods_supported": []string{"S256"},
+			"token_endpoint_auth_methods_supported": []string{"client_secret_basic", "none"},
 		})
 	case "/keys":
 		_ = json.NewEncoder(w).Encode(jose.JSONWebKeySet{Keys: []jose.JSONWebKey{i.key.Public()}})
+	case "/register":
+		i.register(w, r)
 	case "/authorize":
 		i.authorize(w, r)
 	case "/token":
@@ -137,6 +144,10 @@ func (i *Issuer) authorize(w http.ResponseWriter, r *http.Request) {
 func (i *Issuer) exchange(w http.ResponseWriter, r *http.Request) {
 	asked := i.grants[r.FormValue("code")]
 	delete(i.grants, r.FormValue("code"))
+	if _, registered := i.registered[asked.Get("client_id")]; registered {
+		i.grantResource(w, r, asked)
+		return
+	}
 	id, secret, _ := r.BasicAuth()
 	if id != ClientID || secret != ClientSecret || asked.Get("code_challenge") != oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")) {
 		http.Error(w, `{"error": "invalid_grant"}`, http.StatusBadRequest)
