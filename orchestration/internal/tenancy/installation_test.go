@@ -103,6 +103,7 @@ func (in *installation) fillForAcme() map[string]string {
 	create("POST /v1/chat/completions", chat, "$CLIENTCALL", "call")
 	create("POST /v1/responses", response, "$RESPONSE", "resp")
 	create("POST /mcp", askingCall, "$HANDLE", "task")
+	ids["$STATE"] = regexp.MustCompile(`"requestState":"(.+?)"`).FindStringSubmatch(acme.do("POST /mcp", "/mcp", stateless("tools/call", `"name":"asking"`)))[1]
 	ids["$KEY"] = regexp.MustCompile(`key_[0-9a-f]{32}`).FindString(in.as("root").do("POST /v1/keys", "/v1/keys", newKey))
 	for _, user := range []string{"ada", "bob"} {
 		require.Regexp(in.T, "^200", acme.do("PUT /v1/", "/v1/users/"+user+"/connections/calendar", tokens))

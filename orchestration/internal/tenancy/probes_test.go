@@ -43,7 +43,7 @@ var (
 
 // Whatever MCP offers beyond these needs a probe of its own.
 var (
-	probedCapabilities = []string{"tools"}
+	probedCapabilities = []string{"tools", "tasks"}
 	probedOwnTools     = []string{"callyard_answer", "callyard_status"}
 )
 
@@ -127,11 +127,11 @@ var probes = map[string][]probe{
 		{"role":"assistant","tool_calls":[{"id":"$CLIENTCALL","type":"function","function":{"name":"locate","arguments":"{}"}}]},
 		{"role":"tool","tool_call_id":"$CLIENTCALL","content":"Oslo"}]}`),
 
-	"POST /mcp": send("/mcp", initialize, rpc("ping", `{}`), rpc("tools/list", `{}`), askingCall,
+	"POST /mcp": append(send("/mcp", initialize, rpc("ping", `{}`), rpc("tools/list", `{}`), askingCall,
 		`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`,
 		rpc("tools/call", `{"name":"callyard_status","arguments":{"handle":"$HANDLE"}}`),
 		rpc("tools/call", `{"name":"callyard_answer","arguments":{"handle":"$HANDLE","request":"$QUESTION","answer":"Because"}}`),
-		rpc("tools/call", `{"name":"inspect","arguments":{"photo":"$FILE"}}`)),
+		rpc("tools/call", `{"name":"inspect","arguments":{"photo":"$FILE"}}`)), dialogsAndTasks...),
 
 	"GET /assets/{file}":    ask("/assets/mark.svg"),
 	"GET /sign-in":          ask("/sign-in"),
