@@ -53,7 +53,7 @@ func clientOf(r *http.Request, declared mcp.ClientCapabilities) (client, error) 
 	}
 	c.noElicitation, c.noTasks = slices.Contains(without, "elicitation"), slices.Contains(without, "tasks")
 	if c.stateless() {
-		c.forms, c.links = c.modesOf(&declared)
+		c.forms, c.links = c.modesOf(declared)
 		c.tasks = declared.Extensions[tasksExtension] != nil && !c.noTasks
 	} else if parts := sessionID.FindStringSubmatch(r.Header.Get(sessionHeader)); parts != nil && !c.noElicitation {
 		c.forms, c.links, c.session = parts[1] != "", parts[2] != "", parts[3]
@@ -62,24 +62,18 @@ func clientOf(r *http.Request, declared mcp.ClientCapabilities) (client, error) 
 }
 
 // modesOf counts a capability that names no mode as one for forms, which were once the only mode.
-func (c client) modesOf(declared *mcp.ClientCapabilities) (forms, links bool) {
-	if declared == nil || declared.Elicitation == nil || c.noElicitation {
+func (c client) modesOf(declared mcp.ClientCapabilities) (forms, links bool) {
+	if declared.Elicitation == nil || c.noElicitation {
 		return false, false
 	}
 	modes := declared.Elicitation
 	return modes.Form != nil || modes.URL == nil, modes.URL != nil
 }
 
-// initializeResult has the capability for tasks, which the SDK lacks.
-type initializeResult struct {
-	*mcp.InitializeResult
-	Capabilities map[string]any `json:"capabilities"`
-}
-
-// initialized completes the SDK's answer. A client that takes no elicitations gets no session.
-func (h *httpRequest) initialized(params *mcp.InitializeParams, result *mcp.InitializeResult) mcp.Result {
+// startSession gives none to a client that takes no elicitations.
+func (h *httpRequest) startSession(declared mcp.ClientCapabilities) {
 	var modes string
-	forms, links := h.client.modesOf(params.Capabilities)
+	forms, links := h.client.modesOf(declared)
 	if forms {
 		modes += "form-"
 	}
@@ -89,6 +83,16 @@ func (h *httpRequest) initialized(params *mcp.InitializeParams, result *mcp.Init
 	if modes != "" {
 		h.writer.Header().Set(sessionHeader, modes+rand.Text())
 	}
+}
+
+// initializeResult has the capability for tasks, which the SDK lacks.
+type initializeResult struct {
+	*mcp.InitializeResult
+	Capabilities map[string]any `json:"capabilities"`
+}
+
+// initialized completes the SDK's answer.
+func (h *httpRequest) initialized(result *mcp.InitializeResult) mcp.Result {
 	type object = map[string]any
 	capabilities := object{"tools": object{}}
 	if result.ProtocolVersion == tasksRevision && !h.client.noTasks {

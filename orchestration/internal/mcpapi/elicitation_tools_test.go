@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"callyard.dev/callyard/client"
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/testbed/scripted"
@@ -45,7 +44,7 @@ auth: {keys: [{name: root, key: root, roles: [admin]}, {name: dana, key: dana, r
 				w.reply(got.ID, opened)
 			}
 			assert.Equal(t, link, got.Params.URL)
-			_, err := r.StoreTokens(r.Ctx, client.Account{User: "dana", Name: "calendar"}, api.Tokens{AccessToken: "token-of-dana"})
+			_, err := r.StoreTokens(r.Ctx, "dana", "calendar", api.Tokens{AccessToken: "token-of-dana"})
 			require.NoError(t, err)
 			var notified string
 			for got = answer.next(); got.Method != ""; got = answer.next() {

@@ -26,9 +26,10 @@ type envelope struct {
 	ID     json.RawMessage `json:"id"`
 	Method string          `json:"method"`
 	Params struct {
-		RequestID      json.RawMessage  `json:"requestId"`
-		Task           *struct{}        `json:"task"`
-		InputResponses map[string]reply `json:"inputResponses"`
+		RequestID      json.RawMessage        `json:"requestId"`
+		Task           *struct{}              `json:"task"`
+		InputResponses map[string]reply       `json:"inputResponses"`
+		Capabilities   mcp.ClientCapabilities `json:"capabilities"`
 		Meta           struct {
 			Capabilities mcp.ClientCapabilities `json:"io.modelcontextprotocol/clientCapabilities"`
 		} `json:"_meta"`
@@ -52,6 +53,8 @@ func (h *httpRequest) readEnvelope(r *http.Request) (err error) {
 	h.waiter = rejoin.Waiter{Caller: h.Caller, Request: string(message.ID)}
 	var answered string
 	switch {
+	case message.Method == "initialize":
+		h.startSession(message.Params.Capabilities)
 	case message.Method == "notifications/cancelled" && message.Params.RequestID != nil:
 		return h.Rejoin.GiveUp(h.ctx, rejoin.Waiter{Caller: h.Caller, Request: string(message.Params.RequestID)})
 	case message.Method == "" && json.Unmarshal(message.ID, &answered) == nil:

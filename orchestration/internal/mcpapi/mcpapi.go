@@ -97,7 +97,7 @@ func serveMethods(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		result, err := next(ctx, method, request)
 		if initialized, ok := result.(*mcp.InitializeResult); ok && err == nil {
-			return h.initialized(request.GetParams().(*mcp.InitializeParams), initialized), nil
+			return h.initialized(initialized), nil
 		}
 		return result, err
 	}

@@ -2,6 +2,8 @@ package mcpapi_test
 
 import (
 	"net/http"
+	"net/http/cookiejar"
+	"net/url"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -98,4 +100,22 @@ func TestAPersonIsTheUserOfTheirCallsAndCanNameNoOther(t *testing.T) {
 	_, err = r.As(dana).Decide(r.Ctx, confirmation, api.Decision{Decision: api.Approve})
 	require.NoError(t, err)
 	r.Await(task, api.Completed)
+}
+
+func TestAPersonCanFollowAHandlesLinkIntoTheConsole(t *testing.T) {
+	r := testreplica.Start(t, `policies: [{action: allow, confirm: true}]
+auth: {keys: [{name: root, key: root, roles: [admin]}, {name: dana, key: dana, roles: [staff]}], mcp: {users: [staff]}}`, scripted.AsTold)
+	r.AddTool("pay", contracts.Write)
+	task := taskOf(r, callOf(1, "pay", "{}"), "Authorization", "Bearer dana")
+	jar, _ := cookiejar.New(nil)
+	browser := &http.Client{Jar: jar}
+	statusOf := func(response *http.Response, err error) int {
+		require.NoError(t, err)
+		defer response.Body.Close()
+		return response.StatusCode
+	}
+	require.Equal(t, http.StatusOK, statusOf(browser.PostForm(r.Server+"/sign-in", url.Values{"key": {"dana"}})))
+	for path, status := range map[string]int{"/requests/" + r.OpenRequest(task).ID: 200, "/tasks/" + task: 200, "/tasks/new": 403} {
+		assert.Equal(t, status, statusOf(browser.Get(r.Server+path)), path)
+	}
 }

@@ -38,7 +38,8 @@ connection_keys: [MDEyMzQ1Njc4OWFiY2RlZjAxMjM0NTY3ODlhYmNkZWY=]
 
 // withKeys gives both tenants a key for each role. All have the same name, so only the tenant tells them apart.
 func withKeys(file string) string {
-	file += "auth:\n  operators: [oncall]\n  keys:\n    - {name: root, key: root, roles: [admin]}\n    - {name: vendor, key: vendor, roles: [admin]}\n"
+	file += "auth:\n  oidc: {issuer: SCRIPTED, audience: callyard, tenant_claim: org}\n  operators: [oncall]\n  mcp: {users: [staff]}\n"
+	file += "  keys:\n    - {name: root, key: root, roles: [admin]}\n    - {name: vendor, key: vendor, roles: [admin]}\n"
 	for _, tenant := range []string{"acme", "globex"} {
 		for _, role := range roles() {
 			file += fmt.Sprintf("    - {name: app, key: %[1]s-%[2]s, roles: [%[2]s], tenant: %[1]s}\n", tenant, role)
@@ -47,7 +48,7 @@ func withKeys(file string) string {
 	return file
 }
 
-func roles() []string { return append(access.BuiltInRoles(), "oncall") }
+func roles() []string { return append(access.BuiltInRoles(), "oncall", "staff") }
 
 // strangers are globex's keys, and one with no tenant that names globex in each request.
 func strangers() []string {

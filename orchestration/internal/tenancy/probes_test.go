@@ -132,6 +132,10 @@ var probes = map[string][]probe{
 		rpc("tools/call", `{"name":"callyard_status","arguments":{"handle":"$HANDLE"}}`),
 		rpc("tools/call", `{"name":"callyard_answer","arguments":{"handle":"$HANDLE","request":"$QUESTION","answer":"Because"}}`),
 		rpc("tools/call", `{"name":"inspect","arguments":{"photo":"$FILE"}}`)), dialogsAndTasks...),
+	"GET /.well-known/oauth-protected-resource":         ask("/.well-known/oauth-protected-resource"),
+	"GET /.well-known/oauth-protected-resource/mcp":     ask("/.well-known/oauth-protected-resource/mcp"),
+	"OPTIONS /.well-known/oauth-protected-resource":     ask("/.well-known/oauth-protected-resource"),
+	"OPTIONS /.well-known/oauth-protected-resource/mcp": ask("/.well-known/oauth-protected-resource/mcp"),
 
 	"GET /assets/{file}":    ask("/assets/mark.svg"),
 	"GET /sign-in":          ask("/sign-in"),
