@@ -24,7 +24,7 @@ dist:
 		os=$${platform%/*} arch=$${platform#*/}; name=callyard-$(VERSION)-$$os-$$arch; \
 		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -o dist/$$name/ \
 			-ldflags '-s -w -X callyard.dev/callyard/internal/program.version=$(VERSION)' ./cmd/...; \
-		cp -R LICENSE README.md CONTRIBUTING.md docs deploy examples dist/$$name/; \
+		cp -R LICENSE README.md CONTRIBUTING.md SECURITY.md docs deploy examples dist/$$name/; \
 		git archive HEAD sdk | tar -C dist/$$name -xf -; \
 		tar -C dist -czf dist/$$name.tar.gz $$name; \
 		rm -r dist/$$name; \
