@@ -104,7 +104,7 @@ func (c *change) finishPoll(parent, lookUp call.Call, report call.Report) error 
 	if report.Error != nil {
 		// Its worker may yet register the tool, but no later poll would pass the same checks.
 		found.Last = len(lookUp.Attempts) == 0 && slices.Contains([]contracts.Code{contracts.Denied, contracts.InvalidArguments}, report.Error.Code) ||
-			lookUp.Unconnected != "" && slices.Contains([]contracts.Code{contracts.Rejected, contracts.Expired}, report.Error.Code) // nor is the user asked again
+			userWouldNotConnect(lookUp, report.Error)
 	} else {
 		if found.Outcome, err = tool.Rules.Polled(parent.Arguments, report.Result); err != nil {
 			found.Said += " The poll's condition could not read that: " + err.Error()

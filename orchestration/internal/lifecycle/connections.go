@@ -54,6 +54,11 @@ func (c *change) declineAlike(connection string, decision api.Decision) error {
 	return nil
 }
 
+// userWouldNotConnect reports whether a look-up has ended for that reason. Another one would only ask them again.
+func userWouldNotConnect(lookUp call.Call, cause *contracts.Error) bool {
+	return lookUp.Unconnected != "" && (cause.Code == contracts.Rejected || cause.Code == contracts.Expired)
+}
+
 // StartWithToken is [Start] for a call whose tool names a connection. Whoever gives it has the user's token at hand.
 type StartWithToken struct {
 	Start

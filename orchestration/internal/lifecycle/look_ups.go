@@ -115,7 +115,7 @@ func (c *change) finishVerifying(parent, lookUp call.Call, report call.Report) e
 	case verifier == nil:
 		found = verifyRemoved
 	case report.Error != nil:
-		found.Last = len(lookUp.Attempts) == 0
+		found.Last = len(lookUp.Attempts) == 0 || userWouldNotConnect(lookUp, report.Error)
 	default:
 		if found.Outcome, err = verifier.Outcome(subject, report.Result); err != nil {
 			found.Said += " The rule could not read that: " + err.Error()
