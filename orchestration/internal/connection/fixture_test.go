@@ -28,6 +28,7 @@ connections:
   cal: {PROVIDER, tools: [cal_*], scopes: [read, write], params: {access_type: offline}}
   mail: {PROVIDER, tools: [mail_*], return_url: 'BACKEND/connected?from=callyard'}
   crm: {tools: [crm_*]}
+limits: {tenants: {initech: {running_calls: 1}}}
 auth:
   keys:
     - {name: root, key: root, roles: [admin]}

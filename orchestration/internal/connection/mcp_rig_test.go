@@ -67,12 +67,12 @@ func (r *mcpRig) comeBack(answer url.Values) error {
 
 // renew has ann's token refreshed, and returns what a call then gets.
 func (r *mcpRig) renew() error {
-	old, err := r.Token(r.t.Context(), annsNotes, time.Second, time.Now())
+	old, err := r.Token(r.t.Context(), annsNotes, Attempt{Timeout: time.Second, QueuedSince: time.Now()})
 	require.NoError(r.t, err)
 	require.NoError(r.t, r.Refused(r.t.Context(), annsNotes, old.Version))
-	_, err = r.Token(r.t.Context(), annsNotes, time.Second, time.Now())
+	_, err = r.Token(r.t.Context(), annsNotes, Attempt{Timeout: time.Second, QueuedSince: time.Now()})
 	require.ErrorIs(r.t, err, ErrRefreshing)
 	r.Wait()
-	_, err = r.Token(r.t.Context(), annsNotes, time.Second, time.Now())
+	_, err = r.Token(r.t.Context(), annsNotes, Attempt{Timeout: time.Second, QueuedSince: time.Now()})
 	return err
 }

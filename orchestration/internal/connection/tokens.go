@@ -55,9 +55,16 @@ type UnavailableError struct{ Why string }
 
 func (e *UnavailableError) Error() string { return e.Why }
 
-// Token returns one that outlasts an attempt of a call which has been queued since the given time.
-// It never waits for the provider: a refresh goes on in the background.
-func (s *Service) Token(ctx context.Context, of Account, timeout time.Duration, queuedSince time.Time) (Token, error) {
+// Attempt is what a token is wanted for.
+type Attempt struct {
+	Timeout time.Duration
+	// AskFor is how long its time-out may stand still for a question.
+	AskFor      time.Duration
+	QueuedSince time.Time
+}
+
+// Token returns one that outlasts an attempt. It never waits for the provider: a refresh goes on in the background.
+func (s *Service) Token(ctx context.Context, of Account, attempt Attempt) (Token, error) {
 	row, err := s.record.Connection(ctx, of)
 	if err != nil {
 		return Token{}, err
@@ -65,15 +72,19 @@ func (s *Service) Token(ctx context.Context, of Account, timeout time.Duration, 
 		return Token{}, ErrNotConnected
 	}
 	stored, err := open[tokens](s.keys, of, row.Sealed)
-	now := record.Now()
+	now, needed := record.Now(), attempt.Timeout
+	// Most attempts ask nothing, so the time for a question is worth a refresh, but not the user's consent or a failed call.
+	if row.Refreshable && row.Failures == 0 {
+		needed += attempt.AskFor
+	}
 	switch {
 	case err != nil:
 		return Token{}, &UnavailableError{err.Error()}
-	case stored.Access != "" && lasts(row, timeout, now):
+	case stored.Access != "" && lasts(row, needed, now):
 		return Token{stored.Access, row.Version}, nil
 	case !row.Refreshable:
 		return Token{}, cmp.Or(s.record.Lapse(ctx, row), ErrNotConnected)
-	case row.Failures >= maxFailures && row.FailedAt.After(queuedSince):
+	case row.Failures >= maxFailures && row.FailedAt.After(attempt.QueuedSince):
 		return Token{}, &UnavailableError{"it could not be refreshed, since " + row.Fault}
 	case now.Before(row.RefreshAfter):
 		return Token{}, ErrRefreshing

@@ -71,6 +71,14 @@ func (q *Queues) PassedOver(ctx context.Context, call string) error {
 	return q.record.UncountOffer(ctx, call)
 }
 
+// Delayed is [Queues.PassedOver] for a call that will soon start. Under running_calls it keeps its place, or it would run beside the one that took that.
+func (q *Queues) Delayed(ctx context.Context, tenant, call string) error {
+	if q.gate.limits.of(tenant).RunningCalls != nil {
+		return nil
+	}
+	return q.PassedOver(ctx, call)
+}
+
 // Run refills queues as they fall due, until ctx ends.
 func (q *Queues) Run(ctx context.Context) {
 	q.due.serve(ctx, func(queue state.Queue, starts int) {

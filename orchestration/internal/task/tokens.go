@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -21,6 +22,17 @@ func accountOf(task state.Task, subject call.Call) connection.Account {
 	return connection.Account{Tenant: task.Tenant, User: task.User, Name: subject.Connection}
 }
 
+func attemptOf(subject call.Call, in contracts.Start) connection.Attempt {
+	attempt := connection.Attempt{QueuedSince: subject.Since}
+	// The repeat of a start that has been granted cannot come back later without using up the attempt.
+	if subject.Awaits(in.Claim) {
+		if attempt.Timeout = subject.Timeout.Duration(); in.Asks {
+			attempt.AskFor = subject.AskFor().Duration()
+		}
+	}
+	return attempt
+}
+
 // startWithToken has the token before it asks for the attempt, so that no fault of a provider uses one up.
 func (s *Service) startWithToken(ctx context.Context, subject call.Call, in contracts.Start) (contracts.Started, error) {
 	later := contracts.Started{Action: contracts.Later, Delay: contracts.ToMillis(min(100*time.Millisecond+time.Since(subject.Since)/10, 2*time.Second))}
@@ -30,7 +42,7 @@ func (s *Service) startWithToken(ctx context.Context, subject call.Call, in cont
 	} else if !s.connections.Serves(subject.Connection, subject.Tool) { // the file has changed since the call was admitted
 		return later, s.Recheck(ctx, task.ID)
 	}
-	token, err := s.connections.Token(ctx, accountOf(task, subject), subject.Timeout.Duration(), subject.Since)
+	token, err := s.connections.Token(ctx, accountOf(task, subject), attemptOf(subject, in))
 	switch unavailable, givesUp := errors.AsType[*connection.UnavailableError](err); {
 	case givesUp:
 		slog.ErrorContext(ctx, "a call cannot have its user's token", "connection", subject.Connection, "call", subject.ID, "error", err)
@@ -39,7 +51,7 @@ func (s *Service) startWithToken(ctx context.Context, subject call.Call, in cont
 	case errors.Is(err, connection.ErrNotConnected):
 		return later, s.Recheck(ctx, task.ID) // not skip: the call stays queued if a token has just come
 	case errors.Is(err, connection.ErrRefreshing):
-		return later, nil
+		return later, s.committer.Queues.Delayed(ctx, task.Tenant, subject.ID)
 	case err != nil:
 		return contracts.Started{}, err
 	}
@@ -47,7 +59,7 @@ func (s *Service) startWithToken(ctx context.Context, subject call.Call, in cont
 	if err == nil && outcome.Started.Action == contracts.Run {
 		outcome.Started.AccessToken = token.Text
 	}
-	return outcome.Started, err
+	return outcome.Started, cmp.Or(err, s.noteHandBack(ctx, in.Call, outcome.Started))
 }
 
 // finishWithToken notes a refusal before the call hears of it, so that its next attempt cannot get the same token.

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -78,16 +79,8 @@ func (s *Service) Start(ctx context.Context, tool string, in contracts.Start) (c
 	if !validName(in.Token) || !validName(in.Worker) {
 		return contracts.Started{}, contracts.Errorf(contracts.Invalid, "token and worker must have 1 to 256 bytes")
 	}
-	started, err := s.startAttempt(ctx, tool, in)
-	if err == nil && started.Action == contracts.Later && !started.Busy {
-		err = s.committer.Queues.PassedOver(ctx, in.Call)
-	}
-	return started, err
-}
-
-func (s *Service) startAttempt(ctx context.Context, tool string, in contracts.Start) (contracts.Started, error) {
 	if started, taken, err := s.committer.Report(tool, in.Call, lifecycle.Start(in)); taken {
-		return started, err
+		return started, cmp.Or(err, s.noteHandBack(ctx, in.Call, started))
 	}
 	subject, err := s.callTo(ctx, tool, in.Call)
 	if !subject.Awaits(in.Claim) && !subject.Grants(in.Claim) {
@@ -97,7 +90,14 @@ func (s *Service) startAttempt(ctx context.Context, tool string, in contracts.St
 		return s.startWithToken(ctx, subject, in)
 	}
 	outcome, err := s.committer.Apply(ctx, subject.Task, lifecycle.Start(in))
-	return outcome.Started, err
+	return outcome.Started, cmp.Or(err, s.noteHandBack(ctx, in.Call, outcome.Started))
+}
+
+func (s *Service) noteHandBack(ctx context.Context, call string, started contracts.Started) error {
+	if started.Action != contracts.Later || started.Busy {
+		return nil
+	}
+	return s.committer.Queues.PassedOver(ctx, call)
 }
 
 // Renew extends an attempt's lease, and says whether its handler should stop.

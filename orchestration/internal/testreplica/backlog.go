@@ -12,6 +12,9 @@ import (
 
 // Backlog is a test double for a tool's consumer in NATS. Its offers wait, in order, until the test pulls them.
 type Backlog struct {
+	// Asks says that its workers take a tool's questions to the user.
+	Asks bool
+
 	r     *Replica
 	added chan struct{}
 
@@ -79,7 +82,7 @@ func (r *Replica) unpulled(_ context.Context, tool string) (int, error) {
 // Start asks for leave to run an offer, as a worker that has the given version of the tool.
 func (b *Backlog) Start(offer delivery.Offer, version int) contracts.Started {
 	b.r.T.Helper()
-	started, err := b.r.services.Tasks.Start(b.r.Ctx, offer.Tool, contracts.Start{Claim: claimOf(offer), Worker: workerName, Version: version})
+	started, err := b.r.services.Tasks.Start(b.r.Ctx, offer.Tool, contracts.Start{Claim: claimOf(offer), Worker: workerName, Version: version, Asks: b.Asks})
 	require.NoError(b.r.T, err)
 	return started
 }
