@@ -14,9 +14,9 @@ const (
 	failureBurst, failureEvery = 20, 6 * time.Second
 	// repeatBurst is for one credential. It is larger, since a repeat teaches nothing, and a 401 tells its sender more than a 429.
 	repeatBurst = 80
-	// While a source is limited, it can still guess at the keys that are known there. Past this many tries, short keys are no longer known.
+	// While a source is limited, it can still guess at the short keys that are known there. Past this many tries, they are refused too.
 	floodBurst, floodEvery = 1000, time.Second
-	// longKey is the length from which a key is taken to be beyond guessing.
+	// longKey is the length from which a key is taken to be beyond guessing. Every stored key has it.
 	longKey = 32
 )
 
@@ -30,7 +30,7 @@ type attempt struct {
 // failures slows guessing, and spares those who share an address with the guesser. It is told the time.
 //
 // Only a credential that is new to a source counts as a guess, so a client that repeats a wrong key limits nobody but
-// itself. A limited source gets the same answer for right and wrong, except for a key that has worked from there before.
+// itself. A limited source gets the same answer for right and wrong, except for a key that is long, or has worked from there before.
 type failures struct {
 	mu      sync.Mutex
 	sources recent[netip.Prefix, *source]
@@ -45,6 +45,9 @@ type source struct {
 
 // before returns how long to wait, if the credential may not be looked at now.
 func (f *failures) before(try attempt, now time.Time) time.Duration {
+	if !try.short {
+		return 0
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.wait(try, now)
@@ -52,10 +55,10 @@ func (f *failures) before(try attempt, now time.Time) time.Duration {
 
 func (f *failures) wait(try attempt, now time.Time) time.Duration {
 	from := f.sources.get(try.source)
-	if from == nil || from.guesses.TokensAt(now) >= 1 || f.known.get(try) && (!try.short || from.flood.TokensAt(now) >= 1) {
+	if from == nil || from.guesses.TokensAt(now) >= 1 || f.known.get(try) && from.flood.TokensAt(now) >= 1 {
 		return 0
 	}
-	if f.wrong.get(try) == nil {
+	if try.short && f.wrong.get(try) == nil {
 		from.flood.AllowN(now, 1)
 	}
 	return untilNext(from.guesses, now)
@@ -64,6 +67,9 @@ func (f *failures) wait(try attempt, now time.Time) time.Duration {
 // after notes whether the credential was right, and returns how long to wait if that may not be told.
 // It asks again, or guesses that are sent together would all be answered.
 func (f *failures) after(try attempt, right bool, now time.Time) time.Duration {
+	if right && !try.short {
+		return 0
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if wait := f.wait(try, now); wait > 0 {

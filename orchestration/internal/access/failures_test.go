@@ -37,7 +37,7 @@ func (o *office) send(key string) time.Duration {
 
 func (o *office) guess(n int) (answered int) {
 	for i := range n {
-		if o.send(fmt.Sprint(o.now, i)) == 0 {
+		if o.send(fmt.Sprint(o.now.Unix(), i)) == 0 {
 			answered++
 		}
 	}
@@ -53,8 +53,8 @@ func TestARepeatedWrongKeyLimitsOnlyItself(t *testing.T) {
 }
 
 func TestGuessingIsSlowed(t *testing.T) {
-	o, long := newOffice(), "right"+strings.Repeat("x", longKey)
-	assert.Zero(t, o.send("right, and known")+o.send(long))
+	o := newOffice()
+	assert.Zero(t, o.send("right, and known"))
 	assert.Equal(t, failureBurst, o.guess(100))
 	assert.Equal(t, failureEvery, o.send("wrong"))
 	assert.Equal(t, failureEvery, o.send("right, but new here"), "a right guess gets the same answer")
@@ -67,14 +67,21 @@ func TestGuessingIsSlowed(t *testing.T) {
 	o.now = o.now.Add(time.Minute)
 	assert.Equal(t, 10, o.guess(2*floodBurst), "a success has bought no guess")
 	assert.NotZero(t, o.send("right, and known"), "or it could be guessed at full speed")
-	assert.Zero(t, o.send(long))
 	o.now = o.now.Add(o.send("right, but new here"))
 	assert.Zero(t, o.send("right, but new here"))
 }
 
+// Behind a proxy that is not named, all callers have the guesser's address, and a replica that has just started knows none of them.
+func TestAGuesserKeepsOutNoLongKey(t *testing.T) {
+	o, padding := newOffice(), strings.Repeat("x", longKey)
+	o.guess(2 * floodBurst)
+	assert.Zero(t, o.send("right"+padding))
+	assert.Equal(t, failureEvery, o.send("wrong"+padding))
+}
+
 func TestGuessesThatAreSentTogetherAreLimitedToo(t *testing.T) {
 	o := newOffice()
-	right := attempt{source: o.source}
+	right := attempt{source: o.source, short: true}
 	assert.Zero(t, o.before(right, o.now))
 	o.guess(failureBurst)
 	assert.NotZero(t, o.after(right, true, o.now))
