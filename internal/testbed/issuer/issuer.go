@@ -150,7 +150,9 @@ func (i *Issuer) exchange(w http.ResponseWriter, r *http.Request) {
 	}
 	id, secret, _ := r.BasicAuth()
 	if id != ClientID || secret != ClientSecret || asked.Get("code_challenge") != oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")) {
-		http.Error(w, `{"error": "invalid_grant"}`, http.StatusBadRequest)
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(http.StatusBadRequest)
+		_ = json.NewEncoder(w).Encode(Claims{"error": "invalid_grant"})
 		return
 	}
 	_ = json.NewEncoder(w).Encode(Claims{

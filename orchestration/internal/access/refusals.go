@@ -29,6 +29,18 @@ func (a *Authenticator) settle(ctx context.Context, try attempt, verdict error) 
 	return verdict
 }
 
+// SignInFailed counts a sign-in at the issuer that has come back with a wrong state, code or token.
+// It returns the refusal, or the limit's in its place. As with a token, one that succeeds is never limited.
+func (a *Authenticator) SignInFailed(ctx context.Context, presented string, refusal error) error {
+	try := attemptOf(ctx, presented)
+	try.short = false // it is no guess at a key
+	if err := a.limited(ctx, try, a.failures.after(try, false, time.Now())); err != nil {
+		return err
+	}
+	a.Refused("wrong")
+	return refusal
+}
+
 // limited is nil if there is no wait.
 func (a *Authenticator) limited(ctx context.Context, try attempt, wait time.Duration) error {
 	if wait == 0 {

@@ -106,14 +106,17 @@ func (c *console) finishOIDCSignIn(r *pageRequest) error {
 	kept, _ := url.ParseQuery(c.cookie(r.Request, signInCookie))
 	secret := signInSecret(kept.Get("secret"))
 	if secret == "" || r.query("state") != secret.state() {
-		return contracts.Errorf(contracts.Forbidden, "this sign-in took too long, or did not begin in this browser at %s", string(c.Links))
+		return c.Auth.SignInFailed(r.Context(), r.URL.RawQuery,
+			contracts.Errorf(contracts.Forbidden, "this sign-in took too long, or did not begin in this browser at %s", string(c.Links)))
 	}
 	c.setCookie(r, signInCookie, "", -time.Second)
 	if refusal := r.query("error"); refusal != "" {
 		return contracts.Errorf(contracts.Forbidden, "the issuer refused the sign-in: %s %s", refusal, r.query("error_description"))
 	}
 	person, err := c.exchangeCode(r.Context(), r.query("code"), secret)
-	if err != nil {
+	if errors.Is(err, contracts.Forbidden) || errors.Is(err, contracts.Unauthenticated) {
+		return c.Auth.SignInFailed(r.Context(), r.URL.RawQuery, err)
+	} else if err != nil {
 		return err
 	}
 	describe := func(token string) session {
@@ -135,6 +138,9 @@ func (c *console) exchangeCode(ctx context.Context, code string, secret signInSe
 	tokens, err := client.Exchange(ctx, code, oauth2.VerifierOption(secret.verifier()))
 	if err != nil {
 		slog.WarnContext(ctx, "the OIDC issuer gave no token for a sign-in", "error", err)
+		if refusal, answered := errors.AsType[*oauth2.RetrieveError](err); answered && refusal.ErrorCode == "invalid_grant" {
+			return access.Principal{}, contracts.Errorf(contracts.Forbidden, "the issuer does not know this sign-in's code; sign in again")
+		}
 		return access.Principal{}, contracts.Errorf(contracts.Unavailable, "the issuer did not complete the sign-in; see the orchestrator's log")
 	}
 	raw, _ := tokens.Extra("id_token").(string)

@@ -2,6 +2,7 @@ package console_test
 
 import (
 	"bufio"
+	"fmt"
 	"net/http"
 	"net/url"
 	"testing"
@@ -44,6 +45,27 @@ func TestSingleSignOnTakesOnlyTheTokenThatItAskedFor(t *testing.T) {
 	assert.Equal(t, "/tools", dana.get("/sign-in/oidc?next=/tools").Request.URL.Path)
 	assert.Contains(t, dana.get("/tasks").html, "dana has no role that may read tasks")
 	assert.NotEmpty(t, testreplica.All(r, r.As(idp.Token(issuer.Claims{"roles": "treasury"})).Agents(r.Ctx)), "the API takes the issuer's tokens")
+}
+
+func TestFailedSingleSignOnsAreLimitedAndAGoodOneIsNot(t *testing.T) {
+	idp := issuer.Start(t)
+	r := testreplica.Start(t, "auth: {oidc: {issuer: '"+idp.URL+"', audience: callyard, client_id: console, client_secret: console-secret}}", scripted.AsTold)
+	v := newVisitor(r)
+	v.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	withCode := func(n int) int {
+		atIssuer, err := v.get("/sign-in/oidc").Location()
+		require.NoError(t, err)
+		return v.get(fmt.Sprintf("/sign-in/callback?code=%d&state=%s", n, atIssuer.Query().Get("state"))).StatusCode
+	}
+	require.Equal(t, http.StatusForbidden, withCode(0))
+	for n := 1; withCode(n) != http.StatusTooManyRequests; n++ {
+		require.Less(t, n, 200, "no wrong code was counted")
+	}
+	for n := 0; v.get(fmt.Sprint("/sign-in/callback?state=", n)).StatusCode != http.StatusTooManyRequests; n++ {
+		require.Less(t, n, 200, "no wrong state was counted")
+	}
+	idp.SignsIn(issuer.Claims{"roles": "approver"})
+	assert.Equal(t, "/tools", newVisitor(r).get("/sign-in/oidc?next=/tools").Request.URL.Path)
 }
 
 func TestSigningOutEndsACopyOfTheCookieAndItsStreams(t *testing.T) {
