@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"path/filepath"
 	"sync"
 	"testing"
 	"time"
@@ -93,6 +94,21 @@ func TestAKeyWorksUntilItEnds(t *testing.T) {
 	none := submitter("")
 	none.Agents = []string{}
 	assert.ErrorIs(t, r.submitWith(r.create(none).Secret), contracts.Forbidden, "an empty list is stored as one")
+}
+
+func TestAKeyThatOneReplicaRevokesEndsOnAnother(t *testing.T) {
+	t.Parallel()
+	database, content := "sqlite:"+filepath.Join(t.TempDir(), "callyard.db"), "models: {default: {base_url: SCRIPTED, model: scripted}}"+file
+	one, other := replica{testreplica.StartOn(t, database, content, scripted.AsTold)}, replica{testreplica.StartOn(t, database, content, scripted.AsTold)}
+	key := one.create(submitter("acme"))
+	require.NoError(t, other.submitWith(key.Secret))
+	task := one.Must(one.As(key.Secret).Submit(one.Ctx, testreplica.NewTask("hello")))
+	stream := one.Open("GET /v1/tasks/"+task.ID+"/events", "", "Authorization", "Bearer "+key.Secret, "Accept", "text/event-stream")
+	defer stream.Body.Close()
+
+	require.NoError(t, failure(other.RevokeKey(other.Ctx, key.ID)))
+	assert.ErrorContains(t, one.submitWith(key.Secret), "this key is revoked")
+	assert.NoError(t, failure(io.ReadAll(stream.Body)), "the stream ends")
 }
 
 func TestAWaitEndsWithItsKey(t *testing.T) {
