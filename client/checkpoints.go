@@ -19,8 +19,7 @@ func (c *Client) VerifySigned(ctx context.Context, keys []ed25519.PublicKey, rem
 	if err != nil {
 		return none, err
 	}
-	large := query("limit", "1000")
-	if err := feed(pages[api.Checkpoint](ctx, c, route("audit", "checkpoints"), large), v.Checkpoint); err != nil {
+	if err := feed(pages[api.Checkpoint](ctx, c, route("audit", "checkpoints"), query("limit", "200")), v.Checkpoint); err != nil {
 		return none, err
 	}
 	if v.Through() == 0 {
@@ -33,7 +32,7 @@ func (c *Client) VerifySigned(ctx context.Context, keys []ed25519.PublicKey, rem
 	if err := feed(c.Verify(ctx, api.DefinitionsChain), v.Chain); err != nil {
 		return none, err
 	}
-	if err := feed(pages[api.SignedKey](ctx, c, route("audit", "signed-keys"), large), v.Key); err != nil {
+	if err := feed(pages[api.SignedKey](ctx, c, route("audit", "signed-keys"), query("limit", "1000")), v.Key); err != nil {
 		return none, err
 	}
 	return v.Result(), nil

@@ -12,7 +12,8 @@ type Signed struct {
 type Checkpoint struct {
 	Number int64 `json:"number"`
 	Signed
-	DefinitionsFound string `json:"definitions_found,omitempty" doc:"The hash that the chain of definitions has now, at the event that was signed."`
+	DefinitionsFound string   `json:"definitions_found,omitempty" doc:"The hash that the chain of definitions has now, at the event that was signed."`
+	Lost             []string `json:"lost,omitempty" doc:"The tasks that the body names, and whose head in this checkpoint is gone."`
 }
 
 // TaskState is what a checkpoint covers of a task.

@@ -38,6 +38,8 @@ type Statement struct {
 	Heads            string `json:"heads,omitempty"`
 	DefinitionEvents int64  `json:"definition_events,omitempty"`
 	DefinitionsHead  string `json:"definitions_head,omitempty"`
+	// NewTasks are those that no earlier checkpoint has. So an id stays even if every row of its task is deleted.
+	NewTasks []string `json:"new_tasks,omitempty"`
 	// Covers, if set, says that every change from before that time has been signed.
 	Covers time.Time `json:"covers,omitzero"`
 

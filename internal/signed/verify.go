@@ -92,6 +92,11 @@ func (v *Verifier) Checkpoint(c api.Checkpoint) {
 	if !s.Covers.IsZero() {
 		v.covers = s.Covers
 	}
+	for _, task := range c.Lost {
+		if slices.Contains(s.NewTasks, task) {
+			v.fault(task, "was deleted or replaced, together with what checkpoint %d says of it", c.Number)
+		}
+	}
 	if c.DefinitionsFound != s.DefinitionsHead && !v.definitionsBad {
 		v.definitionsBad = true
 		v.fault(api.DefinitionsChain, "%s", notAsSigned(c.DefinitionsFound, s.DefinitionEvents, c.Number))

@@ -81,6 +81,9 @@ func (s *Signer) signBatch(ctx context.Context) error {
 		if h, changed := nextHead(row, before[row.id], next.At); changed {
 			next.Heads = signed.AddHead(next.Heads, row.id, h)
 			heads = append(heads, []any{row.id, next.Number, h.Events, h.Head, h.Origin, h.People, h.Erased, h.IdleSince})
+			if before[row.id].Checkpoint == 0 {
+				next.NewTasks = append(next.NewTasks, row.id)
+			}
 		}
 	}
 	after := ""

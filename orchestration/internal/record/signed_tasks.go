@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 
 	"callyard.dev/callyard/contracts"
@@ -20,7 +21,22 @@ func (r Reader) Checkpoints(ctx context.Context, page Page) (api.List[api.Checkp
 	found, err := all(ctx, r, func(c *api.Checkpoint) []any { return []any{&c.Number, &c.Body, &c.Signature, &c.DefinitionsFound} },
 		`SELECT number, body, signature, coalesce((SELECT hash FROM definition_events WHERE seq = checkpoints.definition_events), '')
 		FROM checkpoints WHERE number > $1 ORDER BY number LIMIT $2`, after, page.Limit+1)
+	for i := 0; i < len(found) && err == nil; i++ {
+		found[i].Lost, err = r.lostBy(ctx, found[i])
+	}
 	return paged(found, page, func(c api.Checkpoint) string { return strconv.FormatInt(c.Number, 10) }), err
+}
+
+// lostBy returns the tasks that a checkpoint names, and has no head of. A body that cannot be read is the verifier's to report.
+func (r Reader) lostBy(ctx context.Context, c api.Checkpoint) (_ []string, err error) {
+	var body signed.Statement
+	_ = doc{&body}.Scan(c.Body)
+	var kept []string
+	inChunks(body.NewTasks, []any{c.Number}, func(places string, args []any) {
+		found, failed := all(ctx, r, column[string], "SELECT task FROM signed_heads WHERE checkpoint = $1 AND task IN ("+places+")", args...)
+		kept, err = append(kept, found...), cmp.Or(err, failed)
+	})
+	return slices.DeleteFunc(body.NewTasks, func(task string) bool { return slices.Contains(kept, task) }), err
 }
 
 // SignedTaskIDs lists every task that is stored or has ever been signed, in the order in which a checkpoint takes them.

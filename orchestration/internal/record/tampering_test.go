@@ -160,6 +160,13 @@ func tamperingWithCheckpointsIsNamed(plain fixture) {
 	f.goOn(id)
 	require.NoError(f, signer.Sweep(f.Context()))
 	assert.Contains(f, f.faults()["checkpoints"], "number 3 is missing", "but a signer that has lived through it leaves the gap")
+
+	gone, spared := f.ended(), f.ended()
+	f.sign()
+	f.edit("DELETE FROM tasks WHERE id = $1", gone)
+	f.edit("DELETE FROM signed_heads WHERE task = $1", gone)
+	assert.Contains(f, f.faults()[gone], "was deleted or replaced, together with")
+	assert.NotContains(f, f.faults(), spared)
 }
 
 func tamperingWithKeysIsNamed(plain fixture) {
