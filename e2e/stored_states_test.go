@@ -21,7 +21,10 @@ type storedState struct {
 }
 
 // The states that are about to fall due come last, so that the orchestrator stops before they do.
-var storedStates = slices.Concat(statesWithPeople, statesOfPlaybooks, statesOfClients, statesOfMoney, statesOfLargerWork, statesOfCalls, statesOfConnections, statesFallingDue)
+var storedStates = slices.Concat(
+	statesWithPeople, statesOfPlaybooks, statesOfClients, statesOfMoney, statesOfLargerWork, statesOfCalls, statesOfConnections,
+	statesOfQuestions, statesFallingDue,
+)
 
 // releaseFile is stored with a release, which is then opened with its own copy.
 const releaseFile = `models: {default: {base_url: MODEL, model: scripted}}

@@ -168,11 +168,12 @@ func (b *branch) add(event api.EventData) {
 			say(api.RoleAssistant, putToUser(api.Request{Kind: data.Kind, Summary: data.Summary, Choices: data.Choices, ToolQuestion: data.ToolQuestion}))
 		}
 	case *api.DecisionMade:
-		if data.Decision == api.Approve && data.Kind == api.KindConfirmation {
+		switch {
+		case data.Decision == api.Approve && data.Kind == api.KindConfirmation:
 			say(api.RoleUser, "Yes.")
-		} else if data.Decision == api.Reject && data.Kind == api.KindQuestion {
+		case data.Decision == api.Reject && data.Kind == api.KindQuestion:
 			say(api.RoleUser, "decline")
-		} else if state.IsForUser(data.Kind) {
+		case state.IsForUser(data.Kind):
 			say(api.RoleUser, data.Answer+data.Comment)
 		}
 	}
