@@ -148,13 +148,14 @@ func TestARefreshDoesNotUndoARevocation(t *testing.T) {
 	arrived, released, revoked := make(chan struct{}), make(chan struct{}), make(chan struct{})
 	var revocations atomic.Int32
 	f.provider.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
-		if r.URL.Path == "/token" {
+		switch {
+		case r.URL.Path == "/token":
 			close(arrived)
 			<-released
-		} else if revocations.Add(1) == 1 { // the provider misses the first, so the refresh succeeds
+		case revocations.Add(1) == 1: // the provider misses the first, so the refresh succeeds
 			w.WriteHeader(http.StatusServiceUnavailable)
 			return true
-		} else {
+		default:
 			close(revoked)
 		}
 		return false
