@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"fmt"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -90,11 +91,14 @@ func (c *change) takeUploads(by access.Principal, ids []string) (files []contrac
 }
 
 func (c *change) noSuchUpload(by access.Principal, id string) error {
-	forTenant := ""
+	forTenant, upload := "", "POST /v1/files"
 	if c.task.Tenant != "" {
 		forTenant = fmt.Sprintf(" for the tenant %q", c.task.Tenant)
+		if !by.BelongsToTenant() {
+			upload += "?tenant=" + url.QueryEscape(c.task.Tenant)
+		}
 	}
-	return contracts.Errorf(contracts.Invalid, "%s has no file %q%s; give the id that POST /v1/files has answered, within a day", by.Name, text.Clip(id, 100), forTenant)
+	return contracts.Errorf(contracts.Invalid, "%s has no file %q%s; give the id that %s has answered, within a day", by.Name, text.Clip(id, 100), forTenant, upload)
 }
 
 // giveFiles has files go with a call's result, if this change gives it one that is a success.
