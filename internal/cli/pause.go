@@ -126,7 +126,8 @@ func (r *resumeCommand) resumeAll(ctx context.Context, g *globals) error {
 	}
 	if refusals != nil {
 		return refusals
-	} else if g.JSON {
+	}
+	if g.JSON {
 		return printJSON(pauses)
 	} else if len(pauses) == 0 {
 		say(os.Stdout, "nothing is paused")

@@ -113,3 +113,10 @@ func TestADraftsTotalsAreCountedFromTheRecord(t *testing.T) {
 	report := play(t, capped, refund(1, 60, "require_approval", api.Rejected), refund(2, 41, "allow", ""))
 	assert.Equal(t, map[replay.Kind]int{replay.ApprovalSaved: 1, replay.ApprovalAdded: 1}, changes(report), "unless nobody would have been asked")
 }
+
+func TestEachTenantHasItsOwnSums(t *testing.T) {
+	calls := []api.RecordedCall{refund(1, 80, "allow", ""), refund(2, 80, "allow", ""), refund(3, 80, "allow", "")}
+	calls[0].Tenant, calls[1].Tenant, calls[2].Tenant = "acme", "globex", "acme"
+	assert.Equal(t, map[replay.Kind]int{replay.ApprovalAdded: 1}, changes(play(t, capped, calls...)))
+	assert.Equal(t, map[replay.Kind]int{replay.NewlyDenied: 1}, changes(play(t, `policies: [{when: tenant == "globex", action: deny}, {action: allow}]`, calls...)))
+}

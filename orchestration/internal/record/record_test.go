@@ -85,6 +85,7 @@ func suite(t *testing.T, empty func(*testing.T) string) {
 		"tampering with tasks":           tamperingWithTasksIsNamed,
 		"tampering with checkpoints":     tamperingWithCheckpointsIsNamed,
 		"tampering with keys":            tamperingWithKeysIsNamed,
+		"callback keys of tenants":       callbackKeysOfTenantsDoNotMeet,
 		"sessions end":                   sessionsEnd,
 		"newest attempts come first":     newestAttemptsComeFirst,
 		"a failure changes nothing":      failureChangesNothing,

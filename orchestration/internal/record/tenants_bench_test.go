@@ -20,7 +20,11 @@ func BenchmarkListsOfATenant(b *testing.B) {
 		"tasks by user":   func(ctx context.Context, s *Store) { must(s.Tasks(ctx, TaskFilter{User: "7"}, page)) },
 		"tasks by agent":  func(ctx context.Context, s *Store) { must(s.Tasks(ctx, TaskFilter{Agent: "a"}, page)) },
 		"own tasks":       func(ctx context.Context, s *Store) { must(s.Tasks(ctx, TaskFilter{Submitters: []string{"app"}}, page)) },
-		"requests":        func(ctx context.Context, s *Store) { must(s.Requests(ctx, RequestFilter{Status: "open"}, page)) },
+		"rare submitter": func(ctx context.Context, s *Store) {
+			must(s.Tasks(ctx, TaskFilter{Submitters: []string{"rare"}}, page))
+		},
+		"rare tool": func(ctx context.Context, s *Store) { must(s.Audit(ctx, AuditFilter{Tool: "rare"}, page)) },
+		"requests":  func(ctx context.Context, s *Store) { must(s.Requests(ctx, RequestFilter{Status: "open"}, page)) },
 		"inbox": func(ctx context.Context, s *Store) {
 			must(s.Candidates(ctx, RequestFilter{Status: "open"}, []string{"approval", "outcome"}, []string{"approver"}, page))
 		},

@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/orchestration/internal/call"
+	"callyard.dev/callyard/orchestration/internal/need"
 	"callyard.dev/callyard/orchestration/internal/state"
 	"callyard.dev/callyard/orchestration/internal/tenancy"
 )
@@ -60,4 +62,25 @@ func aScopeConfinesEveryQuery(f fixture) {
 	assert.ErrorContains(f, err, "only a SELECT")
 	_, err = all(acme, f.Reader, column[string], "SELECT id FROM main.tasks")
 	assert.ErrorContains(f, err, "cannot be read for a caller")
+}
+
+func callbackKeysOfTenantsDoNotMeet(f fixture) {
+	accept := func(tenant string) (task string, use need.KeyUse) {
+		task = f.create(state.Task{Tenant: tenant}, func(tx *draft) {
+			use = must(tx.LockCallbackKey("t", "job-1"))
+			tx.changes.CallbackKeys = []state.CallbackKey{{Tool: "t", Key: "job-1", Call: addCall(tx, call.Call{}).ID}}
+		})
+		return task, use
+	}
+	outcome := call.CalledBack{Result: []byte(`"for globex"`)}
+	ofAcme, _ := accept("acme")
+	assert.Empty(f, must(f.MatchOrKeep(f.Context(), "globex", "t", "job-1", outcome)))
+	_, use := accept("initech")
+	assert.Zero(f, use)
+	_, use = accept("globex")
+	assert.Equal(f, need.KeyUse{Early: []call.CalledBack{outcome}}, use)
+	if found := must(f.MatchOrKeep(f.Context(), "acme", "t", "job-1", outcome)); assert.Len(f, found, 1) {
+		assert.Equal(f, ofAcme, found[0].Task)
+	}
+	assert.Len(f, must(f.MatchOrKeep(f.Context(), "", "t", "job-1", outcome)), 2, "with no tenant, the key is ambiguous")
 }

@@ -97,7 +97,8 @@ class SyncTasks(SyncWaiting):
         evaluation: bool | None = None,
     ) -> Iterator[Task]:
         """Yield tasks, newest first. A large result is an excerpt here."""
-        return self._list(Task, route("tasks"), status=status, agent=agent, user=user, tenant=tenant, evaluation=evaluation)
+        whose = {"agent": agent, "user": user, "tenant": tenant}
+        return self._list(Task, route("tasks"), status=status, evaluation=evaluation, **whose)
 
     def result(self, task: str, call: str) -> Any:
         """Return the whole result of a call, of which an event may hold only an excerpt."""
