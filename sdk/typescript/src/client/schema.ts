@@ -73,6 +73,60 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/audit/checkpoints": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the signed checkpoints, oldest first */
+        get: operations["list-checkpoints"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/audit/signed-keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the stored API keys that work, with what vouches for each
+         * @description A page may hold fewer than its limit, or none, and still have a next.
+         */
+        get: operations["list-signed-keys"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/audit/signed-tasks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List every task as it is now, with what has been signed of it */
+        get: operations["list-signed-tasks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/callbacks/{call}/{secret}": {
         parameters: {
             query?: never;
@@ -119,8 +173,59 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Cancel the tasks of an agent, a user or a tool, a page at a time */
+        /** Cancel the tasks of an agent, a user, a tool or a tenant, a page at a time */
         post: operations["cancel-tasks"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/connection-keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the keys that encrypt users' tokens, and how much still needs each */
+        get: operations["list-connection-keys"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/connections": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the accounts that users have connected, without their tokens */
+        get: operations["list-connections"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/consents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Say which user has come to a connection's return_url, and so connect the account */
+        post: operations["complete-consent"];
         delete?: never;
         options?: never;
         head?: never;
@@ -211,6 +316,61 @@ export interface paths {
         get: operations["get-file"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the API keys, without their secrets
+         * @description The first page begins with those of the orchestrator's file, which do not count towards its limit.
+         */
+        get: operations["list-keys"];
+        put?: never;
+        /** Create an API key, and show its secret once */
+        post: operations["create-key"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/keys/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** End a key, on every replica */
+        delete: operations["revoke-key"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/keys/{id}/expiry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Set when a key stops working */
+        post: operations["expire-key"];
         delete?: never;
         options?: never;
         head?: never;
@@ -595,8 +755,43 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        /** Erase an end user's tasks */
+        /** Erase an end user's tasks and connections */
         delete: operations["erase-user"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/users/{user}/connections/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Store a user's tokens, and let the calls go on that wait for them */
+        put: operations["store-tokens"];
+        post?: never;
+        /** Remove a user's tokens, and have the provider make them void */
+        delete: operations["revoke-connection"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/users/{user}/connections/{name}/link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get a link at which a user connects an account, ahead of any task */
+        post: operations["create-connection-link"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -609,7 +804,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Export all that is stored of an end user's tasks */
+        /** Export all that is stored of an end user */
         get: operations["export-user"];
         put?: never;
         post?: never;
@@ -702,6 +897,7 @@ export interface components {
             submitter?: string;
             /** @description For a change of an agent, the policies or a playbook, and for a pause, it is the word definitions. */
             task: string;
+            tenant?: string;
             user?: string;
         };
         CallAccepted: {
@@ -877,6 +1073,8 @@ export interface components {
             cursor?: string | null;
             /** @description List the tasks, and cancel none. */
             dry_run?: boolean | null;
+            /** @description The default is the caller's. Only a caller who has none may name another. */
+            tenant?: string | null;
             /** @description Tasks with an open call to this tool or playbook. */
             tool?: string | null;
             user?: string | null;
@@ -884,6 +1082,7 @@ export interface components {
         CancelledTask: {
             agent?: string;
             id: string;
+            tenant?: string;
             user?: string;
             /** @description Its status before. A task that had ended still had something open, such as a reminder. */
             was: string;
@@ -912,8 +1111,100 @@ export interface components {
             head: string;
             task: string;
         };
+        Checkpoint: {
+            /** @description JSON, exactly as it was signed. */
+            body: string;
+            /** @description The hash that the chain of definitions has now, at the event that was signed. */
+            definitions_found?: string;
+            /** @description The tasks that the body names, and whose head in this checkpoint is gone. */
+            lost?: string[];
+            /** Format: int64 */
+            number: number;
+            /** @description Ed25519 over the body, in base64. */
+            signature: string;
+        };
+        Connection: {
+            /** Format: date-time */
+            connected_at: string;
+            /**
+             * Format: date-time
+             * @description When the access token ends, if that is known.
+             */
+            expires_at?: string;
+            /** @description Why the latest refresh has failed, if it has. */
+            fault?: string;
+            /** @description What the audit trail calls it. */
+            id: string;
+            /** @description The connection's name in the orchestrator's file. */
+            name: string;
+            /** @description Callyard can get a new access token by itself. */
+            refreshable?: boolean;
+            /** @enum {string} */
+            status: "active" | "lapsed" | "revoked";
+            tenant?: string;
+            user: string;
+        };
+        ConnectionChanged: {
+            /** @description Absent if it was the user, or the provider. */
+            by?: string;
+            connection: string;
+            id: string;
+            status: string;
+            /** @description consent, api, provider or erasure. */
+            via: string;
+        };
+        ConnectionKey: {
+            /** @description Derived from the key, which it does not give away. */
+            id: string;
+            /**
+             * Format: int64
+             * @description Its place in connection_keys, from 1. Absent if the replica that answers lacks it.
+             */
+            position?: number;
+            /**
+             * Format: int64
+             * @description How many stored values need it. At 0, any key but the first may go.
+             */
+            uses: number;
+        };
+        ConnectionLink: {
+            /** Format: date-time */
+            expires_at: string;
+            link: string;
+        };
+        Consent: {
+            /** @description The parameter code, with which the browser has come to the return_url. */
+            code: string;
+            /** @description That user's. The default is the caller's. */
+            tenant?: string | null;
+            /** @description Who is signed in to the backend in that browser. */
+            user: string;
+        };
         Correction: {
             error: components["schemas"]["Error"];
+        };
+        CreatedKey: {
+            /** @description Names or globs. Once this or tools is given, whatever is in neither is refused. */
+            agents?: string[];
+            /** Format: date-time */
+            created_at?: string;
+            created_by?: string;
+            /** Format: date-time */
+            expires_at?: string;
+            /** @description A key of the orchestrator's file has none. */
+            id?: string;
+            name: string;
+            /** Format: date-time */
+            revoked_at?: string;
+            revoked_by?: string;
+            roles: string[];
+            /** @description It is stored nowhere, so this is the only time that it is shown. */
+            secret: string;
+            /** @enum {string} */
+            status: "active" | "expired" | "revoked";
+            tenant?: string;
+            /** @description Those that it may call with no model. */
+            tools?: string[];
         };
         Decision: {
             answer?: string | null;
@@ -991,6 +1282,11 @@ export interface components {
             version: number;
         };
         Erasure: {
+            /**
+             * Format: int64
+             * @description How many of the user's connections were removed.
+             */
+            connections?: number;
             /** @description Another program is reading the SQLite file, or the bucket of the files does not answer, so erased bytes are still stored. They go as soon as they can. Erase again to check. */
             pending?: boolean;
             /** Format: int64 */
@@ -1164,6 +1460,10 @@ export interface components {
             /** @enum {string} */
             type: "pause.ended";
         } | {
+            data: components["schemas"]["KeyChanged"];
+            /** @enum {string} */
+            type: "key.changed";
+        } | {
             data: components["schemas"]["RequestEscalated"];
             /** @enum {string} */
             type: "request.escalated";
@@ -1171,6 +1471,10 @@ export interface components {
             data: components["schemas"]["RequestExpiring"];
             /** @enum {string} */
             type: "request.expiring";
+        } | {
+            data: components["schemas"]["ConnectionChanged"];
+            /** @enum {string} */
+            type: "connection.changed";
         } | {
             data: components["schemas"]["TaskCompleted"];
             /** @enum {string} */
@@ -1282,6 +1586,50 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        Key: {
+            /** @description Names or globs. Once this or tools is given, whatever is in neither is refused. */
+            agents?: string[];
+            /** Format: date-time */
+            created_at?: string;
+            created_by?: string;
+            /** Format: date-time */
+            expires_at?: string;
+            /** @description A key of the orchestrator's file has none. */
+            id?: string;
+            name: string;
+            /** Format: date-time */
+            revoked_at?: string;
+            revoked_by?: string;
+            roles: string[];
+            /** @enum {string} */
+            status: "active" | "expired" | "revoked";
+            tenant?: string;
+            /** @description Those that it may call with no model. */
+            tools?: string[];
+        };
+        KeyChanged: {
+            /** @description Names or globs. Once this or tools is given, whatever is in neither is refused. */
+            agents?: string[];
+            by: string;
+            /** @enum {string} */
+            change: "created" | "expiry" | "revoked";
+            /** Format: date-time */
+            expires_at?: string;
+            /** @description Its id. */
+            key: string;
+            name: string;
+            roles: string[];
+            tenant?: string;
+            /** @description Those that it may call with no model. */
+            tools?: string[];
+        };
+        KeyExpiry: {
+            /**
+             * Format: date-time
+             * @description Left out, the key does not expire.
+             */
+            expires_at?: string;
+        };
         ListAgent: {
             items: components["schemas"]["Agent"][];
             next?: string;
@@ -1298,6 +1646,18 @@ export interface components {
             items: components["schemas"]["Chain"][];
             next?: string;
         };
+        ListCheckpoint: {
+            items: components["schemas"]["Checkpoint"][];
+            next?: string;
+        };
+        ListConnection: {
+            items: components["schemas"]["Connection"][];
+            next?: string;
+        };
+        ListConnectionKey: {
+            items: components["schemas"]["ConnectionKey"][];
+            next?: string;
+        };
         ListDefinition: {
             items: components["schemas"]["Definition"][];
             next?: string;
@@ -1307,7 +1667,13 @@ export interface components {
             next?: string;
         };
         ListExportedTask: {
+            /** @description On the first page: the user's connections, without their tokens. */
+            connections?: components["schemas"]["Connection"][];
             items: components["schemas"]["ExportedTask"][];
+            next?: string;
+        };
+        ListKey: {
+            items: components["schemas"]["Key"][];
             next?: string;
         };
         ListPause: {
@@ -1324,6 +1690,14 @@ export interface components {
         };
         ListRequest: {
             items: components["schemas"]["Request"][];
+            next?: string;
+        };
+        ListSignedKey: {
+            items: components["schemas"]["SignedKey"][];
+            next?: string;
+        };
+        ListSignedTask: {
+            items: components["schemas"]["SignedTask"][];
             next?: string;
         };
         ListTask: {
@@ -1515,6 +1889,8 @@ export interface components {
             context?: Record<string, unknown> | null;
             /** @description Report the calls that are not read, and run none of them. It holds for later messages too. */
             dry_run?: boolean | null;
+            /** @description The default is the caller's. Only a caller who has none may name another. */
+            tenant?: string | null;
             /**
              * @description The user's, for dates and reminders. The default is UTC.
              * @example Europe/Berlin
@@ -1523,6 +1899,17 @@ export interface components {
             tool: string;
             /** @description The end user. */
             user?: string | null;
+        };
+        NewKey: {
+            /** @description Names or globs. Once this or tools is given, whatever is in neither is refused. */
+            agents?: string[];
+            /** Format: date-time */
+            expires_at?: string;
+            name: string;
+            roles: string[];
+            tenant?: string;
+            /** @description Those that it may call with no model. */
+            tools?: string[];
         };
         NewMessage: {
             /** @description The ids of uploaded files. */
@@ -1556,6 +1943,8 @@ export interface components {
             /** @description Names and globs. A call with no model has no agent. */
             agents?: string[];
             reason: string;
+            /** @description Only this tenant's calls. The default is the caller's. With none, every tenant's are held. */
+            tenant?: string;
             /** @description Names and globs. */
             tools?: string[];
         };
@@ -1570,6 +1959,8 @@ export interface components {
             files?: string[] | null;
             /** @description It may be left out if there are files. */
             input?: string | null;
+            /** @description The default is the caller's. Only a caller who has none may name another. */
+            tenant?: string | null;
             /**
              * @description The user's, for dates and reminders. The default is UTC.
              * @example Europe/Berlin
@@ -1611,7 +2002,11 @@ export interface components {
             /** Format: date-time */
             created_at: string;
             id: string;
+            /** @description Someone with no tenant has paused this tenant, which cannot end the pause itself. */
+            imposed?: boolean;
             reason: string;
+            /** @description Only this tenant's calls. The default is the caller's. With none, every tenant's are held. */
+            tenant?: string;
             /** @description Names and globs. */
             tools?: string[];
         };
@@ -1636,7 +2031,11 @@ export interface components {
             /** Format: date-time */
             created_at: string;
             id: string;
+            /** @description Someone with no tenant has paused this tenant, which cannot end the pause itself. */
+            imposed?: boolean;
             reason: string;
+            /** @description Only this tenant's calls. The default is the caller's. With none, every tenant's are held. */
+            tenant?: string;
             /** @description Names and globs. */
             tools?: string[];
             /** @description The names that match no tool or agent. The pause holds all the same. */
@@ -1727,6 +2126,7 @@ export interface components {
             role?: string;
             submitter: string;
             task: string;
+            tenant?: string;
             tool: string;
             /** @description The task had read the result of an untrusted tool. */
             untrusted?: boolean;
@@ -1753,6 +2153,8 @@ export interface components {
             choices?: string[];
             /** Format: date-time */
             closed_at?: string;
+            /** @description For the kind connection: the one for which the user has no token. */
+            connection?: string;
             /** Format: date-time */
             created_at: string;
             /** @description The only arguments that a decision may change. If it is absent, all may be. */
@@ -1768,6 +2170,8 @@ export interface components {
             files?: components["schemas"]["File"][];
             id: string;
             kind: string;
+            /** @description Where the user connects it. Absent if only a backend can store its tokens. */
+            link?: string;
             /** @description Neither the task's submitter nor its user may decide. */
             not_submitter?: boolean;
             /** @description It is part of an evaluation, whose submitter decides it alone. */
@@ -1803,7 +2207,10 @@ export interface components {
             /** @description What the call would do, or the question. */
             summary: string;
             task: string;
+            tenant?: string;
             tool: string;
+            /** @description Set if the call's tool asks the question. It takes an answer that fits, or reject. */
+            tool_question?: components["schemas"]["ToolQuestion"];
             /** @description Each total that the call was judged with, as a number that includes the call. */
             totals?: {
                 [key: string]: unknown;
@@ -1828,7 +2235,10 @@ export interface components {
         };
         RequestOpened: {
             choices?: string[];
+            connection?: string;
             kind: string;
+            /** @description Where the user connects an account. */
+            link?: string;
             /** @description Neither the task's submitter nor its user may decide. */
             not_submitter?: boolean;
             /**
@@ -1842,6 +2252,7 @@ export interface components {
             role?: string;
             summary?: string;
             tool?: string;
+            tool_question?: components["schemas"]["ToolQuestion"];
         };
         Restore: {
             /** @description Check, and store nothing. */
@@ -1855,6 +2266,81 @@ export interface components {
              */
             tasks: number;
             tool: string;
+        };
+        Revocation: {
+            /** Format: date-time */
+            connected_at: string;
+            /**
+             * Format: date-time
+             * @description When the access token ends, if that is known.
+             */
+            expires_at?: string;
+            /** @description Why the latest refresh has failed, if it has. */
+            fault?: string;
+            /** @description What the audit trail calls it. */
+            id: string;
+            /** @description The connection's name in the orchestrator's file. */
+            name: string;
+            /** @description Why it has not, if the connection has a revoke_url. */
+            provider_fault?: string;
+            /** @description Callyard can get a new access token by itself. */
+            refreshable?: boolean;
+            /** @description The provider has confirmed that they are void. */
+            revoked_at_provider: boolean;
+            /** @enum {string} */
+            status: "active" | "lapsed" | "revoked";
+            tenant?: string;
+            user: string;
+        };
+        Signed: {
+            /** @description JSON, exactly as it was signed. */
+            body: string;
+            /** @description Ed25519 over the body, in base64. */
+            signature: string;
+        };
+        SignedHead: {
+            /** Format: int64 */
+            checkpoint: number;
+            erased?: boolean;
+            /** Format: int64 */
+            events: number;
+            /** @description The hash that the task has now, at the event that was signed. */
+            found?: string;
+            /** @description The hash of the last event. */
+            head: string;
+            /**
+             * Format: int64
+             * @description In microseconds since 1970. Left out while anything is open.
+             */
+            idle_since?: number;
+            /** @description A salted digest of the tenant, the agent and the kind of task. It outlasts erasure. */
+            origin: string;
+            /** @description A salted digest of the user, the submitter and the context. */
+            people: string;
+        };
+        SignedKey: {
+            /** @description The receipt of the orchestrator that created it. */
+            creation?: components["schemas"]["Signed"];
+            /** @description It covers the secret, the name, the roles, the tenant, the agents and the tools. */
+            digest: string;
+            id: string;
+            name: string;
+            /** @description By the audit trail it has been revoked or has expired. */
+            revived?: boolean;
+        };
+        SignedTask: {
+            /** @description Left out if the task is gone. */
+            chain?: components["schemas"]["Chain"];
+            /** @description The receipt of the orchestrator whose retention deleted it. */
+            deletion?: components["schemas"]["Signed"];
+            /** @description The receipt of the orchestrator that erased it. */
+            erasure?: components["schemas"]["Signed"];
+            /** @description Oldest first. */
+            heads?: components["schemas"]["SignedHead"][];
+            now?: components["schemas"]["TaskState"];
+            task: string;
+            /** Format: date-time */
+            updated_at?: string;
         };
         Summary: {
             /** @description The latest files in what it covers, which the model can still pass to tools. */
@@ -1914,6 +2400,7 @@ export interface components {
             /** @enum {string} */
             status: "running" | "waiting" | "completed" | "failed" | "cancelled";
             submitter: string;
+            tenant?: string;
             time_zone?: string;
             /** @description The task that this one undoes. Its output is then an UndoReport. */
             undoes?: string;
@@ -1932,6 +2419,17 @@ export interface components {
         };
         TaskFailed: {
             error: components["schemas"]["Error"];
+        };
+        TaskState: {
+            erased?: boolean;
+            /** Format: int64 */
+            events: number;
+            /** @description The hash of the last event. */
+            head: string;
+            /** @description A salted digest of the tenant, the agent and the kind of task. It outlasts erasure. */
+            origin: string;
+            /** @description A salted digest of the user, the submitter and the context. */
+            people: string;
         };
         TextDelta: {
             /**
@@ -1953,6 +2451,22 @@ export interface components {
              */
             request: number;
         };
+        Tokens: {
+            /** @description It may be left out beside a refresh token. */
+            access_token?: string | null;
+            /**
+             * Format: date-time
+             * @description In place of expires_in. With neither, the token is used until it is refused.
+             */
+            expires_at?: string | null;
+            /**
+             * Format: int64
+             * @description The seconds that the access token has left.
+             */
+            expires_in?: number | null;
+            /** @description It must have been issued to the connection's client_id. */
+            refresh_token?: string | null;
+        };
         Tool: {
             /** Format: int64 */
             attempts?: number;
@@ -1967,6 +2481,8 @@ export interface components {
              * @description Starts a second, across all workers.
              */
             calls_per_second?: number | LosslessNumber;
+            /** @description It runs with the user's own token for this outside service. */
+            connection?: string;
             description: string;
             /** @enum {string} */
             effect: "read" | "idempotent" | "write";
@@ -2008,6 +2524,12 @@ export interface components {
             /** Format: int64 */
             workers: number;
         };
+        ToolQuestion: {
+            /** @description The JSON Schema of the answer, a flat object. Without it, the answer is yes or no. */
+            form?: unknown;
+            /** @description A page that the tool asks the user to open. Show its host, and never fetch it. */
+            url?: string;
+        };
         Total: {
             /** @description The calls on record are still being added. */
             counting?: boolean;
@@ -2016,6 +2538,8 @@ export interface components {
             /** @description It is empty for a total without per. */
             key: string;
             name: string;
+            /** @description Each tenant has its own sums. */
+            tenant?: string;
             /** @description An exact number. */
             value: unknown;
         };
@@ -2146,6 +2670,8 @@ export interface components {
             reasoning_tokens?: number;
             /** Format: int64 */
             replies: number;
+            /** @description By user: the user's tenant. */
+            tenant?: string;
             /**
              * Format: int64
              * @description Beside a cost: the tokens that it leaves out, because their model had no price.
@@ -2167,6 +2693,8 @@ export interface components {
             holder_task?: string;
             /** @description model, worker, result, retry, steps, reminder, facts, lock, pause, total, verify, callback, client, or the kind of a request. */
             kind: string;
+            /** @description Where the user connects an account. */
+            link?: string;
             /** @description The pause that holds the call. */
             pause?: string;
             /** @description The tool's latest word of how far the call has come. */
@@ -2236,6 +2764,8 @@ export interface operations {
                 /** @description The next of the previous page. */
                 cursor?: string;
                 limit?: number;
+                /** @description Act for this tenant alone. The default is the caller's, and only a caller who has none may name another. */
+                tenant?: string;
                 since?: string;
                 until?: string;
                 task?: string;
@@ -2276,6 +2806,8 @@ export interface operations {
                 /** @description The next of the previous page. */
                 cursor?: string;
                 limit?: number;
+                /** @description Act for this tenant alone. The default is the caller's, and only a caller who has none may name another. */
+                tenant?: string;
                 since?: string;
                 until?: string;
                 /** @description Only this call. It may be that of a dry run or an evaluation. */
@@ -2313,6 +2845,8 @@ export interface operations {
                 /** @description The next of the previous page. */
                 cursor?: string;
                 limit?: number;
+                /** @description Act for this tenant alone. The default is the caller's, and only a caller who has none may name another. */
+                tenant?: string;
                 task?: string;
             };
             header?: never;
@@ -2328,6 +2862,107 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ListChain"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-checkpoints": {
+        parameters: {
+            query?: {
+                /** @description The next of the previous page. */
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListCheckpoint"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-signed-keys": {
+        parameters: {
+            query?: {
+                /** @description The next of the previous page. */
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListSignedKey"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-signed-tasks": {
+        parameters: {
+            query?: {
+                /** @description The next of the previous page. */
+                cursor?: string;
+                limit?: number;
+                /** @description The number of the last checkpoint whose heads are wanted. */
+                through?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListSignedTask"];
                 };
             };
             /** @description Error */
@@ -2436,6 +3071,105 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ListCancelledTask"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-connection-keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListConnectionKey"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-connections": {
+        parameters: {
+            query?: {
+                /** @description The next of the previous page. */
+                cursor?: string;
+                limit?: number;
+                /** @description Act for this tenant alone. The default is the caller's, and only a caller who has none may name another. */
+                tenant?: string;
+                user?: string;
+                name?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListConnection"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "complete-consent": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Consent"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Connection"];
                 };
             };
             /** @description Error */
@@ -2620,6 +3354,8 @@ export interface operations {
     "upload-file": {
         parameters: {
             query?: {
+                /** @description Act for this tenant alone. The default is the caller's, and only a caller who has none may name another. */
+                tenant?: string;
                 name?: string;
             };
             header?: never;
@@ -2683,9 +3419,144 @@ export interface operations {
             };
         };
     };
-    "list-pauses": {
+    "list-keys": {
+        parameters: {
+            query?: {
+                /** @description The next of the previous page. */
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListKey"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "create-key": {
         parameters: {
             query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewKey"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CreatedKey"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "revoke-key": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Key"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "expire-key": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["KeyExpiry"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Key"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-pauses": {
+        parameters: {
+            query?: {
+                /** @description Act for this tenant alone. The default is the caller's, and only a caller who has none may name another. */
+                tenant?: string;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -2788,8 +3659,10 @@ export interface operations {
                 /** @description The next of the previous page. */
                 cursor?: string;
                 limit?: number;
-                status?: "open" | "approved" | "rejected" | "answered" | "closed" | "edited" | "expired" | "settled" | "withdrawn" | "all";
-                kind?: "approval" | "confirmation" | "question" | "handoff" | "outcome";
+                /** @description Act for this tenant alone. The default is the caller's, and only a caller who has none may name another. */
+                tenant?: string;
+                status?: "open" | "approved" | "rejected" | "answered" | "connected" | "closed" | "edited" | "expired" | "settled" | "withdrawn" | "all";
+                kind?: "approval" | "confirmation" | "question" | "handoff" | "outcome" | "connection";
                 task?: string;
             };
             header?: never;
@@ -2890,6 +3763,8 @@ export interface operations {
                 /** @description The next of the previous page. */
                 cursor?: string;
                 limit?: number;
+                /** @description Act for this tenant alone. The default is the caller's, and only a caller who has none may name another. */
+                tenant?: string;
                 status?: "running" | "waiting" | "completed" | "failed" | "cancelled";
                 agent?: string;
                 user?: string;
@@ -3418,6 +4293,8 @@ export interface operations {
                 /** @description The next of the previous page. */
                 cursor?: string;
                 limit?: number;
+                /** @description Act for this tenant alone. The default is the caller's, and only a caller who has none may name another. */
+                tenant?: string;
                 /** @description Only this total. */
                 name?: string;
                 /** @description Only this key, in the totals that have keys. */
@@ -3552,6 +4429,8 @@ export interface operations {
                 /** @description The next of the previous page. */
                 cursor?: string;
                 limit?: number;
+                /** @description Act for this tenant alone. The default is the caller's, and only a caller who has none may name another. */
+                tenant?: string;
                 by?: "agent" | "model" | "user" | "tenant" | "day";
                 /** @description The first day that counts, in UTC. */
                 since?: string;
@@ -3590,7 +4469,10 @@ export interface operations {
     };
     "erase-user": {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Act for this tenant alone. The default is the caller's, and only a caller who has none may name another. */
+                tenant?: string;
+            };
             header?: never;
             path: {
                 user: string;
@@ -3619,12 +4501,126 @@ export interface operations {
             };
         };
     };
+    "store-tokens": {
+        parameters: {
+            query?: {
+                /** @description Act for this tenant alone. The default is the caller's, and only a caller who has none may name another. */
+                tenant?: string;
+            };
+            header?: never;
+            path: {
+                user: string;
+                /** @description The connection's name in the orchestrator's file. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Tokens"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Connection"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "revoke-connection": {
+        parameters: {
+            query?: {
+                /** @description Act for this tenant alone. The default is the caller's, and only a caller who has none may name another. */
+                tenant?: string;
+            };
+            header?: never;
+            path: {
+                user: string;
+                /** @description The connection's name in the orchestrator's file. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Revocation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "create-connection-link": {
+        parameters: {
+            query?: {
+                /** @description Act for this tenant alone. The default is the caller's, and only a caller who has none may name another. */
+                tenant?: string;
+            };
+            header?: never;
+            path: {
+                user: string;
+                /** @description The connection's name in the orchestrator's file. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConnectionLink"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "export-user": {
         parameters: {
             query?: {
                 /** @description The next of the previous page. */
                 cursor?: string;
                 limit?: number;
+                /** @description Act for this tenant alone. The default is the caller's, and only a caller who has none may name another. */
+                tenant?: string;
             };
             header?: never;
             path: {

@@ -134,6 +134,8 @@ class CancelTasks(Model):
     """The next of the previous answer. Go on until there is none, also after an answer with no items."""
     dry_run: bool | None = None
     """List the tasks, and cancel none."""
+    tenant: str | None = None
+    """The default is the caller's. Only a caller who has none may name another."""
     tool: str | None = None
     """Tasks with an open call to this tool or playbook."""
     user: str | None = None
@@ -142,6 +144,7 @@ class CancelTasks(Model):
 class CancelledTask(Model):
     agent: str | None = None
     id: str
+    tenant: str | None = None
     user: str | None = None
     was: str
     """Its status before. A task that had ended still had something open, such as a reminder."""
@@ -166,6 +169,88 @@ class Chain(Model):
     head: str
     """The hash of the last event."""
     task: str
+
+
+class Checkpoint(Model):
+    body: str
+    """JSON, exactly as it was signed."""
+    definitions_found: str | None = None
+    """The hash that the chain of definitions has now, at the event that was signed."""
+    lost: list[str] | None = None
+    """The tasks that the body names, and whose head in this checkpoint is gone."""
+    number: int
+    signature: str
+    """Ed25519 over the body, in base64."""
+
+
+class Connection(Model):
+    connected_at: AwareDatetime
+    expires_at: AwareDatetime | None = None
+    """When the access token ends, if that is known."""
+    fault: str | None = None
+    """Why the latest refresh has failed, if it has."""
+    id: str
+    """What the audit trail calls it."""
+    name: str
+    """The connection's name in the orchestrator's file."""
+    refreshable: bool | None = None
+    """Callyard can get a new access token by itself."""
+    status: Literal["active", "lapsed", "revoked"] | str
+    tenant: str | None = None
+    user: str
+
+
+class ConnectionChanged(Model):
+    by: str | None = None
+    """Absent if it was the user, or the provider."""
+    connection: str
+    id: str
+    status: str
+    via: str
+    """consent, api, provider or erasure."""
+
+
+class ConnectionKey(Model):
+    id: str
+    """Derived from the key, which it does not give away."""
+    position: int | None = None
+    """Its place in connection_keys, from 1. Absent if the replica that answers lacks it."""
+    uses: int
+    """How many stored values need it. At 0, any key but the first may go."""
+
+
+class ConnectionLink(Model):
+    expires_at: AwareDatetime
+    link: str
+
+
+class Consent(Model):
+    code: str
+    """The parameter code, with which the browser has come to the return_url."""
+    tenant: str | None = None
+    """That user's. The default is the caller's."""
+    user: str
+    """Who is signed in to the backend in that browser."""
+
+
+class CreatedKey(Model):
+    agents: list[str] | None = Field(default=None, max_length=1000)
+    """Names or globs. Once this or tools is given, whatever is in neither is refused."""
+    created_at: AwareDatetime | None = None
+    created_by: str | None = None
+    expires_at: AwareDatetime | None = None
+    id: str | None = None
+    """A key of the orchestrator's file has none."""
+    name: str
+    revoked_at: AwareDatetime | None = None
+    revoked_by: str | None = None
+    roles: list[str] = Field(..., max_length=100, min_length=1)
+    secret: str
+    """It is stored nowhere, so this is the only time that it is shown."""
+    status: Literal["active", "expired", "revoked"] | str
+    tenant: str | None = None
+    tools: list[str] | None = Field(default=None, max_length=1000)
+    """Those that it may call with no model."""
 
 
 class Decision(Model):
@@ -224,6 +309,8 @@ class DefinitionChanged(Model):
 
 
 class Erasure(Model):
+    connections: int | None = None
+    """How many of the user's connections were removed."""
     pending: bool | None = None
     """Another program is reading the SQLite file, or the bucket of the files does not answer, so erased bytes are still stored. They go as soon as they can. Erase again to check."""
     tasks: int
@@ -318,6 +405,44 @@ class Judgement(Model):
     """Each total as a number, with the call included."""
 
 
+class Key(Model):
+    agents: list[str] | None = Field(default=None, max_length=1000)
+    """Names or globs. Once this or tools is given, whatever is in neither is refused."""
+    created_at: AwareDatetime | None = None
+    created_by: str | None = None
+    expires_at: AwareDatetime | None = None
+    id: str | None = None
+    """A key of the orchestrator's file has none."""
+    name: str
+    revoked_at: AwareDatetime | None = None
+    revoked_by: str | None = None
+    roles: list[str] = Field(..., max_length=100, min_length=1)
+    status: Literal["active", "expired", "revoked"] | str
+    tenant: str | None = None
+    tools: list[str] | None = Field(default=None, max_length=1000)
+    """Those that it may call with no model."""
+
+
+class KeyChanged(Model):
+    agents: list[str] | None = Field(default=None, max_length=1000)
+    """Names or globs. Once this or tools is given, whatever is in neither is refused."""
+    by: str
+    change: Literal["created", "expiry", "revoked"] | str
+    expires_at: AwareDatetime | None = None
+    key: str
+    """Its id."""
+    name: str
+    roles: list[str] = Field(..., max_length=100, min_length=1)
+    tenant: str | None = None
+    tools: list[str] | None = Field(default=None, max_length=1000)
+    """Those that it may call with no model."""
+
+
+class KeyExpiry(Model):
+    expires_at: AwareDatetime | None = None
+    """Left out, the key does not expire."""
+
+
 class Message(Model):
     by: str | None = None
     files: list[File] | None = None
@@ -342,11 +467,24 @@ class NewCall(Model):
     """An object of facts that the backend vouches for. It never changes."""
     dry_run: bool | None = None
     """Report the calls that are not read, and run none of them. It holds for later messages too."""
+    tenant: str | None = None
+    """The default is the caller's. Only a caller who has none may name another."""
     time_zone: str | None = None
     """The user's, for dates and reminders. The default is UTC."""
     tool: str
     user: str | None = None
     """The end user."""
+
+
+class NewKey(Model):
+    agents: list[str] | None = Field(default=None, max_length=1000)
+    """Names or globs. Once this or tools is given, whatever is in neither is refused."""
+    expires_at: AwareDatetime | None = None
+    name: str
+    roles: list[str] = Field(..., max_length=100, min_length=1)
+    tenant: str | None = None
+    tools: list[str] | None = Field(default=None, max_length=1000)
+    """Those that it may call with no model."""
 
 
 class NewMessage(Model):
@@ -362,6 +500,8 @@ class NewPause(Model):
     agents: list[str] | None = Field(default=None, max_length=1000)
     """Names and globs. A call with no model has no agent."""
     reason: str
+    tenant: str | None = None
+    """Only this tenant's calls. The default is the caller's. With none, every tenant's are held."""
     tools: list[str] | None = Field(default=None, max_length=1000)
     """Names and globs."""
 
@@ -377,7 +517,11 @@ class Pause(Model):
     by: str
     created_at: AwareDatetime
     id: str
+    imposed: bool | None = None
+    """Someone with no tenant has paused this tenant, which cannot end the pause itself."""
     reason: str
+    tenant: str | None = None
+    """Only this tenant's calls. The default is the caller's. With none, every tenant's are held."""
     tools: list[str] | None = Field(default=None, max_length=1000)
     """Names and globs."""
 
@@ -404,7 +548,11 @@ class Paused(Model):
     by: str
     created_at: AwareDatetime
     id: str
+    imposed: bool | None = None
+    """Someone with no tenant has paused this tenant, which cannot end the pause itself."""
     reason: str
+    tenant: str | None = None
+    """Only this tenant's calls. The default is the caller's. With none, every tenant's are held."""
     tools: list[str] | None = Field(default=None, max_length=1000)
     """Names and globs."""
     warnings: list[str] | None = None
@@ -475,21 +623,6 @@ class RequestExpiring(Model):
     tool: str | None = None
 
 
-class RequestOpened(Model):
-    choices: list[str] | None = None
-    kind: str
-    not_submitter: bool | None = None
-    """Neither the task's submitter nor its user may decide."""
-    quorum: int | None = None
-    """How many different people must approve, or order a retry."""
-    reason: str | None = None
-    request: str
-    role: str | None = None
-    """The role that an approver must also have."""
-    summary: str | None = None
-    tool: str | None = None
-
-
 class Restore(Model):
     dry_run: bool | None = None
     """Check, and store nothing."""
@@ -500,6 +633,61 @@ class Retirement(Model):
     tasks: int
     """How many tasks had a call to it that waited to start, and is now told that it was not run."""
     tool: str
+
+
+class Revocation(Model):
+    connected_at: AwareDatetime
+    expires_at: AwareDatetime | None = None
+    """When the access token ends, if that is known."""
+    fault: str | None = None
+    """Why the latest refresh has failed, if it has."""
+    id: str
+    """What the audit trail calls it."""
+    name: str
+    """The connection's name in the orchestrator's file."""
+    provider_fault: str | None = None
+    """Why it has not, if the connection has a revoke_url."""
+    refreshable: bool | None = None
+    """Callyard can get a new access token by itself."""
+    revoked_at_provider: bool
+    """The provider has confirmed that they are void."""
+    status: Literal["active", "lapsed", "revoked"] | str
+    tenant: str | None = None
+    user: str
+
+
+class Signed(Model):
+    body: str
+    """JSON, exactly as it was signed."""
+    signature: str
+    """Ed25519 over the body, in base64."""
+
+
+class SignedHead(Model):
+    checkpoint: int
+    erased: bool | None = None
+    events: int
+    found: str | None = None
+    """The hash that the task has now, at the event that was signed."""
+    head: str
+    """The hash of the last event."""
+    idle_since: int | None = None
+    """In microseconds since 1970. Left out while anything is open."""
+    origin: str
+    """A salted digest of the tenant, the agent and the kind of task. It outlasts erasure."""
+    people: str
+    """A salted digest of the user, the submitter and the context."""
+
+
+class SignedKey(Model):
+    creation: Signed | None = None
+    """The receipt of the orchestrator that created it."""
+    digest: str
+    """It covers the secret, the name, the roles, the tenant, the agents and the tools."""
+    id: str
+    name: str
+    revived: bool | None = None
+    """By the audit trail it has been revoked or has expired."""
 
 
 class SummaryWrite(Model):
@@ -532,6 +720,17 @@ class TaskFailed(Model):
     error: Error
 
 
+class TaskState(Model):
+    erased: bool | None = None
+    events: int
+    head: str
+    """The hash of the last event."""
+    origin: str
+    """A salted digest of the tenant, the agent and the kind of task. It outlasts erasure."""
+    people: str
+    """A salted digest of the user, the submitter and the context."""
+
+
 class TextDelta(Model):
     offset: int
     """The bytes of the reply's text that come before this. A new connection starts again at 0."""
@@ -545,6 +744,24 @@ class TextWithdrawn(Model):
     """The seq of the model.request."""
 
 
+class Tokens(Model):
+    access_token: str | None = None
+    """It may be left out beside a refresh token."""
+    expires_at: AwareDatetime | None = None
+    """In place of expires_in. With neither, the token is used until it is refused."""
+    expires_in: int | None = None
+    """The seconds that the access token has left."""
+    refresh_token: str | None = None
+    """It must have been issued to the connection's client_id."""
+
+
+class ToolQuestion(Model):
+    form: Any | None = None
+    """The JSON Schema of the answer, a flat object. Without it, the answer is yes or no."""
+    url: str | None = None
+    """A page that the tool asks the user to open. Show its host, and never fetch it."""
+
+
 class Total(Model):
     counting: bool | None = None
     """The calls on record are still being added."""
@@ -553,6 +770,8 @@ class Total(Model):
     key: str
     """It is empty for a total without per."""
     name: str
+    tenant: str | None = None
+    """Each tenant has its own sums."""
     value: Any
     """An exact number."""
 
@@ -623,6 +842,8 @@ class UsageTotal(Model):
     reasoning_tokens: int | None = None
     """The part of output_tokens that was reasoning, if the provider says."""
     replies: int
+    tenant: str | None = None
+    """By user: the user's tenant."""
     unpriced_tokens: int | None = None
     """Beside a cost: the tokens that it leaves out, because their model had no price."""
 
@@ -642,6 +863,8 @@ class Wait(Model):
     holder_task: str | None = None
     kind: str
     """model, worker, result, retry, steps, reminder, facts, lock, pause, total, verify, callback, client, or the kind of a request."""
+    link: str | None = None
+    """Where the user connects an account."""
     pause: str | None = None
     """The pause that holds the call."""
     progress: str | None = None
@@ -699,6 +922,7 @@ class AuditEntry(Model):
     submitter: str | None = None
     task: str
     """For a change of an agent, the policies or a playbook, and for a pause, it is the word definitions."""
+    tenant: str | None = None
     user: str | None = None
 
 
@@ -840,6 +1064,8 @@ class NewTask(Model):
     """The ids of uploaded files."""
     input: str | None = None
     """It may be left out if there are files."""
+    tenant: str | None = None
+    """The default is the caller's. Only a caller who has none may name another."""
     time_zone: str | None = None
     """The user's, for dates and reminders. The default is UTC."""
     tool_choice: Any | None = None
@@ -883,6 +1109,7 @@ class RecordedCall(Model):
     """The role that an approver must also have."""
     submitter: str
     task: str
+    tenant: str | None = None
     tool: str
     untrusted: bool | None = None
     """The task had read the result of an untrusted tool."""
@@ -897,6 +1124,8 @@ class Request(Model):
     choices: list[str] | None = None
     """Suggested answers. Any other is taken too."""
     closed_at: AwareDatetime | None = None
+    connection: str | None = None
+    """For the kind connection: the one for which the user has no token."""
     created_at: AwareDatetime
     editable: list[str] | None = None
     """The only arguments that a decision may change. If it is absent, all may be."""
@@ -908,6 +1137,8 @@ class Request(Model):
     """The files that the arguments name. Whoever may read the request may read them."""
     id: str
     kind: str
+    link: str | None = None
+    """Where the user connects it. Absent if only a backend can store its tokens."""
     not_submitter: bool | None = None
     """Neither the task's submitter nor its user may decide."""
     played: bool | None = None
@@ -931,10 +1162,46 @@ class Request(Model):
     summary: str
     """What the call would do, or the question."""
     task: str
+    tenant: str | None = None
     tool: str
+    tool_question: ToolQuestion | None = None
+    """Set if the call's tool asks the question. It takes an answer that fits, or reject."""
     totals: dict[str, Any] | None = None
     """Each total that the call was judged with, as a number that includes the call."""
     votes: list[Vote] | None = None
+
+
+class RequestOpened(Model):
+    choices: list[str] | None = None
+    connection: str | None = None
+    kind: str
+    link: str | None = None
+    """Where the user connects an account."""
+    not_submitter: bool | None = None
+    """Neither the task's submitter nor its user may decide."""
+    quorum: int | None = None
+    """How many different people must approve, or order a retry."""
+    reason: str | None = None
+    request: str
+    role: str | None = None
+    """The role that an approver must also have."""
+    summary: str | None = None
+    tool: str | None = None
+    tool_question: ToolQuestion | None = None
+
+
+class SignedTask(Model):
+    chain: Chain | None = None
+    """Left out if the task is gone."""
+    deletion: Signed | None = None
+    """The receipt of the orchestrator whose retention deleted it."""
+    erasure: Signed | None = None
+    """The receipt of the orchestrator that erased it."""
+    heads: list[SignedHead] | None = None
+    """Oldest first."""
+    now: TaskState | None = None
+    task: str
+    updated_at: AwareDatetime | None = None
 
 
 class Summary(Model):
@@ -973,6 +1240,7 @@ class Task(Model):
     """What a dry run would have run for the latest message."""
     status: Literal["running", "waiting", "completed", "failed", "cancelled"] | str
     submitter: str
+    tenant: str | None = None
     time_zone: str | None = None
     undoes: str | None = None
     """The task that this one undoes. Its output is then an UndoReport."""
@@ -989,6 +1257,8 @@ class Tool(Model):
     callback: Callback | None = None
     calls_per_second: Decimal | None = None
     """Starts a second, across all workers."""
+    connection: str | None = None
+    """It runs with the user's own token for this outside service."""
     description: str
     effect: Literal["read", "idempotent", "write"] | str
     max_concurrent: int | None = None
@@ -1100,8 +1370,10 @@ Event.data_types = {
     "definition.changed": DefinitionChanged,
     "pause.started": PauseStarted,
     "pause.ended": PauseEnded,
+    "key.changed": KeyChanged,
     "request.escalated": RequestEscalated,
     "request.expiring": RequestExpiring,
+    "connection.changed": ConnectionChanged,
     "task.completed": TaskCompleted,
     "task.failed": TaskFailed,
     "task.cancelled": TaskCancelled,
