@@ -55,12 +55,13 @@ func (c *conformanceCommand) Run(ctx context.Context, g *globals) error {
 	if err != nil {
 		return err
 	}
-	if g.JSON {
+	switch {
+	case g.JSON:
 		slices.SortFunc(results, func(a, b conformance.Result) int { return strings.Compare(a.Name, b.Name) })
 		err = printJSON(results)
-	} else if failed == 0 && skipped > 0 {
+	case failed == 0 && skipped > 0:
 		say(os.Stdout, "%s passed, and %d skipped.", count(len(results)-skipped, "case"), skipped)
-	} else if failed == 0 {
+	case failed == 0:
 		say(os.Stdout, "%s passed.", count(len(results), "case"))
 	}
 	if failed > 0 {

@@ -60,7 +60,10 @@ func TestSimulation(t *testing.T) {
 	players.Wait()
 	t.Logf("%d tasks took %d inputs in %s", played.Load(), inputs.Load(), time.Since(began).Round(time.Millisecond))
 
-	neverHere := []string{"history", "text.delta", "definition.changed", "pause.started", "pause.ended", "request.escalated", "request.expiring", "undo.started", "trigger.fired"}
+	neverHere := []string{
+		"history", "text.delta", "definition.changed", "key.changed", "connection.changed", "pause.started", "pause.ended",
+		"request.escalated", "request.expiring", "undo.started", "trigger.fired",
+	}
 	for _, data := range api.EventTypes() {
 		if _, happened := seen.Load(data.EventType()); !happened && !t.Failed() {
 			assert.Contains(t, neverHere, data.EventType(), "the simulation never led to this event")
