@@ -41,14 +41,14 @@ func TestChaos(t *testing.T) {
 }
 
 func TestChaosCatchesAStartThatAlwaysAnswersRun(t *testing.T) {
-	original, err := filepath.Abs("../orchestration/internal/call/call.go")
+	original, err := filepath.Abs("../orchestration/internal/call/attempts.go")
 	require.NoError(t, err)
 	source, err := os.ReadFile(original)
 	require.NoError(t, err)
 	const guard = "{ return c.State == Running && c.isLatest(claim) }"
 	require.Contains(t, string(source), guard)
 	overlay, err := json.Marshal(map[string]any{"Replace": map[string]string{
-		original: programs.WriteFile(t, "call.go", strings.Replace(string(source), guard, "{ return true }", 1)),
+		original: programs.WriteFile(t, "attempts.go", strings.Replace(string(source), guard, "{ return true }", 1)),
 	}})
 	require.NoError(t, err)
 	broken := filepath.Join(t.TempDir(), "orchestrator")

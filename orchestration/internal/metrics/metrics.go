@@ -41,6 +41,9 @@ var (
 func init() {
 	RefusedCredentials.WithLabelValues("wrong")
 	RefusedCredentials.WithLabelValues("limited")
+	for _, limit := range []string{"installation", "share", "active_tasks", "submissions_per_minute", "daily_cost"} {
+		RefusedSubmissions.WithLabelValues(limit)
+	}
 }
 
 func counter(name, help string, labels ...string) *prometheus.CounterVec {

@@ -100,7 +100,11 @@ type harness struct {
 func start(t *testing.T, c Config) *harness { return startWith(t, c, nil) }
 
 func startWith(t *testing.T, c Config, failureCodes []string) *harness {
-	ctx, cancel := context.WithCancel(t.Context())
+	return startIn(t.Context(), t, c, failureCodes)
+}
+
+func startIn(ctx context.Context, t *testing.T, c Config, failureCodes []string) *harness {
+	ctx, cancel := context.WithCancel(ctx)
 	done := make(chan struct{})
 	r := &harness{t: t, lists: make(chan []engine.Tool, 100), stop: func() { cancel(); <-done }}
 	t.Cleanup(r.stop)

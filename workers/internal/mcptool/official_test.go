@@ -1,6 +1,7 @@
 package mcptool
 
 import (
+	"context"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -19,7 +20,7 @@ func TestServersOnTheOfficialSDKs(t *testing.T) {
 			c.Command, c.Env = mcpservers.Command(t, language, "stdio")
 			c, err := c.Resolve(t.TempDir())
 			require.NoError(t, err)
-			r := start(t, c)
+			r := startIn(context.WithValue(t.Context(), slowStartKey{}, startFor), t, c, nil) // however slowly the program loads
 			assert.Equal(t, newest, *r.server.dialect.Load())
 			finish, progress := r.callAs("", "whoami", `{}`)
 			assert.Contains(t, string(finish.Result), "nobody")
