@@ -34,52 +34,6 @@ type pageRequest struct {
 
 type handler func(*pageRequest) error
 
-// Routes returns the console's routes by their patterns. None is a catch-all, so the API still answers what is unknown.
-func Routes(config Config) map[string]http.Handler {
-	c := &console{config}
-	routes := map[string]http.Handler{}
-	for pattern, handle := range map[string]handler{
-		"GET /assets/{file}":    asset,
-		"GET /sign-in":          c.signInPage,
-		"POST /sign-in":         c.signInWithKey,
-		"GET /sign-in/oidc":     c.startOIDCSignIn,
-		"GET /sign-in/callback": c.finishOIDCSignIn,
-		"POST /sign-out":        c.signedIn(c.signOut),
-
-		"GET /connect/{id}":                   c.beginConsent,
-		"GET /connections/{name}/callback":    c.finishConsent,
-		"GET /connections/{name}/client.json": c.clientDocument,
-
-		"GET /{$}":            c.signedIn(c.home),
-		"GET /requests/{id}":  c.needsOrEvaluates(access.ReadRequests, c.requestPage),
-		"POST /requests/{id}": c.needsOrEvaluates(access.ReadRequests, c.decide),
-
-		"GET /tasks":                          c.needsOrEvaluates(access.ReadTasks, c.taskList),
-		"GET /tasks/new":                      c.needs(access.Submit, c.newTaskPage),
-		"POST /tasks":                         c.needs(access.Submit, c.submit),
-		"GET /tasks/{id}":                     c.needsForTask(access.ReadTasks, c.taskPage),
-		"GET /tasks/{id}/live":                c.needsForTask(access.ReadTasks, c.live),
-		"GET /tasks/{id}/calls/{call}/result": c.needsForTask(access.ReadTasks, c.wholeResult),
-		"POST /tasks/{id}/messages":           c.needsForTask(access.Submit, c.send),
-		"POST /tasks/{id}/cancel":             c.needsForTask(access.Cancel, c.cancel),
-
-		"POST /tasks/{id}/reminders/{reminder}/cancel": c.needsForTask(access.Cancel, c.cancelReminder),
-
-		"GET /files/{id}": c.needsOneOf(c.download, access.ReadTasks, access.ReadRequests, access.Evaluate),
-
-		"GET /playbooks":                 c.needs(access.ReadDefinitions, c.playbookList),
-		"GET /playbooks/~new":            c.needs(access.EditPlaybooks, c.newPlaybookPage),
-		"POST /playbooks":                c.needs(access.EditPlaybooks, c.savePlaybook),
-		"GET /playbooks/{name}":          c.needs(access.ReadDefinitions, c.playbookPage),
-		"POST /playbooks/{name}/restore": c.needs(access.EditPlaybooks, c.restorePlaybook),
-
-		"GET /tools": c.needs(access.ReadCatalog, c.toolList),
-	} {
-		routes[pattern] = handle
-	}
-	return routes
-}
-
 func (handle handler) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	w.Header().Set("Content-Security-Policy", contentPolicy)
 	w.Header().Set("Referrer-Policy", "same-origin")

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/rand"
-	"crypto/sha256"
 	"embed"
 	"errors"
 	"fmt"
@@ -14,7 +13,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
@@ -24,7 +22,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/httpkit"
 )
 
-//go:embed pages assets
+//go:embed pages assets styles
 var files embed.FS
 
 // Whatever a model, a tool or a user wrote goes through line or lines, which spell out what could reorder it.
@@ -122,15 +120,4 @@ func (r *pageRequest) refuse(err error) {
 	default:
 		r.showMessage(httpkit.Status(refusal.Code), r.viewer.sentence(refusal.Message))
 	}
-}
-
-func asset(r *pageRequest) error {
-	content, err := files.ReadFile("assets/" + r.PathValue("file"))
-	if err != nil {
-		return contracts.Errorf(contracts.NotFound, "there is no such file")
-	}
-	r.w.Header().Set("Cache-Control", "no-cache")
-	r.w.Header().Set("ETag", fmt.Sprintf(`"%x"`, sha256.Sum256(content)))
-	http.ServeContent(r.w, r.Request, r.PathValue("file"), time.Time{}, bytes.NewReader(content))
-	return nil
 }

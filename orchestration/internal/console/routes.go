@@ -1,0 +1,82 @@
+package console
+
+import (
+	"net/http"
+
+	"callyard.dev/callyard/orchestration/internal/access"
+)
+
+type routes map[string]handler
+
+// Routes returns the console's routes by their patterns. None is a catch-all, so the API still answers what is unknown.
+func Routes(config Config) map[string]http.Handler {
+	c, all := &console{config}, map[string]http.Handler{}
+	for _, some := range []routes{
+		c.publicRoutes(),
+		c.inboxRoutes(),
+		c.taskRoutes(),
+		c.definitionRoutes(),
+		c.toolRoutes(),
+	} {
+		for pattern, handle := range some {
+			all[pattern] = handle
+		}
+	}
+	return all
+}
+
+func (c *console) publicRoutes() routes {
+	return routes{
+		"GET /assets/{file}":    asset,
+		"GET /sign-in":          c.signInPage,
+		"POST /sign-in":         c.signInWithKey,
+		"GET /sign-in/oidc":     c.startOIDCSignIn,
+		"GET /sign-in/callback": c.finishOIDCSignIn,
+		"POST /sign-out":        c.signedIn(c.signOut),
+
+		"GET /connect/{id}":                   c.beginConsent,
+		"GET /connections/{name}/callback":    c.finishConsent,
+		"GET /connections/{name}/client.json": c.clientDocument,
+	}
+}
+
+func (c *console) inboxRoutes() routes {
+	return routes{
+		"GET /{$}":            c.signedIn(c.home),
+		"GET /requests/{id}":  c.needsOrEvaluates(access.ReadRequests, c.requestPage),
+		"POST /requests/{id}": c.needsOrEvaluates(access.ReadRequests, c.decide),
+	}
+}
+
+func (c *console) taskRoutes() routes {
+	return routes{
+		"GET /tasks":                          c.needsOrEvaluates(access.ReadTasks, c.taskList),
+		"GET /tasks/new":                      c.needs(access.Submit, c.newTaskPage),
+		"POST /tasks":                         c.needs(access.Submit, c.submit),
+		"GET /tasks/{id}":                     c.needsForTask(access.ReadTasks, c.taskPage),
+		"GET /tasks/{id}/live":                c.needsForTask(access.ReadTasks, c.live),
+		"GET /tasks/{id}/calls/{call}/result": c.needsForTask(access.ReadTasks, c.wholeResult),
+		"POST /tasks/{id}/messages":           c.needsForTask(access.Submit, c.send),
+		"POST /tasks/{id}/cancel":             c.needsForTask(access.Cancel, c.cancel),
+
+		"POST /tasks/{id}/reminders/{reminder}/cancel": c.needsForTask(access.Cancel, c.cancelReminder),
+
+		"GET /files/{id}": c.needsOneOf(c.download, access.ReadTasks, access.ReadRequests, access.Evaluate),
+	}
+}
+
+func (c *console) definitionRoutes() routes {
+	return routes{
+		"GET /playbooks":                 c.needs(access.ReadDefinitions, c.playbookList),
+		"GET /playbooks/~new":            c.needs(access.EditPlaybooks, c.newPlaybookPage),
+		"POST /playbooks":                c.needs(access.EditPlaybooks, c.savePlaybook),
+		"GET /playbooks/{name}":          c.needs(access.ReadDefinitions, c.playbookPage),
+		"POST /playbooks/{name}/restore": c.needs(access.EditPlaybooks, c.restorePlaybook),
+	}
+}
+
+func (c *console) toolRoutes() routes {
+	return routes{
+		"GET /tools": c.needs(access.ReadCatalog, c.toolList),
+	}
+}
