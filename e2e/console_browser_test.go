@@ -126,7 +126,8 @@ func (b *browser) signIn(key string) {
 	b.sees(".account", "Sign out")
 }
 
-// checkLayout checks that the page fits a desktop and a phone, light and dark. CALLYARD_TEST_SCREENSHOTS names a folder for pictures of it.
+// checkLayout checks that the page fits a desktop and a phone, light and dark, and passes axe on both.
+// CALLYARD_TEST_SCREENSHOTS names a folder for pictures of it.
 func (b *browser) checkLayout(name string) {
 	b.w.t.Helper()
 	backgrounds := map[string]bool{}
@@ -137,6 +138,7 @@ func (b *browser) checkLayout(name string) {
 		b.scheme(view.scheme)
 		b.do(chromedp.EmulateViewport(view.width, view.height, chromedp.EmulateScale(1.5)))
 		assert.Equal(b.w.t, "true", b.eval("document.documentElement.scrollWidth <= innerWidth"), "%s fits a %s", name, view.name)
+		b.checkAccessibility(name + " on a " + view.name)
 		backgrounds[b.eval("getComputedStyle(document.body).backgroundColor")] = true
 		if folder := os.Getenv("CALLYARD_TEST_SCREENSHOTS"); folder != "" {
 			picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))

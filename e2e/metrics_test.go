@@ -136,7 +136,7 @@ func TestGaugesComeFromTheRecord(t *testing.T) {
 	assert.NotContains(t, series, `callyard_tool_queued_calls{tool="unserved"}`, "a scaler would take 0 for no work")
 }
 
-func fileText(t *testing.T, path string) string {
+func fileText(t testing.TB, path string) string {
 	content, err := os.ReadFile(path)
 	require.NoError(t, err)
 	return string(content)
