@@ -43,7 +43,7 @@ func (handle handler) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	if err == nil {
 		err = handle(r)
 	}
-	if err != nil {
+	if err != nil && !r.showFieldFaults(err) {
 		r.refuse(err)
 	}
 }

@@ -61,8 +61,8 @@ func objectOf(r *pageRequest, name string) (json.RawMessage, error) {
 	if written == "" {
 		return nil, nil
 	}
-	var value json.RawMessage
-	if err := json.Unmarshal([]byte(written), &value); err != nil {
+	value, err := jsonx.Typed(written)
+	if err != nil {
 		return nil, contracts.Errorf(contracts.Invalid, "the %s must be JSON: %v", name, err)
 	}
 	if value[0] != '{' {
