@@ -1,6 +1,8 @@
 // Every page works without this script. It keeps them up to date, sends forms in place, and adds keys.
 
+import { showAnswer, showMessage } from "./answer.js";
 import { tooSoon } from "./cover.js";
+import { keepDrafts, restoreDrafts } from "./drafts.js";
 import { all, patch } from "./patch.js";
 
 const byScript = { "X-Requested-With": "console" };
@@ -41,22 +43,25 @@ async function load() {
   if (document.querySelector("[data-erased]")) liveText = noText;
   showLiveText();
   warn("");
+  document.dispatchEvent(new Event("refreshed"));
   if (following && streamed) scrollTo(0, document.body.scrollHeight);
 }
 
-let loading = false;
+let loading;
 let stale = false;
 
-async function refresh() {
+function refresh() {
   stale = true;
-  if (loading) return;
-  loading = true;
+  return (loading ??= loadWhileStale());
+}
+
+async function loadWhileStale() {
   while (stale) {
     stale = false;
     await load().catch(() => warn("The orchestrator does not answer, so this page may be out of date."));
     await new Promise((done) => setTimeout(done, pauseBetweenRefreshes));
   }
-  loading = false;
+  loading = undefined;
 }
 
 const streamed = document.querySelector("[data-stream]");
@@ -90,23 +95,36 @@ function tick() {
   if (broken || !document.getElementById("connection").hidden || document.querySelector("[data-poll], #cancel, .card")) refresh();
 }
 
+// goOn follows a form's success. A form with data-in-place only brings its page up to date.
+async function goOn(form, next) {
+  if (next.pathname !== location.pathname) return location.assign(next);
+  if (!form.hasAttribute("data-in-place")) {
+    keepDrafts(form);
+    return next.search === location.search && !next.hash ? location.reload() : location.assign(next);
+  }
+  if (next.search) history.replaceState(null, "", next.search);
+  form.closest("[data-item]")?.focus({ preventScroll: true });
+  await refresh();
+  form.reset();
+  for (const details of all("details", form)) details.open = false;
+  form.querySelector("output").hidden = true;
+  form.ariaBusy = null;
+}
+
 // Sending in place leaves what was typed where it is if the answer is a refusal.
 async function send(form, button) {
-  const output = form.querySelector("output");
-  const show = (message, kind) => Object.assign(output, { textContent: message, className: `banner text ${kind}`, hidden: false });
   if (form.ariaBusy) return;
-  if (tooSoon(form)) return show("This has only just appeared or moved. Look at it, and press again.", "warn");
+  if (tooSoon(form)) return showMessage(form, "This has only just appeared or moved. Look at it, and press again.", "warn");
   form.ariaBusy = "true";
   try {
     const body = new URLSearchParams(new FormData(form, button));
-    const response = await fetch(form.getAttribute("action"), { method: "POST", headers: byScript, body });
+    const response = await fetch(button?.getAttribute("formaction") ?? form.getAttribute("action"), { method: "POST", headers: byScript, body });
     const next = response.headers.get("Location");
-    if (next === location.pathname) return location.reload();
-    if (next) return location.assign(next);
-    show(await response.text(), response.ok ? "good" : "bad");
+    if (next) return await goOn(form, new URL(next, location.href));
+    await showAnswer(form, response);
     form.dispatchEvent(new Event("answered"));
   } catch {
-    show("The orchestrator did not answer. It is safe to try again.", "bad");
+    showMessage(form, "The orchestrator did not answer. It is safe to try again.", "bad");
   }
   form.ariaBusy = null;
 }
@@ -121,8 +139,8 @@ function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, textarea, select")) return;
   const step = { j: 1, k: -1 }[event.key];
   if (step) {
-    const items = all("[data-item]");
-    const at = items.indexOf(document.activeElement.closest("[data-item]"));
+    const items = all("[data-item], .card:focus-within");
+    const at = items.indexOf(document.activeElement.closest("[data-item], .card"));
     items[Math.max(0, at + step)]?.focus();
   }
 }
@@ -139,6 +157,7 @@ document.addEventListener("visibilitychange", () => {
   tick();
 });
 for (const field of all("[data-zone]")) field.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+restoreDrafts();
 showLocalTimes(document);
 listen();
 setInterval(tick, pollEvery);

@@ -8,7 +8,7 @@ export function patch(node, fresh) {
     if (node.nodeValue !== fresh.nodeValue) node.nodeValue = fresh.nodeValue;
     return;
   }
-  if (node.matches("input, textarea, output, [data-own]")) return;
+  if (node.matches("input, select, textarea, output, [data-own]")) return;
   if (node.matches("form")) return patchChildren(node, fresh);
   for (const { name } of [...node.attributes]) {
     if (name !== "open" && !fresh.hasAttribute(name)) node.removeAttribute(name);

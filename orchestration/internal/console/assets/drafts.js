@@ -1,0 +1,32 @@
+// Carries what was typed into a page's other forms across the reload that follows a form's success.
+
+import { all } from "./patch.js";
+
+const store = "callyard drafts";
+const controls = () => all("form :is(textarea, select, input:not([type=hidden], [type=password], [type=file]))");
+const ticks = (control) => control.matches("[type=checkbox], [type=radio]");
+const keyOf = (control) => JSON.stringify([control.form.getAttribute("id"), control.form.getAttribute("action"), control.name, ticks(control) && control.value]);
+
+function isTouched(control) {
+  if (control.options) return control.selectedIndex !== Math.max(0, [...control.options].findIndex((option) => option.defaultSelected));
+  return ticks(control) ? control.checked !== control.defaultChecked : control.value !== control.defaultValue;
+}
+
+export function keepDrafts(sent) {
+  const drafts = controls().filter((control) => control.form !== sent && isTouched(control));
+  const values = Object.fromEntries(drafts.map((control) => [keyOf(control), ticks(control) ? control.checked : control.value]));
+  const unfolded = all("details[id][open]").filter((details) => !sent.contains(details) && !details.contains(sent)).map((details) => details.id);
+  sessionStorage.setItem(store, JSON.stringify({ path: location.pathname, values, unfolded }));
+}
+
+// They are stored only for the moment of the reload.
+export function restoreDrafts() {
+  const kept = JSON.parse(sessionStorage.getItem(store));
+  sessionStorage.removeItem(store);
+  if (kept?.path !== location.pathname) return;
+  for (const id of kept.unfolded) document.getElementById(id)?.setAttribute("open", "");
+  for (const control of controls().filter((control) => keyOf(control) in kept.values)) {
+    control[ticks(control) ? "checked" : "value"] = kept.values[keyOf(control)];
+    control.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+}
