@@ -2,10 +2,12 @@
 package console
 
 import (
+	"context"
 	"crypto/hmac"
 	"net/http"
 
 	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/httpkit"
 )
@@ -30,6 +32,8 @@ type pageRequest struct {
 	*http.Request
 	w      http.ResponseWriter
 	viewer viewer
+	// pauses is nil until someone is signed in.
+	pauses func(context.Context, access.Principal) ([]api.Pause, error)
 }
 
 type handler func(*pageRequest) error
@@ -53,7 +57,7 @@ func (c *console) signedIn(next handler) handler {
 		if r.viewer, err = c.identify(r.Request); err != nil {
 			return err
 		}
-		r.Request = r.WithContext(r.viewer.Scope(r.Context()))
+		r.Request, r.pauses = r.WithContext(r.viewer.Scope(r.Context())), c.Query.Pauses
 		if r.Method == http.MethodPost && !hmac.Equal([]byte(r.field("csrf")), []byte(r.viewer.CSRF)) {
 			return contracts.Errorf(contracts.Forbidden, "the form is from an earlier sign-in; reload the page")
 		}

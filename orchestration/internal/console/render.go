@@ -17,7 +17,6 @@ import (
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/text"
-	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/filestore"
 	"callyard.dev/callyard/orchestration/internal/httpkit"
 )
@@ -41,30 +40,8 @@ type page struct {
 	Title    string
 	Viewer   viewer
 	Sections []section
+	Pauses   *pauseBanner
 	Data     any
-}
-
-type section struct {
-	Name, Path string
-	Current    bool
-	// rights has those of which the viewer needs one.
-	rights []access.Right
-}
-
-// sections are those that the viewer may open.
-func (r *pageRequest) sections() (open []section) {
-	here, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
-	for _, s := range []section{
-		{Name: "Inbox", Path: "/", rights: []access.Right{access.ReadRequests}},
-		{Name: "Tasks", Path: "/tasks", rights: []access.Right{access.ReadTasks, access.Evaluate}},
-		{Name: "Playbooks", Path: "/playbooks", rights: []access.Right{access.ReadDefinitions}},
-		{Name: "Tools", Path: "/tools", rights: []access.Right{access.ReadCatalog}},
-	} {
-		if s.Current = s.Path == "/"+strings.TrimPrefix(here, "requests"); r.viewer.Needs(s.rights...) == nil {
-			open = append(open, s)
-		}
-	}
-	return open
 }
 
 func (r *pageRequest) render(name, title string, data any) error {
@@ -73,7 +50,7 @@ func (r *pageRequest) render(name, title string, data any) error {
 
 func (r *pageRequest) renderAs(status int, name, title string, data any) error {
 	var out bytes.Buffer
-	if err := pages.ExecuteTemplate(&out, name+".html", page{title, r.viewer, r.sections(), data}); err != nil {
+	if err := pages.ExecuteTemplate(&out, name+".html", page{title, r.viewer, r.sections(), r.pauseBanner(), data}); err != nil {
 		return err
 	}
 	r.w.Header().Set("Content-Type", "text/html; charset=utf-8")

@@ -34,3 +34,11 @@ func (s Set) PauseOf(tenant, agent string, tools ...string) *api.Pause {
 	}
 	return nil
 }
+
+// EveryPause returns those of all tenants and of each, in no order.
+func (s Set) EveryPause() (pauses []api.Pause) {
+	for _, some := range s.pauses {
+		pauses = append(pauses, some...)
+	}
+	return pauses
+}

@@ -137,6 +137,8 @@ var probes = map[string][]probe{
 	"OPTIONS /.well-known/oauth-protected-resource":     ask("/.well-known/oauth-protected-resource"),
 	"OPTIONS /.well-known/oauth-protected-resource/mcp": ask("/.well-known/oauth-protected-resource/mcp"),
 
+	"GET /controls/banner": ask("/controls/banner"),
+
 	"GET /assets/{file}":    ask("/assets/mark.svg"),
 	"GET /sign-in":          ask("/sign-in"),
 	"POST /sign-in":         send("/sign-in", "key=globex-admin"),

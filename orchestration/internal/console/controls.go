@@ -1,0 +1,9 @@
+package console
+
+import "callyard.dev/callyard/orchestration/internal/access"
+
+func (c *console) controlRoutes() routes {
+	return routes{
+		"GET /controls/banner": c.needs(access.ReadCatalog, bannerAlone),
+	}
+}
