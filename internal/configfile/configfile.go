@@ -27,6 +27,7 @@ type File struct {
 	Strict bool
 
 	name     string
+	lines    []string
 	root     ast.Node
 	aliases  map[*ast.AliasNode]ast.Node
 	faults   []fault
@@ -121,6 +122,7 @@ const secondDocument = "a second document starts here; a file holds one, so remo
 func parse(name, source string) (*File, error) {
 	f := &File{name: name, aliases: map[*ast.AliasNode]ast.Node{}}
 	source = strings.ReplaceAll(strings.TrimPrefix(source, "\uFEFF"), "\r\n", "\n")
+	f.lines = strings.Split(source, "\n")
 	if before, _, found := strings.Cut(source, "\uFFFD"); found {
 		return nil, f.at(strings.Count(before, "\n")+1, "this is not UTF-8; save the file as UTF-8")
 	}

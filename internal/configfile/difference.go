@@ -23,6 +23,17 @@ func Difference(before, after json.RawMessage) (string, error) {
 			return "", err
 		}
 	}
-	unified := string(diff.Diff("", []byte(written[0]), "", []byte(written[1])))
-	return text.Clip(unified[max(0, strings.Index(unified, "@@")):], maxDifferenceBytes), nil
+	return TextDifference(written[0], written[1]), nil
+}
+
+// TextDifference returns the hunks of a unified diff between two texts. How they end makes none.
+func TextDifference(before, after string) string {
+	ended := func(source string) []byte {
+		if isBlank(source) {
+			return nil
+		}
+		return []byte(strings.TrimRight(source, " \n") + "\n")
+	}
+	unified := string(diff.Diff("", ended(before), "", ended(after)))
+	return text.Clip(unified[max(0, strings.Index(unified, "@@")):], maxDifferenceBytes)
 }

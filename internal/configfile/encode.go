@@ -17,6 +17,11 @@ import (
 // Encode writes v as YAML for a person to edit. Decode reads it back as it was: keys in order, numbers
 // digit for digit, and ${NAME} as text.
 func Encode(v any) (string, error) {
+	return encode(v, func(value string) (string, error) { return variable.ReplaceAllString(value, "$$$0"), nil })
+}
+
+// encode passes each text that is no key through escape.
+func encode(v any, escape Expander) (string, error) {
 	source, err := jsonx.Marshal(v)
 	if err != nil {
 		return "", err
@@ -26,7 +31,7 @@ func Encode(v any) (string, error) {
 	var out strings.Builder
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
-	if err := encoder.Encode(nextNode(tokens, false)); err != nil {
+	if err := encoder.Encode(nextNode(tokens, false, escape)); err != nil {
 		return "", err
 	}
 	// What is spelled out here stands only inside double quotes.
@@ -34,7 +39,7 @@ func Encode(v any) (string, error) {
 }
 
 // nextNode reads one value of JSON that is known to be valid.
-func nextNode(tokens *json.Decoder, isKey bool) *yaml.Node {
+func nextNode(tokens *json.Decoder, isKey bool, escape Expander) *yaml.Node {
 	switch token, _ := tokens.Token(); token := token.(type) {
 	case json.Delim:
 		node := &yaml.Node{Kind: yaml.SequenceNode}
@@ -42,7 +47,7 @@ func nextNode(tokens *json.Decoder, isKey bool) *yaml.Node {
 			node.Kind = yaml.MappingNode
 		}
 		for tokens.More() {
-			node.Content = append(node.Content, nextNode(tokens, token == '{' && len(node.Content)%2 == 0))
+			node.Content = append(node.Content, nextNode(tokens, token == '{' && len(node.Content)%2 == 0, escape))
 		}
 		_, _ = tokens.Token()
 		if token == '[' && !slices.ContainsFunc(node.Content, func(item *yaml.Node) bool { return !word.MatchString(item.Value) }) {
@@ -51,7 +56,7 @@ func nextNode(tokens *json.Decoder, isKey bool) *yaml.Node {
 		return node
 	case string:
 		if !isKey {
-			token = variable.ReplaceAllString(token, "$$$0")
+			token, _ = escape(token)
 		}
 		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: token, Style: styleOf(token)}
 	case nil:

@@ -21,23 +21,23 @@ const (
 
 // Rule applies to the calls that match all its lists. A list that is left out matches every call.
 type Rule struct {
-	Tools  Patterns `json:"tools,omitempty"`
-	Agents Patterns `json:"agents,omitempty"`
+	Tools  Patterns `json:"tools,omitempty" doc:"The tools that the rule is for, by name or pattern. Without it, all."`
+	Agents Patterns `json:"agents,omitempty" doc:"The agents that the rule is for. Without it, all."`
 
 	When     string    `json:"when,omitempty" doc:"A CEL condition over args, context, user, tenant, submitter, tool, agent, untrusted, facts and totals."`
-	Action   Action    `json:"action,omitempty" enum:"allow,require_approval,deny"`
-	Approval *Approval `json:"approval,omitempty"`
-	Confirm  bool      `json:"confirm,omitempty"`
+	Action   Action    `json:"action,omitempty" enum:"allow,require_approval,deny" doc:"The first rule that matches a call decides it."`
+	Approval *Approval `json:"approval,omitempty" doc:"Who must approve, and by when."`
+	Confirm  bool      `json:"confirm,omitempty" doc:"The task's user must confirm the call."`
 	Reason   string    `json:"reason,omitempty" doc:"The model reads it if the call is denied, and the approver if they are asked."`
 	Marks
 }
 
 // Marks add to what a worker says of its tool. Those of every rule that names the tool hold, whatever its place or condition.
 type Marks struct {
-	Effect    contracts.Effect `json:"effect,omitempty" enum:"read,idempotent,write"`
-	Summary   string           `json:"summary,omitempty"`
-	Untrusted bool             `json:"untrusted,omitempty"`
-	Sensitive []string         `json:"sensitive,omitempty"`
+	Effect    contracts.Effect `json:"effect,omitempty" enum:"read,idempotent,write" doc:"What a call does, whatever its worker says."`
+	Summary   string           `json:"summary,omitempty" doc:"What an approver reads, with arguments as {name}."`
+	Untrusted bool             `json:"untrusted,omitempty" doc:"The result may hold a stranger's words."`
+	Sensitive []string         `json:"sensitive,omitempty" doc:"The arguments to mask in logs, spans and webhooks."`
 	Editable  []string         `json:"editable,omitzero" doc:"The only arguments that whoever approves or confirms may change. An empty list allows no edit."`
 
 	Facts  map[string]Fact `json:"facts,omitempty" doc:"Calls to read tools that are made before the call is judged, by the names under which when and summary read their results."`

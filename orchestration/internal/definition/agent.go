@@ -17,32 +17,32 @@ import (
 // Agent is a model, its instructions, the tools it may use, and its limits.
 type Agent struct {
 	Description string   `json:"description,omitempty" doc:"What it is good for. With one, other agents can list it among their tools."`
-	Model       string   `json:"model"`
-	Fallbacks   []string `json:"fallbacks,omitempty"`
+	Model       string   `json:"model" doc:"One of the models in the orchestrator's file. The default is the one named default."`
+	Fallbacks   []string `json:"fallbacks,omitempty" doc:"The models to ask, in turn, if that one fails."`
 	// BaseInstructions come before Instructions. They are stored with the agent, so an upgrade changes no past prompt.
-	BaseInstructions *string         `json:"base_instructions,omitempty"`
-	Instructions     string          `json:"instructions,omitempty"`
-	Tools            policy.Patterns `json:"tools,omitempty"`
+	BaseInstructions *string         `json:"base_instructions,omitempty" doc:"These come before instructions, in place of Callyard's own."`
+	Instructions     string          `json:"instructions,omitempty" doc:"What the model is told about its job."`
+	Tools            policy.Patterns `json:"tools,omitempty" doc:"The tools, playbooks and agents that it may call, by name or pattern."`
 	PinnedTools      policy.Patterns `json:"pinned_tools,omitempty" doc:"With find_tools: those of its tools that are offered without a search."`
-	Bind             Bindings        `json:"bind,omitempty"`
+	Bind             Bindings        `json:"bind,omitempty" doc:"Arguments that the model cannot choose, each from context.NAME, user or tenant."`
 	ClientTools      bool            `json:"client_tools,omitempty" doc:"Offer the model the tools that a client of OpenAI's protocol sends, and hand their calls back to that client."`
 
-	ToolChoice    api.ToolChoices `json:"tool_choice,omitempty"`
-	ParallelCalls *bool           `json:"parallel_tool_calls,omitempty"`
-	WhenNoWorkers string          `json:"when_no_workers,omitempty" enum:"wait,tell"`
-	MustSucceed   []string        `json:"must_succeed,omitempty"`
-	OutputSchema  json.RawMessage `json:"output_schema,omitempty"`
+	ToolChoice    api.ToolChoices `json:"tool_choice,omitempty" doc:"Whether the model must call a tool, or which."`
+	ParallelCalls *bool           `json:"parallel_tool_calls,omitempty" doc:"With false, a reply may make only one call."`
+	WhenNoWorkers string          `json:"when_no_workers,omitempty" enum:"wait,tell" doc:"Whether a call to a tool with no workers waits, or the model is told."`
+	MustSucceed   []string        `json:"must_succeed,omitempty" doc:"The tools that must have succeeded before it may answer."`
+	OutputSchema  json.RawMessage `json:"output_schema,omitempty" doc:"A JSON Schema that its answer must fit."`
 
 	// Expires bounds the waits of the built-in tools for a person, and those for a client's tools.
 	Expires struct {
 		AskUser     configfile.Duration `json:"ask_user,omitempty"`
 		Handoff     configfile.Duration `json:"handoff,omitempty"`
 		ClientTools configfile.Duration `json:"client_tools,omitempty"`
-	} `json:"expires,omitzero"`
+	} `json:"expires,omitzero" doc:"How long its questions and handoffs wait."`
 
-	MaxRounds   int    `json:"max_rounds,omitempty"`
-	MaxRepeats  int    `json:"max_repeats,omitempty"`
-	Budget      Budget `json:"budget,omitzero"`
+	MaxRounds   int    `json:"max_rounds,omitempty" doc:"How often the model may reply to one message. The default is 20."`
+	MaxRepeats  int    `json:"max_repeats,omitempty" doc:"In how many rounds the same call may fail. The default is 3."`
+	Budget      Budget `json:"budget,omitzero" doc:"Limits on tokens, time and cost."`
 	WhenTooLong string `json:"when_too_long,omitempty" enum:"drop,summarize" doc:"What becomes of the oldest rounds when a conversation outgrows the model's window."`
 }
 

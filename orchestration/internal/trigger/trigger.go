@@ -15,34 +15,34 @@ const Max = 500
 // Trigger is an entry of triggers. It has one of Cron, Every and Webhook, and one of Agent, Call and Finishes.
 type Trigger struct {
 	Cron     string              `json:"cron,omitempty" doc:"Minute, hour, day of the month, month and day of the week."`
-	Every    configfile.Duration `json:"every,omitempty"`
+	Every    configfile.Duration `json:"every,omitempty" doc:"The time between ticks, such as 15m."`
 	TimeZone string              `json:"time_zone,omitempty" doc:"That of cron, and of the task. The default is UTC."`
 	Missed   string              `json:"missed,omitempty" enum:"once,all,skip" doc:"What comes of the ticks that fell into an outage. The default is once."`
 	Overlap  string              `json:"overlap,omitempty" enum:"skip,allow" doc:"What a tick does while the last task has not ended. The default is skip."`
 
-	Webhook *Webhook `json:"webhook,omitempty"`
+	Webhook *Webhook `json:"webhook,omitempty" doc:"The trigger fires on a signed delivery."`
 	When    string   `json:"when,omitempty" doc:"CEL over body and headers."`
 	ID      string   `json:"id,omitempty" doc:"CEL. A repeat of an id starts nothing. The default is the sender's id of the delivery."`
 	Thread  string   `json:"thread,omitempty" doc:"CEL. The same value, user and context continue the same task."`
 
-	Agent    string          `json:"agent,omitempty"`
+	Agent    string          `json:"agent,omitempty" doc:"The agent that gets the task."`
 	Input    string          `json:"input,omitempty" doc:"The agent's message, as a template."`
 	Call     string          `json:"call,omitempty" doc:"A tool or a playbook."`
-	Args     json.RawMessage `json:"args,omitempty"`
-	Finishes *Finishes       `json:"finishes,omitempty"`
+	Args     json.RawMessage `json:"args,omitempty" doc:"The arguments of call, as a template."`
+	Finishes *Finishes       `json:"finishes,omitempty" doc:"A delivery ends an accepted call."`
 
 	Tenant    string          `json:"tenant,omitempty" doc:"A template. With finishes, only this tenant's calls are finished."`
 	User      string          `json:"user,omitempty" doc:"A template."`
-	Context   json.RawMessage `json:"context,omitempty"`
+	Context   json.RawMessage `json:"context,omitempty" doc:"The task's context, as a template."`
 	Untrusted *bool           `json:"untrusted,omitempty" doc:"The default is true for a webhook."`
-	RateLimit RateLimit       `json:"rate_limit,omitzero"`
+	RateLimit RateLimit       `json:"rate_limit,omitzero" doc:"How many runs it may start in a period."`
 }
 
 // Webhook says how a delivery is verified.
 type Webhook struct {
-	Verify string `json:"verify" enum:"standard,github,stripe,shopify,slack"`
+	Verify string `json:"verify" enum:"standard,github,stripe,shopify,slack" doc:"Whose way of signing is checked."`
 	// Secret is only a reference once the trigger is stored, since definitions are shown and compared.
-	Secret string `json:"secret"`
+	Secret string `json:"secret" doc:"What the sender signs with. Once it is stored, a reference stands in its place."`
 }
 
 // StoredSecret begins such a reference.
