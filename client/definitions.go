@@ -58,6 +58,11 @@ func (c *Client) Remove(ctx context.Context, kind, name string) ([]api.Definitio
 	return withoutWarnings(c.RemoveDefinition(ctx, kind, name, false))
 }
 
+// TryPlaybook goes through a playbook's draft with the results that are given. No tool runs, and nothing is stored.
+func (c *Client) TryPlaybook(ctx context.Context, trial api.NewTrial) (api.Trial, error) {
+	return do[api.Trial](ctx, c, http.MethodPost, route("playbook-trials"), trial)
+}
+
 // Warnings yields what is amiss with the definitions in force, such as a rule for a tool that no worker has registered.
 func (c *Client) Warnings(ctx context.Context) iter.Seq2[api.Warning, error] {
 	return pages[api.Warning](ctx, c, route("warnings"))

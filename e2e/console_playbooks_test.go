@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -14,6 +15,7 @@ import (
 )
 
 const consoleSales = `
+allow_apply: true
 agents: {sales: {tools: ['*', ask_user, handoff, set_reminder]}}
 policies:
   - {tools: [grant_credit], approval: {background: true}}
@@ -86,16 +88,32 @@ func TestConsoleEditsAndFollowsAPlaybook(t *testing.T) {
 	b := w.browser(path)
 	b.open("/")
 	b.signIn("edith")
-	b.submit(`[href="/playbooks/~new"]`)
+	b.submit(`nav [href="/definitions"]`)
+	b.submit(`[href="/definitions/playbook/~new"]`)
 	b.click("[value=check]")
-	b.sees(".editor output", "No faults")
+	b.sees("#verdict", "No faults")
+
+	t.Log("a tool and its key are completed, by keyboard and by a press, and the draft is drawn")
+	b.fill("[name=source]", "name: p\nsteps:\n  - id: first")
+	b.eval(element("[name=source]") + ".focus()")
+	b.press(kb.Enter + "ca")
+	b.sees("#choices", "call")
+	b.press(kb.Tab + kb.Enter + "che")
+	b.sees("#choices", "check_vat")
+	b.sees("#help", "A tool or another playbook")
+	b.checkLayout("hints")
+	b.click("#choices button")
+	b.sees(".steps", "calls check_vat")
+	assert.Equal(t, "name: p\nsteps:\n  - id: first\n    call: check_vat", b.eval(element("[name=source]")+".value"))
+	const warnsOfLeaving = `!dispatchEvent(new Event("beforeunload", {cancelable: true}))`
+	assert.Equal(t, "true", b.eval(warnsOfLeaving))
 
 	t.Log("each fault leads to its line, and nothing is saved")
 	b.fill("[name=source]", strings.NewReplacer("call: check_vat", "call: check_vta", "steps.letter", "steps.leter").Replace(consoleOnboarding))
 	b.click("[value=save]")
-	b.sees(".editor output", `Line 28: steps[4].args.body: there is no earlier step "leter"`)
+	b.sees("#verdict", `Line 28: steps[4].args.body: there is no earlier step "leter"`)
 	assert.Equal(t, "16,28", b.eval(`[...document.querySelectorAll(".faulty")].map((mark) => mark.textContent)`))
-	b.click(".editor output button:first-of-type")
+	b.click("#verdict button:first-of-type")
 	assert.Equal(t, "    call: check_vta", b.eval("((e) => e.value.slice(e.selectionStart, e.selectionEnd))(document.activeElement)"))
 	b.checkLayout("faults")
 	assert.NotContains(t, w.signedIn("edith").get("/playbooks").html, "onboard_customer")
@@ -103,24 +121,45 @@ func TestConsoleEditsAndFollowsAPlaybook(t *testing.T) {
 	t.Log("a warning is seen before the save")
 	b.fill("[name=source]", "name: p\ndescription: d\nsteps: [{id: s, model: {prompt: Go., tools: ['none_*']}}]")
 	b.click("[value=save]")
-	b.sees(".editor output.warn", "Line 3: steps[0].model.tools[0]")
-	b.sees(`[value="save anyway"]:not([hidden])`, "Save despite warnings")
+	b.sees("#verdict .warn", "Line 3: steps[0].model.tools[0]")
+	b.sees("[name=seen]", "Save despite warnings")
+
+	t.Log("a draft is tried")
+	b.fill("[name=source]", "# Agreed with sales.\n"+consoleOnboarding)
+	b.fill("[name=given]", "input: {company: Acme, vat_id: DE1, team: [ada@example.com]}\nresults: {customer: {id: 7}, plan: Business}")
+	b.click("[value=try]")
+	b.sees("#trial", "It completes")
+	b.sees(".recovery", "hand off")
+	b.checkLayout("dry-run")
 
 	t.Log("versions are saved and restored")
-	b.fill("[name=source]", consoleOnboarding)
 	b.submit("[value=save]")
-	b.sees(".steps", "Retry 2 times, then ask the user to correct vat_id, then hand off")
+	b.sees("#status", "Version 1")
+	assert.Equal(t, "false", b.eval(warnsOfLeaving))
 	b.click("[value=save]")
-	b.sees(".editor output", "Nothing differs from version 1")
+	b.sees("#verdict", "Nothing differs from version 1")
 	b.fill("[name=source]", strings.Replace(b.eval(element("[name=source]")+".value"), "parallel: 4", "parallel: 9", 1))
-	b.submit("[value=save]")
+	colleague := func(parallel string) {
+		_, err := w.Apply(w.ctx, api.Apply{Content: strings.Replace(consoleOnboarding, "parallel: 4", "parallel: "+parallel, 1)})
+		require.NoError(t, err)
+	}
+	colleague("5")
+	b.click("[value=save]")
+	b.sees("#review ins", "parallel: 5")
+	b.checkLayout("conflict")
+	b.submit("[name=seen]")
 	b.sees(".steps", "9 at once")
+	colleague("6")
 	b.submit(`.versions button[value="1"]`)
+	b.sees(".banner.bad", "Nothing was restored")
+	b.checkLayout("stale-restore")
+	b.submit(`button.primary[value="1"]`)
 	b.sees(".steps", "4 at once")
-	b.sees(".versions li", "by edith")
+	b.sees(".versions li", "Restored")
+	assert.Contains(t, b.eval(element("[name=source]")+".value"), "# Agreed with sales.")
 	b.checkLayout("playbook")
 	b.open("/playbooks")
-	b.checkLayout("playbooks")
+	b.checkLayout("definitions")
 
 	t.Log("the inbox takes a choice, and hands back")
 	ask := func(input string) string {
@@ -181,6 +220,14 @@ func TestConsoleEditsAndFollowsAPlaybook(t *testing.T) {
 	b.open("/tasks/" + task)
 	b.sees(".call .call .vote", "Answered by sam")
 	assert.NotRegexp(t, "Acme|Business", b.eval("document.body.textContent"))
+
+	t.Log("a policy's draft is replayed")
+	b.open("/definitions/policy/policies")
+	b.fill("[name=source]", "policies:\n  - {tools: [grant_credit], action: deny}\n  - {action: allow}\n")
+	b.click("[value=save]")
+	b.sees(".replay", "1 more call would be denied, of which 1 was approved")
+	b.checkLayout("replay")
+	b.submit("[name=seen]")
 	b.open("/tools")
 	b.sees("#tool-onboard_customer", "a playbook")
 }

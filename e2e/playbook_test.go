@@ -3,6 +3,7 @@ package e2e
 import (
 	"io"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -128,6 +129,11 @@ playbooks:
 	w.cli("restore", "playbook", "p", "1")
 	assert.Equal(t, "results: one", w.output(w.submit("p {}")))
 	assert.Regexp(t, `(?s)1 +apply +root.*2 +apply +ed.*1 +apply +root`, w.cli("versions", "playbook", "p"))
+	assert.Regexp(t, `(?s)revision 3: version 1, restored, root.*revision 2: version 2, ed.*\n  \+`, w.cli("versions", "playbook", "p", "--diff"))
+	assert.Equal(t, version("two"), strings.TrimSpace(w.cli("versions", "playbook", "p", "--source", "--revision", "2")))
+	assert.Contains(t, w.cli("apply", file(version("three")), "--try", programs.WriteFile(t, "given.yaml", "results: {one: 7}")), "result: 7")
+	_, output = w.finish("callyard", "--server", w.API, "restore", "playbook", "p", "2", "--based-on", "2")
+	assert.Contains(t, output, "the latest is 3")
 
 	assert.ErrorIs(t, errorOf(w.as("k2").Restore(w.ctx, "agent", "nobody", 1)), contracts.Forbidden)
 	_, err := w.Apply(w.ctx, api.Apply{Content: "{playbooks: [" + version("one") + "], " + version("two")[1:]})

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"time"
 
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/configfile"
@@ -19,9 +18,15 @@ type change struct {
 	DryRun bool `help:"Check, show the difference, and store nothing."`
 }
 
+type basedOn struct {
+	BasedOn *int `env:"-" placeholder:"REVISION" help:"Refuse the change unless this is still the definition's latest revision."`
+}
+
 type applyCommand struct {
-	File   string `arg:"" help:"Agents, policies, totals, playbooks and triggers, or one playbook; YAML or JSON."`
-	change `embed:""`
+	File    string `arg:"" help:"Agents, policies, totals, playbooks and triggers, or one playbook; YAML or JSON."`
+	Try     string `env:"-" placeholder:"FILE" help:"Store nothing, and go through the playbook with the input and results in this file. No tool runs."`
+	change  `embed:""`
+	basedOn `embed:""`
 }
 
 func (a *applyCommand) Run(ctx context.Context, g *globals) error {
@@ -32,7 +37,10 @@ func (a *applyCommand) Run(ctx context.Context, g *globals) error {
 	if content == "" {
 		return fmt.Errorf("%s is empty", a.File)
 	}
-	applied, err := g.client().ApplyFile(ctx, api.Apply{Name: a.File, Content: content, Variables: variablesFor(content), DryRun: a.DryRun})
+	if a.Try != "" {
+		return a.try(ctx, g, content)
+	}
+	applied, err := g.client().ApplyFile(ctx, api.Apply{Name: a.File, Content: content, Variables: variablesFor(content), DryRun: a.DryRun, BasedOn: a.BasedOn})
 	return a.print(g, applied, err)
 }
 
@@ -85,6 +93,8 @@ func (c change) print(g *globals, applied api.Applied, err error) error {
 func printChanges(applied []api.Definition) {
 	for _, d := range applied {
 		switch {
+		case d.TextOnly:
+			say(os.Stdout, "%s %s: unchanged at version %d, with new comments or layout", d.Kind, d.Name, d.Version)
 		case d.Unchanged:
 			say(os.Stdout, "%s %s: unchanged at version %d", d.Kind, d.Name, d.Version)
 		case d.Version == 0:
@@ -94,25 +104,14 @@ func printChanges(applied []api.Definition) {
 		default:
 			say(os.Stdout, "%s %s: version %d replaces all of version %d", d.Kind, d.Name, d.Version, d.Previous)
 		}
-		for line := range strings.Lines(d.Difference) {
-			say(os.Stdout, "  %s", strings.TrimSuffix(line, "\n"))
-		}
+		printIndented(d.Difference)
 	}
 }
 
-type versionsCommand struct {
-	Kind string `arg:"" optional:"" help:"agent, policy, total, playbook or trigger. Without it, all that is in force is listed."`
-	Name string `arg:"" optional:"" default:"policies" help:"The object's name."`
-}
-
-func (v *versionsCommand) Run(ctx context.Context, g *globals) error {
-	versions := g.client().Definitions(ctx)
-	if v.Kind != "" {
-		versions = g.client().Versions(ctx, v.Kind, v.Name)
+func printIndented(lines string) {
+	for line := range strings.Lines(text.Block(lines)) {
+		say(os.Stdout, "  %s", strings.TrimSuffix(line, "\n"))
 	}
-	return printList(g, versions, 0, "KIND\tNAME\tVERSION\tFROM\tBY\tTIME", func(d api.Definition) []any {
-		return []any{d.Kind, d.Name, d.Version, d.Owner, d.By, d.Time.Local().Format(time.DateTime)}
-	})
 }
 
 // object names an agent, the policies, a total, a playbook or a trigger.
@@ -125,10 +124,11 @@ type restoreCommand struct {
 	object  `embed:""`
 	Version int `arg:"" help:"The version to put in force."`
 	change  `embed:""`
+	basedOn `embed:""`
 }
 
 func (r *restoreCommand) Run(ctx context.Context, g *globals) error {
-	applied, err := g.client().RestoreVersion(ctx, r.Kind, r.Name, api.Restore{Version: r.Version, DryRun: r.DryRun})
+	applied, err := g.client().RestoreVersion(ctx, r.Kind, r.Name, api.Restore{Version: r.Version, DryRun: r.DryRun, BasedOn: r.BasedOn})
 	return r.print(g, applied, err)
 }
 

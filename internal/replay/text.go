@@ -33,15 +33,27 @@ func counted(n int, singular, plural string) string {
 
 // String has a paragraph for each kind of change.
 func (r Report) String() string {
-	since := r.Since.Local().Format("2006-01-02 15:04")
-	if r.Calls == 0 {
-		return "No call is on record since " + since + "."
-	}
-	paragraphs := []string{fmt.Sprintf("%s since %s, and no change for %d.", counted(r.Calls, "call", "calls"), since, r.Unchanged)}
-	for _, change := range r.Changes {
-		paragraphs = append(paragraphs, strings.Join(change.lines(), "\n"))
+	var paragraphs []string
+	for _, lines := range r.paragraphs(r.Since.Local().Format("2006-01-02 15:04")) {
+		paragraphs = append(paragraphs, strings.Join(lines, "\n"))
 	}
 	return strings.Join(paragraphs, "\n\n")
+}
+
+// Paragraphs are for a page, whose reader may be in any time zone. Each has a heading, and then its other lines.
+func (r Report) Paragraphs() [][]string {
+	return r.paragraphs(r.Since.UTC().Format("2 Jan 2006, 15:04 UTC"))
+}
+
+func (r Report) paragraphs(since string) [][]string {
+	if r.Calls == 0 {
+		return [][]string{{"No call is on record since " + since + "."}}
+	}
+	paragraphs := [][]string{{fmt.Sprintf("%s since %s, and no change for %d.", counted(r.Calls, "call", "calls"), since, r.Unchanged)}}
+	for _, change := range r.Changes {
+		paragraphs = append(paragraphs, change.lines())
+	}
+	return paragraphs
 }
 
 func (c Change) lines() []string {

@@ -15,8 +15,10 @@ func (a Applier) Start(ctx context.Context) error {
 	if err := a.refuseMistakes(ctx); err != nil {
 		return err
 	}
+	objects := a.File.Objects()
+	addSources(objects, a.File.source, a.File.Playbooks, false)
 	applied, err := a.Record.Apply(ctx, definition.Application{
-		Owner: definition.OwnerFile, Source: a.File.name, Objects: a.File.Objects(), AllowApply: a.File.AllowApply,
+		Owner: definition.OwnerFile, Source: a.File.name, Objects: objects, AllowApply: a.File.AllowApply,
 	})
 	if err != nil {
 		return err

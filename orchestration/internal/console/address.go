@@ -5,35 +5,48 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+
+	"callyard.dev/callyard/orchestration/internal/definition"
 )
 
-// playbookLink makes the addresses of the playbook with this name.
-type playbookLink string
+// definitionLink makes the addresses of an agent, the policies, a playbook, a total or a trigger.
+type definitionLink struct{ kind, name string }
+
+func linkToDefinition(kind, name string) definitionLink { return definitionLink{kind, name} }
+
+func playbookLink(name string) definitionLink {
+	return definitionLink{string(definition.KindPlaybook), name}
+}
 
 // unfitForPaths cannot be a step of a path, however they are escaped: browsers resolve the dots, and the routes take the others for their own.
-var unfitForPaths = []playbookLink{".", "..", "/", "~new"}
+var unfitForPaths = []string{".", "..", "/", "~new"}
 
-func (name playbookLink) address(below string, query url.Values) string {
-	step := url.PathEscape(string(name))
-	if slices.Contains(unfitForPaths, name) {
+func (l definitionLink) address(below string, query url.Values) string {
+	step := url.PathEscape(l.name)
+	if slices.Contains(unfitForPaths, l.name) {
 		step = "~"
-		query.Set("name", string(name))
+		query.Set("name", l.name)
 	}
 	if len(query) > 0 {
 		below += "?" + query.Encode()
 	}
-	return "/playbooks/" + step + below
+	return "/definitions/" + l.kind + "/" + step + below
 }
 
 // Page shows the version that is in force.
-func (name playbookLink) Page() string { return name.address("", url.Values{}) }
+func (l definitionLink) Page() string { return l.address("", url.Values{}) }
 
-// Version shows one version.
-func (name playbookLink) Version(number int) string {
-	return name.address("", url.Values{"version": {strconv.Itoa(number)}})
+// Version shows one version, with its last text.
+func (l definitionLink) Version(number int) string {
+	return l.address("", url.Values{"version": {strconv.Itoa(number)}})
+}
+
+// Revision shows one entry of the list of versions.
+func (l definitionLink) Revision(number int) string {
+	return l.address("", url.Values{"revision": {strconv.Itoa(number)}})
 }
 
 // Restore takes the form that restores a version.
-func (name playbookLink) Restore() string { return name.address("/restore", url.Values{}) }
+func (l definitionLink) Restore() string { return l.address("/restore", url.Values{}) }
 
-func (r *pageRequest) playbookName() string { return cmp.Or(r.query("name"), r.PathValue("name")) }
+func (r *pageRequest) definitionName() string { return cmp.Or(r.query("name"), r.PathValue("name")) }

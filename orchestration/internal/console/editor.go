@@ -2,20 +2,20 @@ package console
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
-	"net/url"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
-	"callyard.dev/callyard/orchestration/internal/definition"
+	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/orchestration/internal/authoring"
+	"callyard.dev/callyard/orchestration/internal/config"
+	"callyard.dev/callyard/orchestration/internal/httpkit"
 )
 
 // A fault begins with a file's name and a line. A draft has only the line, and a stored version has neither.
-const draftName = "the playbook"
+const draftName = "the editor's text"
 
 var (
 	placeInDraft   = regexp.MustCompile(`(?m)^` + draftName + `:(\d+): `)
@@ -30,76 +30,56 @@ func reworded(err error, place *regexp.Regexp, as string) error {
 	return err
 }
 
-// savePlaybook checks a draft, and applies it if that button was pressed.
-func (c *console) savePlaybook(r *pageRequest) error {
-	applier := c.Definitions
-	apply := func(dryRun bool) (api.Applied, error) {
-		draft := api.Apply{Name: draftName, Content: r.field("source"), DryRun: dryRun}
-		applied, err := applier.Apply(r.Context(), r.viewer.Principal, draft)
-		err = reworded(err, unsetVariable, "the editor has no variables; write $$$${$1} for the text $${$1}")
-		return applied, reworded(err, placeInDraft, "Line $1: ")
-	}
-	checked, err := apply(true)
-	changes, warnings := checked.Items, placeInDraft.ReplaceAllString(strings.Join(checked.Warnings, "\n"), "Line $1: ")
-	// The page that follows a save could not show the warnings, so they are seen first.
-	saving := r.field("action") == "save" && warnings == "" || r.field("action") == "save anyway"
-	if err == nil {
-		err = c.checkMatchesPage(r, changes)
-	}
-	if err == nil {
-		opened, _ := strconv.Atoi(r.field("version"))
-		applier.Replaces = &opened
-		_, err = apply(!saving)
-	}
+// edit takes the editor's form. Unless that is saved, the answer is the page with the draft in it, so that no refusal loses the text.
+func (c *console) edit(r *pageRequest) error {
+	kind, err := r.kindToChange()
 	switch {
 	case err != nil:
 		return err
-	case warnings != "" && !saving:
-		r.showMessage(http.StatusOK, "Warnings, and nothing is saved yet:\n"+warnings)
-		return nil
-	case changes[0].Unchanged:
-		r.showMessage(http.StatusOK, fmt.Sprintf("Nothing differs from version %d, which is in force.", changes[0].Version))
-		return nil
-	case !saving:
-		r.showMessage(http.StatusOK, fmt.Sprintf("No faults. Saving puts this in force as version %d.", changes[0].Version))
-		return nil
+	case r.field("action") == "hints":
+		return c.hints(r, kind)
+	case r.field("action") == "draw":
+		return r.render("drawing", "", draftSteps(r.field("source")))
 	}
-	return r.showApplied(changes[0].Name)
+	v := newDefinition(kind)
+	if name := r.field("name"); name != "" {
+		if v, err = c.openDefinition(r, kind, name, nil); err != nil {
+			return err
+		}
+	}
+	v.Source, v.Given = r.field("source"), r.field("given")
+	v.BasedOn, _ = strconv.Atoi(r.field("based_on")) // with none, any revision is one that its author has not seen
+	v.Review.Editing = true
+	if kind.IsPlaybook() {
+		v.Steps = draftSteps(v.Source)
+	}
+	draft := api.Apply{Name: draftName, Content: v.Source, Variables: config.VariablesOf(v.revision(v.BasedOn))}
+	if r.field("action") == "try" {
+		err = c.tryDraft(r, &v, draft)
+	} else {
+		err = c.saveDraft(r, &v, draft)
+	}
+	err = reworded(err, unsetVariable, "the editor has no value for $1; write the value itself, or write $$$${$1} for the text $${$1}")
+	refusal, refused := errors.AsType[*contracts.Error](reworded(err, placeInDraft, "Line $1: "))
+	switch {
+	case refused:
+		v.Review.Tone, v.Review.Message = "bad", r.viewer.sentence(refusal.Message)
+		return r.showDefinition(httpkit.Status(refusal.Code), v)
+	case err != nil:
+		return err
+	case v.JustApplied:
+		return r.showApplied(v.Link())
+	}
+	return r.showDefinition(http.StatusOK, v)
 }
 
-// checkMatchesPage refuses a draft that is not the playbook which its author had before them.
-func (c *console) checkMatchesPage(r *pageRequest, changes []api.Definition) error {
-	if len(changes) != 1 || definition.Kind(changes[0].Kind) != definition.KindPlaybook {
-		return contracts.Errorf(contracts.Invalid, "this page takes one playbook, and nothing else")
-	}
-	name, opened := changes[0].Name, r.field("name")
-	if opened != "" && name != opened {
-		return contracts.Errorf(contracts.Invalid, "the name must stay %s; for another, start a new playbook", opened)
-	}
+// hints takes the text in two parts, between which the caret is.
+func (c *console) hints(r *pageRequest, kind definitionKind) error {
 	inForce, err := c.Query.InForce(r.Context())
-	if opened == "" && inForce.Find(definition.KindPlaybook, name) != nil {
-		return contracts.Errorf(contracts.Conflict, "there is a playbook named %s already", name)
-	}
-	return err
-}
-
-func (c *console) restorePlaybook(r *pageRequest) error {
-	version, err := strconv.ParseInt(r.field("version"), 10, 32)
 	if err != nil {
-		return contracts.Errorf(contracts.Invalid, "a version is a whole number")
+		return err
 	}
-	ref := definition.Ref{Kind: definition.KindPlaybook, Name: r.playbookName(), Version: int(version)}
-	restored, err := c.Definitions.Restore(r.Context(), r.viewer.Principal, ref, false)
-	if err != nil {
-		return reworded(err, placeInVersion, "In this version, ")
-	}
-	if warnings := strings.Join(restored.Warnings, "\n"); warnings != "" {
-		r.showMessage(http.StatusOK, fmt.Sprintf("Version %d is in force, with warnings:\n%s", version, placeInVersion.ReplaceAllString(warnings, "")))
-		return nil
-	}
-	return r.showApplied(ref.Name)
-}
-
-func (r *pageRequest) showApplied(name string) error {
-	return r.redirect(playbookLink(name).address("", url.Values{"applied": {""}}))
+	r.w.Header().Set("Content-Type", "application/json")
+	_, _ = r.w.Write(jsonx.Must(authoring.HintsAt(inForce, kind.Kind, r.field("before"), r.field("after"))))
+	return nil
 }

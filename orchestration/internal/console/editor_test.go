@@ -20,11 +20,11 @@ steps:
     call: find
 `
 
-const onboardingPage = "/playbooks/onboard_customer"
+const onboardingPage = "/definitions/playbook/onboard_customer"
 
-// save sends the editor's form, as it was opened on the given playbook and version.
-func save(v *visitor, source, name, version string) page {
-	return v.post("/playbooks", "action", "save", "source", source, "name", name, "version", version)
+// save sends the editor's form, as it was opened on the given playbook and revision.
+func save(v *visitor, source, name, revision string) page {
+	return v.post("/playbooks", "action", "save", "source", source, "name", name, "based_on", revision)
 }
 
 func TestAnEditorChangesPlaybooksOnly(t *testing.T) {
@@ -39,13 +39,13 @@ func TestAnEditorChangesPlaybooksOnly(t *testing.T) {
 		"edith has no role that may change agents and policies": save(edith, onboarding+"policies: [{action: allow}]", "", "0"),
 		"audrey has no role that may change playbooks":          save(audrey, onboarding, "onboard_customer", "2"),
 		"one playbook, and nothing else":                        save(root, "agents: {b: {}}", "", "0"),
-		"Version 2 has been applied since":                      save(edith, onboarding, "onboard_customer", "1"),
+		"has been changed since you opened it":                  save(edith, onboarding, "onboard_customer", "1"),
 		"named onboard_customer already":                        save(edith, onboarding, "", "0"),
-		"The name must stay other":                              save(edith, onboarding, "other", "1"),
+		"The name must stay fixed":                              save(edith, onboarding, "fixed", "1"),
 		"belongs to the orchestrator's file":                    save(edith, strings.Replace(onboarding, "onboard_customer", "fixed", 1), "fixed", "1"),
 		"Line 2: ":                                              save(edith, "name: x\nsteps: [", "", "0"),
 		"write $${TEAM} for the text ${TEAM}":                   save(edith, strings.Replace(second, "$$", "$", 1), "onboard_customer", "2"),
-		"The playbook is empty":                                 save(edith, "", "", "0"),
+		"The editor's text is empty":                            save(edith, "", "", "0"),
 		"may change playbooks":                                  audrey.post(onboardingPage+"/restore", "version", "1"),
 		"whole number":                                          edith.post(onboardingPage+"/restore", "version", "one"),
 		"There is no playbook":                                  edith.post("/playbooks/policies/restore", "version", "1"),
@@ -95,15 +95,16 @@ func TestARemovedPlaybookCanBeRestored(t *testing.T) {
 	_, err := r.Remove(r.Ctx, "playbook", "onboard_customer")
 	require.NoError(t, err)
 	assert.Contains(t, edith.get(onboardingPage).html, "has been removed")
-	assert.Contains(t, edith.post(onboardingPage+"/restore", "version", "1").html, "Version 1 is in force")
+	assert.Contains(t, edith.post(onboardingPage+"/restore", "version", "1", "based_on", "2").html, "Version 1 is in force")
 }
 
 func TestWarningsAreSeenBeforeASave(t *testing.T) {
 	edith := signedIn(startShop(t), "edith")
 	source := onboarding + "  - {id: more, model: {prompt: Go on., tools: ['fnid*']}}\n"
-	assert.Regexp(t, "nothing is saved yet:\nLine 6: .*matches no tool", save(edith, source, "", "0").html)
+	warned := save(edith, source, "", "0")
+	assert.Regexp(t, "nothing is saved yet:\nLine 6: .*matches no tool", warned.html)
 	assert.NotContains(t, edith.get("/playbooks").html, "onboard_customer")
-	assert.Equal(t, http.StatusUnprocessableEntity, edith.post("/playbooks", "action", "save anyway", "source", source+"strict: true").StatusCode)
-	assert.Equal(t, onboardingPage, edith.post("/playbooks", "action", "save anyway", "source", source).Request.URL.Path)
+	assert.Equal(t, http.StatusUnprocessableEntity, edith.post("/playbooks", "seen", goOn(t, warned), "source", source+"strict: true").StatusCode)
+	assert.Equal(t, onboardingPage, edith.post("/playbooks", "seen", goOn(t, warned), "source", source).Request.URL.Path)
 	assert.Contains(t, edith.post(onboardingPage+"/restore", "version", "1").html, "in force, with warnings")
 }

@@ -38,14 +38,14 @@ func TestAPlaybooksLinksWorkWhateverItsName(t *testing.T) {
 		}
 		first, second := fmt.Sprintf("First-%d.", i), fmt.Sprintf("Second-%d.", i)
 		require.Contains(t, edith.post("/playbooks", "action", "save", "source", source(first)).html, "Version 1 is in force", name)
-		edith.post("/playbooks", "action", "save", "source", source(second), "name", name, "version", "1")
+		edith.post("/playbooks", "action", "save", "source", source(second), "name", name, "based_on", "1")
 
 		shown := edith.get(follow(t, edith.get("/playbooks"), `href="([^"]*)" data-item>[^<]*</a><small>`+second))
 		assert.Contains(t, shown.html, second, name)
 		earlier := edith.get(follow(t, shown, `href="([^"]*)">Version 1<`))
 		assert.Contains(t, earlier.html, first, name)
 		assert.Contains(t, edith.get(follow(t, earlier, `href="([^"]*)">Open version 2`)).html, second, name)
-		assert.Contains(t, edith.post(follow(t, shown, `action="([^"]*/restore[^"]*)"`), "version", "1").html, first, name)
+		assert.Contains(t, edith.post(follow(t, shown, `action="([^"]*/restore[^"]*)"`), "version", "1", "based_on", "2").html, first, name)
 	}
 }
 

@@ -31,8 +31,8 @@ var pages = template.Must(template.New("").Funcs(template.FuncMap{
 	"fields": fieldsOf, "pretty": pretty, "plain": api.Text, "duration": duration, "relative": relative, "count": count,
 	"size": size, "isImage": filestore.IsImage,
 	"takesAnswer": takesAnswer, "allowsEdits": allowsEdits, "joinStrings": joinStrings, "join": strings.Join,
-	"playbook": func(name string) playbookLink { return playbookLink(name) },
-	"nonce":    rand.Text, "verb": verb, "words": func(code string) string { return strings.ReplaceAll(code, "_", " ") },
+	"playbook": playbookLink, "definition": linkToDefinition,
+	"nonce": rand.Text, "verb": verb, "words": func(code string) string { return strings.ReplaceAll(code, "_", " ") },
 }).ParseFS(files, "pages/*.html"))
 
 // page is what every template gets.

@@ -32,6 +32,11 @@ func TestEveryRouteChecksRights(t *testing.T) {
 		"POST " + at + "/cancel":       {404, 403, 403},
 
 		"POST " + at + "/reminders/r/cancel": {404, 403, 403},
+		"GET /definitions":                   {403, 403, 200},
+		"GET /definitions/agent/a":           {403, 403, 200},
+		"GET /definitions/agent/~new":        {403, 403, 403},
+		"POST /definitions/agent":            {403, 403, 403},
+		"POST /definitions/agent/a/restore":  {403, 403, 403},
 		"GET /playbooks":                     {403, 403, 200},
 		"GET /playbooks/p":                   {403, 403, 404},
 		"GET /playbooks/~new":                {403, 403, 403},

@@ -66,16 +66,6 @@ func (c *console) taskRoutes() routes {
 	}
 }
 
-func (c *console) definitionRoutes() routes {
-	return routes{
-		"GET /playbooks":                 c.needs(access.ReadDefinitions, c.playbookList),
-		"GET /playbooks/~new":            c.needs(access.EditPlaybooks, c.newPlaybookPage),
-		"POST /playbooks":                c.needs(access.EditPlaybooks, c.savePlaybook),
-		"GET /playbooks/{name}":          c.needs(access.ReadDefinitions, c.playbookPage),
-		"POST /playbooks/{name}/restore": c.needs(access.EditPlaybooks, c.restorePlaybook),
-	}
-}
-
 func (c *console) toolRoutes() routes {
 	return routes{
 		"GET /tools": c.needs(access.ReadCatalog, c.toolList),

@@ -5,6 +5,7 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/configfile"
 )
 
 // An object belongs to the start-up file or to apply. The other cannot touch it, unless the file allows apply.
@@ -18,6 +19,8 @@ type Object struct {
 	Kind Kind
 	Name string
 	Body any
+	// Source is its author's text, if that is known.
+	Source string
 }
 
 // Application is a change of objects that happens whole or not at all.
@@ -27,8 +30,10 @@ type Application struct {
 	Source  string
 	Objects []Object
 	DryRun  bool
-	// Replaces, if set, is the only version that may be taken out of force. With 0, none may.
-	Replaces *int
+	// Restores says that the object is an earlier version.
+	Restores bool
+	// BasedOn, if set, is the only revision that may be followed. With 0, the object must not be in force.
+	BasedOn *int
 	// AllowApply is the key of the orchestrator's file.
 	AllowApply bool
 }
@@ -57,6 +62,23 @@ func (h History) overFile() History {
 func (a Application) Yields(h History, version int) bool {
 	return a.Owner == OwnerFile && a.AllowApply && version != h.InForce().Version &&
 		slices.ContainsFunc(h.overFile(), func(d api.Definition) bool { return d.Version == version })
+}
+
+// ChangesText reports whether a source is to follow the one in force. A start leaves someone's comments alone, until the file's own are new.
+func (a Application) ChangesText(h History, inForce, source string) bool {
+	if source == "" || a.Restores || configfile.TextDifference(inForce, source) == "" {
+		return false
+	}
+	fromFile := slices.IndexFunc(h, func(d api.Definition) bool { return d.Owner == OwnerFile && d.By == "" })
+	return a.Owner != OwnerFile || fromFile < 1 || h[fromFile].Source != "" && h[fromFile].Source != source
+}
+
+// MayReplace refuses a change whose author has not seen the latest.
+func (a Application) MayReplace(h History) error {
+	if a.BasedOn == nil || *a.BasedOn == len(h) || *a.BasedOn == 0 && h.InForce().Version == 0 {
+		return nil
+	}
+	return contracts.Errorf(contracts.Conflict, "the change is based on revision %d, and the latest is %d; see what has changed in its versions", *a.BasedOn, len(h))
 }
 
 // MayChange refuses to touch an object that belongs to the other owner.

@@ -8,6 +8,7 @@ import (
 
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/authoring"
 	"callyard.dev/callyard/orchestration/internal/definition"
 )
 
@@ -21,6 +22,7 @@ type ObjectID struct {
 type restore struct {
 	Version wholeNumber `json:"version" minimum:"1" maximum:"2147483647"`
 	DryRun  bool        `json:"dry_run,omitempty" doc:"Check, and store nothing."`
+	BasedOn *int        `json:"based_on,omitempty" minimum:"0" maximum:"2147483647" doc:"Refuse the change unless this is still the latest revision."`
 }
 
 type wholeNumber float64
@@ -47,7 +49,7 @@ func (s *server) definitionRoutes() {
 			return listOf(s.Query.Applied(ctx))
 		})
 	route(s, access.ReadDefinitions, huma.Operation{OperationID: "list-versions", Method: http.MethodGet, Path: "/v1/definitions/{kind}/{name}",
-		Summary: "List who applied which version, newest first"},
+		Summary: "List who applied which version, newest first, with each one's source and difference"},
 		func(ctx context.Context, in *ObjectID) (definitions, error) {
 			return listOf(s.Query.History(ctx, in.Kind, in.Name))
 		})
@@ -58,6 +60,8 @@ func (s *server) definitionRoutes() {
 			Body restore
 		}) (api.Applied, error) {
 			ref := definition.Ref{Kind: in.Kind, Name: in.Name, Version: int(in.Body.Version)}
+			applier := applier
+			applier.BasedOn = in.Body.BasedOn
 			return applier.Restore(ctx, callerOf(ctx).Principal, ref, in.Body.DryRun)
 		})
 	route(s, access.EditPlaybooks, huma.Operation{OperationID: "remove-definition", Method: http.MethodDelete, Path: "/v1/definitions/{kind}/{name}",
@@ -67,6 +71,11 @@ func (s *server) definitionRoutes() {
 			DryRun bool `query:"dry_run" doc:"Check, and store nothing."`
 		}) (api.Applied, error) {
 			return applier.Remove(ctx, callerOf(ctx).Principal, definition.Object{Kind: in.Kind, Name: in.Name}, in.DryRun)
+		})
+	route(s, access.EditPlaybooks, huma.Operation{OperationID: "try-playbook", Method: http.MethodPost, Path: "/v1/playbook-trials",
+		Summary: "Go through a playbook's draft with results that the caller gives. No tool runs, and nothing is stored"},
+		func(ctx context.Context, in *struct{ Body api.NewTrial }) (api.Trial, error) {
+			return authoring.Try(ctx, applier, callerOf(ctx).Principal, in.Body)
 		})
 	route(s, access.ReadDefinitions, huma.Operation{OperationID: "list-warnings", Method: http.MethodGet, Path: "/v1/warnings",
 		Summary: "List what is amiss with the definitions in force"},

@@ -97,6 +97,7 @@ var allowed = map[string]string{
 	"list-versions":     "auditor editor",
 	"list-warnings":     "auditor editor",
 	"apply":             "editor",
+	"try-playbook":      "editor",
 	"restore-version":   "editor",
 	"remove-definition": "editor",
 }

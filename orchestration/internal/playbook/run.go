@@ -225,3 +225,6 @@ func (r Runner) Finish(ended Ended) {
 		r.finishItem(ended)
 	}
 }
+
+// AsksAboutFailure reports whether an action is a correction or a handoff, and not the step's own call.
+func (r Runner) AsksAboutFailure(a Action) bool { return a.Slot >= 0 && r.Items.at(a.Slot).Phase != "" }

@@ -6,11 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/configfile"
 	"callyard.dev/callyard/orchestration/internal/definition"
+	"callyard.dev/callyard/orchestration/internal/trigger"
 )
 
 var errDryRun = errors.New("a dry run is rolled back")
@@ -37,6 +39,7 @@ func (s *Store) Apply(ctx context.Context, a definition.Application) (applied []
 			if err != nil {
 				return err
 			}
+			stored.Source = ""
 			applied = append(applied, stored)
 		}
 		if a.DryRun {
@@ -67,12 +70,16 @@ func (t *txn) apply(a definition.Application, object definition.Object) (next ap
 		}
 	}
 	next = api.Definition{Kind: string(ref.Kind), Name: ref.Name, Version: ref.Version, Owner: a.Owner, By: a.By, Time: t.Now}
+	next.Revision, next.Source = len(history)+1, object.Source
+	if stored, is := object.Body.(trigger.Trigger); is && stored.Webhook != nil {
+		next.Source = strings.ReplaceAll(next.Source, definition.OwnSecret, stored.Webhook.Secret)
+	}
 	switch {
 	case ref.Version == 0 && old.Version == 0:
 		return next, contracts.Errorf(contracts.NotFound, "there is no %s %q", next.Kind, next.Name)
 	case a.Yields(history, ref.Version):
 		next = history[0]
-		next.Unchanged = true
+		next.Unchanged, next.TextOnly = true, false
 		next.Difference, err = t.difference(ref, ref.Version, old.Version)
 		return next, err
 	case ref.Version == old.Version && a.Owner == definition.OwnerFile && old.Owner == definition.OwnerApply:
@@ -80,12 +87,12 @@ func (t *txn) apply(a definition.Application, object definition.Object) (next ap
 		next.Unchanged = true
 		return next, nil
 	case ref.Version == old.Version:
-		old.Unchanged = true
-		return old, nil
-	case a.Replaces != nil && old.Version != 0 && old.Version != *a.Replaces:
-		return next, contracts.Errorf(contracts.Conflict,
-			"version %d has been applied since you opened this %s; copy your changes, and reload", old.Version, next.Kind)
+		return t.keepText(a, history, next)
 	}
+	if err := a.MayReplace(history); err != nil {
+		return next, err
+	}
+	next.Restored = a.Restores
 	return t.change(next, old.Version, a.Source)
 }
 
@@ -128,27 +135,19 @@ func (t *txn) difference(object definition.Ref, from, to int) (_ string, err err
 	return configfile.Difference(contents[0], contents[1])
 }
 
+func applicationFields(d *api.Definition) []any { return []any{doc{d}, &d.Revision} }
+
 func (r Reader) applications(ctx context.Context, kind definition.Kind, name string) (definition.History, error) {
-	return all(ctx, r, docColumn[api.Definition],
-		"SELECT doc FROM applications WHERE kind = $1 AND name = $2 ORDER BY position DESC", string(kind), name)
+	return all(ctx, r, applicationFields,
+		"SELECT doc, position + 1 FROM applications WHERE kind = $1 AND name = $2 ORDER BY position DESC", string(kind), name)
 }
 
-// InForce returns the latest application of each object that has not been removed.
+// InForce returns the latest application of each object that has not been removed, without its source.
 func (r Reader) InForce(ctx context.Context) ([]api.Definition, error) {
-	return all(ctx, r, docColumn[api.Definition], `SELECT doc FROM applications a JOIN current_definitions USING (kind, name)
+	inForce, err := all(ctx, r, applicationFields, `SELECT doc, position + 1 FROM applications a JOIN current_definitions USING (kind, name)
 		WHERE position = (SELECT max(position) FROM applications WHERE kind = a.kind AND name = a.name) ORDER BY kind, name`)
-}
-
-// History returns each application of an object with its content, newest first.
-func (r Reader) History(ctx context.Context, kind definition.Kind, name string) ([]api.Definition, error) {
-	history, err := r.applications(ctx, kind, name)
-	if err == nil && len(history) == 0 {
-		err = contracts.Errorf(contracts.NotFound, "there is no %s %q", kind, name)
+	for i := range inForce {
+		inForce[i].Source = ""
 	}
-	for i, applied := range history {
-		if applied.Version > 0 && err == nil {
-			history[i].Content, err = r.Definition(ctx, definition.Ref{Kind: kind, Name: name, Version: applied.Version})
-		}
-	}
-	return history, err
+	return inForce, err
 }

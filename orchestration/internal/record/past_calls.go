@@ -53,3 +53,12 @@ func (r Reader) EndedWith(ctx context.Context, c call.Call, code contracts.Code)
 	result, err := r.resultEvent(ctx, c.Task, c.ID)
 	return result != nil && result.Error != nil && result.Error.Code == code, err
 }
+
+// NewestCallsSince returns the time from which there are no more than so many calls, or the zero time if there are no more in all.
+func (r Reader) NewestCallsSince(ctx context.Context, count int) (time.Time, error) {
+	older, err := all(ctx, r, column[string], "SELECT id FROM calls ORDER BY id DESC LIMIT 1 OFFSET $1", count)
+	if len(older) == 0 {
+		return time.Time{}, err
+	}
+	return TimeOfID(older[0]).Add(time.Millisecond), err
+}

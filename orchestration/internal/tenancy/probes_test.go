@@ -100,6 +100,7 @@ var probes = map[string][]probe{
 
 	"GET /v1/definitions":                        ask("/v1/definitions"),
 	"POST /v1/definitions":                       send("/v1/definitions", `{"content":"agents: {b: {}}"}`, `{"content":"playbooks: [`+playbook+`]"}`),
+	"POST /v1/playbook-trials":                   send("/v1/playbook-trials", `{"content":"`+playbook+`"}`),
 	"GET /v1/definitions/{kind}/{name}":          ask("/v1/definitions/policy/policies"),
 	"DELETE /v1/definitions/{kind}/{name}":       ask("/v1/definitions/playbook/asking"),
 	"POST /v1/definitions/{kind}/{name}/restore": send("/v1/definitions/playbook/asking/restore", `{"version":1}`),
@@ -164,8 +165,14 @@ var probes = map[string][]probe{
 	"GET /playbooks":                 ask("/playbooks"),
 	"GET /playbooks/~new":            ask("/playbooks/~new"),
 	"GET /playbooks/{name}":          ask("/playbooks/asking"),
-	"POST /playbooks":                send("/playbooks", "action=save+anyway&source="+playbook),
+	"POST /playbooks":                send("/playbooks", "action=save&source="+playbook),
 	"POST /playbooks/{name}/restore": send("/playbooks/asking/restore", "version=1"),
+
+	"GET /definitions":                        ask("/definitions"),
+	"GET /definitions/{kind}/~new":            ask("/definitions/agent/~new"),
+	"GET /definitions/{kind}/{name}":          ask("/definitions/policy/policies", "/definitions/agent/a"),
+	"POST /definitions/{kind}":                send("/definitions/playbook", "action=hints&before=s", "action=try&source="+playbook),
+	"POST /definitions/{kind}/{name}/restore": send("/definitions/playbook/asking/restore", "version=1"),
 }
 
 const playbook = "{name: other, description: Another., steps: [{id: only, ask: {question: Why}}]}"
