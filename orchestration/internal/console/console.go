@@ -3,10 +3,8 @@ package console
 
 import (
 	"context"
-	"crypto/hmac"
 	"net/http"
 
-	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/httpkit"
@@ -55,11 +53,11 @@ func (handle handler) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 func (c *console) signedIn(next handler) handler {
 	return func(r *pageRequest) (err error) {
 		if r.viewer, err = c.identify(r.Request); err != nil {
-			return err
+			return r.returnForm(err)
 		}
 		r.Request, r.pauses = r.WithContext(r.viewer.Scope(r.Context())), c.Query.Pauses
-		if r.Method == http.MethodPost && !hmac.Equal([]byte(r.field("csrf")), []byte(r.viewer.CSRF)) {
-			return contracts.Errorf(contracts.Forbidden, "the form is from an earlier sign-in; reload the page")
+		if err := r.checkSignIn(); err != nil {
+			return r.returnForm(err)
 		}
 		return next(r)
 	}

@@ -33,6 +33,7 @@ func (c *console) publicRoutes() routes {
 		"POST /sign-in":         c.signInWithKey,
 		"GET /sign-in/oidc":     c.startOIDCSignIn,
 		"GET /sign-in/callback": c.finishOIDCSignIn,
+		"GET /sign-in/done":     c.signedIn(signedInAgain),
 		"POST /sign-out":        c.signedIn(c.signOut),
 
 		"GET /connect/{id}":                   c.beginConsent,

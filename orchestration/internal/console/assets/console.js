@@ -4,6 +4,7 @@ import { showAnswer, showMessage } from "./answer.js";
 import { tooSoon } from "./cover.js";
 import { keepDrafts, restoreDrafts } from "./drafts.js";
 import { all, patch } from "./patch.js";
+import { fetchAsViewer, keepsDraft } from "./signin.js";
 
 const byScript = { "X-Requested-With": "console" };
 const pollEvery = 5000;
@@ -32,8 +33,8 @@ function forget() {
 }
 
 async function load() {
-  const response = await fetch(location.href, { headers: byScript });
-  if ([401, 403, 404].includes(response.status)) forget();
+  const response = await fetchAsViewer(location.href, { headers: byScript });
+  if ([401, 403, 404].includes(response.status) && !keepsDraft(response)) forget();
   if (!response.ok) return warn(await response.text());
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   const following = scrollY > 0 && innerHeight + scrollY >= document.body.scrollHeight - 40;
@@ -118,7 +119,7 @@ async function send(form, button) {
   form.ariaBusy = "true";
   try {
     const body = new URLSearchParams(new FormData(form, button));
-    const response = await fetch(button?.getAttribute("formaction") ?? form.getAttribute("action"), { method: "POST", headers: byScript, body });
+    const response = await fetchAsViewer(button?.getAttribute("formaction") ?? form.getAttribute("action"), { method: "POST", headers: byScript, body });
     const next = response.headers.get("Location");
     if (next) return await goOn(form, new URL(next, location.href));
     await showAnswer(form, response);
