@@ -25,6 +25,7 @@ const (
 	TooLarge            Code = "too_large"
 	Overloaded          Code = "overloaded"
 	Unauthenticated     Code = "unauthenticated"
+	TokenExpired        Code = "token_expired"
 	Forbidden           Code = "forbidden"
 	Unavailable         Code = "unavailable"
 )

@@ -46,6 +46,7 @@ func Main() {
 		Connections connectionsCommand `cmd:"" help:"List, store or revoke users' own tokens for outside services."`
 		Audit       auditCommand       `cmd:"" help:"Export or verify the audit trail."`
 		Keys        keysCommand        `cmd:"" help:"List, create, expire or revoke API keys."`
+		UserToken   userTokenCommand   `cmd:"" help:"Mint a short-lived token for one end user's browser."`
 		Totals      totalsCommand      `cmd:"" help:"Show where the totals of policy stand."`
 		Usage       usageCommand       `cmd:"" help:"Show the tokens that models have used, and their cost."`
 		Export      exportCommand      `cmd:"" help:"Print all that is stored of an end user's tasks, as JSON Lines."`

@@ -86,6 +86,8 @@ type Principal struct {
 	Aliases []string `json:"-"`
 	// Hints are what else their token calls them. A person may be able to choose those, so they can bar a vote, and never give a right.
 	Hints []string `json:"-"`
+	// EndUser is set for the holder of an end user's token. Name is then the backend's that has minted it.
+	EndUser *EndUser `json:"-"`
 	// everyRole is for the one user of an orchestrator without authentication.
 	everyRole bool
 	// operator says that one of the roles is among [Config.Operators].
@@ -148,6 +150,9 @@ func (p Principal) OnlySubmitters(right Right) []string {
 
 // Reach returns the widest reach that any of the principal's roles gives a right.
 func (p Principal) Reach(right Right) (reach Reach) {
+	if p.EndUser != nil {
+		return endUserRights[right]
+	}
 	if p.barredByTenant(right) {
 		return None
 	}

@@ -15,6 +15,7 @@ type Config struct {
 	// Operators are the roles whose holders may pause and resume calls, and read and cancel every task.
 	Operators      []string `json:"operators"`
 	MCP            MCP      `json:"mcp"`
+	EndUsers       EndUsers `json:"end_users"`
 	TrustedProxies []string `json:"trusted_proxies" doc:"The addresses or ranges whose X-Forwarded-For is believed."`
 	// Temporal has the roles of whoever signals a workflow.
 	Temporal struct {
@@ -41,7 +42,8 @@ func (c Config) Signaller() Principal {
 // Authenticator says who holds a key or a token.
 type Authenticator struct {
 	Config
-	Stored StoredKeys
+	Stored     StoredKeys
+	UserTokens UserTokens
 	// Refused counts a credential that was wrong, or limited.
 	Refused func(reason string)
 
@@ -66,12 +68,15 @@ func NewAuthenticator(config Config, names Names) *Authenticator {
 	return a
 }
 
-// Identify returns the holder of an API key or an OIDC token.
+// Identify returns the holder of an API key or an OIDC token. It refuses an end user's token, so no route takes one by accident.
 func (a *Authenticator) Identify(ctx context.Context, credential string) (Principal, error) {
+	if userToken.MatchString(credential) {
+		return Principal{}, errNotForEndUsers
+	}
 	if a.Open() {
 		return Principal{Name: "dev", Roles: []string{Admin}, everyRole: true}, nil
 	}
-	if _, inFile := a.keys[sha256.Sum256([]byte(credential))]; !inFile && a.OIDC != nil && strings.Count(credential, ".") == 2 {
+	if a.isIssuers(credential) {
 		return a.checkToken(ctx, credential)
 	}
 	key, err := a.CheckKey(ctx, credential)
@@ -79,16 +84,28 @@ func (a *Authenticator) Identify(ctx context.Context, credential string) (Princi
 		return Principal{}, err
 	}
 	if key.ID != "" || !key.ExpiresAt.IsZero() {
-		go a.endWithKey(ctx, credential)
+		go endWhenRefused(ctx, func() error {
+			_, err := a.activeKey(ctx, credential)
+			return err
+		})
 	}
 	return a.Holder(ctx, key)
 }
 
 // IdentifyRequest is Identify for the value of an Authorization header.
 func (a *Authenticator) IdentifyRequest(ctx context.Context, authorization string) (Principal, error) {
-	scheme, credential, _ := strings.Cut(authorization, " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		credential = ""
+	return a.Identify(ctx, bearerOf(authorization))
+}
+
+func bearerOf(authorization string) string {
+	if scheme, credential, _ := strings.Cut(authorization, " "); strings.EqualFold(scheme, "Bearer") {
+		return credential
 	}
-	return a.Identify(ctx, credential)
+	return ""
+}
+
+// isIssuers reports whether a credential is to be taken for an OIDC token.
+func (a *Authenticator) isIssuers(credential string) bool {
+	_, inFile := a.keys[sha256.Sum256([]byte(credential))]
+	return !inFile && a.OIDC != nil && strings.Count(credential, ".") == 2
 }

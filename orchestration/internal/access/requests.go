@@ -37,8 +37,8 @@ func (a *Authenticator) Watch(next http.Handler) http.Handler {
 	})
 }
 
-// endWithKey ends the request once its key no longer works. A database that does not answer ends nothing.
-func (a *Authenticator) endWithKey(ctx context.Context, secret string) {
+// endWhenRefused ends the request once its credential no longer works. A database that does not answer ends nothing.
+func endWhenRefused(ctx context.Context, check func() error) {
 	r, watched := ctx.Value(requestKey{}).(request)
 	for watched {
 		select {
@@ -46,7 +46,7 @@ func (a *Authenticator) endWithKey(ctx context.Context, secret string) {
 			return
 		case <-time.After(recheckEvery):
 		}
-		if _, err := a.activeKey(ctx, secret); errors.Is(err, contracts.Unauthenticated) {
+		if err := check(); errors.Is(err, contracts.Unauthenticated) || errors.Is(err, contracts.TokenExpired) {
 			r.end(err)
 		}
 	}

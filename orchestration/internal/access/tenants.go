@@ -26,6 +26,9 @@ func CheckTenant(name string) error {
 
 // TenantFor returns the tenant for which the principal acts, in a request that names one or does not.
 func (p Principal) TenantFor(named string) (string, error) {
+	if p.EndUser != nil && named != "" && named != p.Tenant {
+		return "", contracts.Errorf(contracts.Forbidden, "an end user's token cannot name a tenant")
+	}
 	if p.Tenant != "" && named != "" && named != p.Tenant {
 		return "", contracts.Errorf(contracts.Forbidden, "%s, and may not name another", p.whoseTenant())
 	}
@@ -53,7 +56,7 @@ func (p Principal) whoseTenant() string {
 
 // Scope confines a context to the rows that the principal may reach. Every way in calls it as soon as it knows who asks.
 func (p Principal) Scope(ctx context.Context) context.Context {
-	if p.Tenant == "" {
+	if p.Tenant == "" && p.EndUser == nil {
 		return tenancy.All(ctx)
 	}
 	return tenancy.Only(ctx, p.Tenant)

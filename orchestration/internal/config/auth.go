@@ -46,6 +46,7 @@ func checkAuth(source *configfile.File, auth access.Config) {
 	}
 	checkTenantsInAuth(source, auth)
 	checkMCP(source, auth)
+	checkEndUsers(source, auth.EndUsers)
 }
 
 var entraIssuer = regexp.MustCompile(`^https://(login\.(partner\.)?microsoftonline\.\w+|sts\.windows\.net|[\w-]+\.ciamlogin\.com)/`)

@@ -24,11 +24,14 @@ type Gate struct {
 	mu     sync.Mutex
 	active activeTasks
 	rates  rates
+	// userRates has end users where rates has tenants.
+	userRates rates
 }
 
 // NewGate returns one replica's.
 func NewGate(ctx context.Context, from record.Reader, limits Limits) (*Gate, error) {
 	gate := &Gate{limits: limits, active: activeTasks{most: limits.ActiveTasks}, rates: rates{buckets: map[string]*rate.Limiter{}}}
+	gate.userRates.buckets = map[string]*rate.Limiter{}
 	hasTenants, err := from.HasTenants(ctx)
 	gate.hasTenants.Store(hasTenants)
 	return gate, err

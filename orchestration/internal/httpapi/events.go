@@ -65,7 +65,7 @@ func (s *server) events(ctx context.Context, in *eventsInput) (*huma.StreamRespo
 		return nil, err
 	}
 	resumed, _ := strconv.ParseInt(in.LastEventID, 10, 64) // an empty one is 0
-	filter := query.EventFilter{Task: in.ID, After: max(in.Cursor, resumed), Chat: in.View == "chat"}
+	filter := query.EventFilter{Task: in.ID, After: max(in.Cursor, resumed), Chat: in.View == "chat" || byEndUser(ctx)}
 	if strings.Contains(in.Accept, eventStream) {
 		return &huma.StreamResponse{Body: func(c huma.Context) { s.stream(c, filter) }}, nil
 	}

@@ -60,7 +60,7 @@ func (s *server) authorized(ctx huma.Context, next func(huma.Context)) {
 
 func (s *server) checkRights(ctx huma.Context) (huma.Context, error) {
 	rights, _ := ctx.Operation().Metadata[neededRights].([]access.Right)
-	principal, err := s.Auth.IdentifyRequest(ctx.Context(), ctx.Header("Authorization"))
+	principal, err := s.identify(ctx)
 	if r, _ := humago.Unwrap(ctx); err == nil {
 		principal, err = httpkit.ActingForHeader(principal, r.Header)
 	}
@@ -94,7 +94,7 @@ func localOnly(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		case !loopback.IsHost((&url.URL{Host: r.Host}).Hostname()):
 			writeProblem(w, newProblem(contracts.Forbidden, "without authentication, only requests to a loopback host are served"))
-		case crossOrigin.Check(r) != nil:
+		case crossOrigin.Check(r) != nil && !fromListedOrigin(r):
 			writeProblem(w, newProblem(contracts.Forbidden, "without authentication, cross-origin requests are refused"))
 		default:
 			next.ServeHTTP(w, r)

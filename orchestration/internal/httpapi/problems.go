@@ -16,6 +16,7 @@ import (
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/text"
 	"callyard.dev/callyard/orchestration/internal/httpkit"
+	"callyard.dev/callyard/orchestration/internal/query"
 )
 
 const (
@@ -45,6 +46,9 @@ func problemWithStatus(status int, code contracts.Code, detail string) *problem 
 
 func asProblem(ctx context.Context, err error) *problem {
 	refusal := httpkit.Refusal(ctx, err)
+	if byEndUser(ctx) {
+		refusal = query.RefusalForChat(refusal)
+	}
 	p := newProblem(refusal.Code, refusal.Message)
 	p.retryAfter = refusal.RetryAfter
 	return p

@@ -34,6 +34,9 @@ func (s *server) listRequests(ctx context.Context, in *struct {
 	Kind   string `query:"kind" enum:"approval,confirmation,question,handoff,outcome,connection"`
 	Task   string `query:"task"`
 }) (api.List[api.Request], error) {
+	if err := s.checkTaskOfEndUser(ctx, in.Task); err != nil {
+		return api.List[api.Request]{}, err
+	}
 	filter := query.RequestFilter{Status: in.Status, Kind: in.Kind, Task: in.Task, Submitters: callerOf(ctx).onlySubmitters()}
 	if in.Status == "all" {
 		filter.Status = ""

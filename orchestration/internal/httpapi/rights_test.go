@@ -43,6 +43,8 @@ var allowed = map[string]string{
 	"cancel-reminder": "submitter evaluator oncall",
 	"undo-task":       "submitter",
 
+	"create-user-token": "submitter",
+
 	"upload-file": "submitter evaluator",
 	"get-file":    "submitter approver auditor evaluator oncall",
 

@@ -25,6 +25,9 @@ type body[T any] struct{ Body T }
 func route[In, Out any](s *server, right access.Right, op huma.Operation, handle func(context.Context, *In) (Out, error)) {
 	register(s, right, op, func(ctx context.Context, in *In) (*body[Out], error) {
 		out, err := handle(ctx, in)
+		if err == nil && byEndUser(ctx) {
+			out, err = query.InChatView(out)
+		}
 		return &body[Out]{out}, err
 	})
 }

@@ -46,6 +46,7 @@ func New(config Config) http.Handler {
 	s.auditRoutes()
 	s.checkpointRoutes()
 	s.keyRoutes()
+	s.userTokenRoutes()
 	s.totalRoutes()
 	s.usageRoutes()
 	s.definitionRoutes()
@@ -65,9 +66,9 @@ func New(config Config) http.Handler {
 	}
 	handler := drainUploads(unidentified(hideSlashes(config.Auth.Watch(withProblems(mux)))))
 	if config.Auth.Open() {
-		return localOnly(handler)
+		handler = localOnly(handler)
 	}
-	return handler
+	return allowOrigins(config.Auth.EndUsers.Origins, handler)
 }
 
 func (s *server) ready(w http.ResponseWriter, r *http.Request) {

@@ -143,6 +143,9 @@ func (s *server) listTasks(ctx context.Context, in *struct {
 	User       string `query:"user"`
 	Evaluation string `query:"evaluation" enum:"true,false" doc:"Only evaluations, or none of them."`
 }) (api.List[api.Task], error) {
+	if byEndUser(ctx) {
+		return s.Query.TasksOfEndUser(ctx, callerOf(ctx).Principal, in.Status, in.page())
+	}
 	filter := query.TaskFilter{Status: in.Status, Agent: in.Agent, User: in.User, Submitters: callerOf(ctx).onlySubmitters()}
 	if in.Evaluation != "" {
 		filter.Evaluation = new(in.Evaluation == "true")

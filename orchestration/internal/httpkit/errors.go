@@ -30,6 +30,7 @@ var statusOf = map[contracts.Code]int{
 	contracts.Overloaded:          http.StatusTooManyRequests,
 	contracts.BudgetExceeded:      http.StatusTooManyRequests,
 	contracts.Unauthenticated:     http.StatusUnauthorized,
+	contracts.TokenExpired:        http.StatusUnauthorized,
 	contracts.Denied:              http.StatusForbidden,
 	contracts.Forbidden:           http.StatusForbidden,
 }

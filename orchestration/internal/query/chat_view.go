@@ -3,7 +3,6 @@ package query
 import (
 	"strings"
 
-	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/toolnames"
 	"callyard.dev/callyard/orchestration/internal/state"
@@ -60,7 +59,7 @@ func forChat(data api.EventData) api.EventData {
 	case *api.TaskCompleted:
 		return &api.TaskCompleted{}
 	case *api.TaskFailed:
-		return &api.TaskFailed{Error: contracts.Error{Code: data.Error.Code, Message: "The request could not be completed."}}
+		return &api.TaskFailed{Error: failureForChat(data.Error.Code)}
 	case *api.TaskCancelled:
 		return &api.TaskCancelled{}
 	}

@@ -23,7 +23,7 @@ func (s *Service) Reachable(ctx context.Context, by access.Principal, right acce
 	// An evaluation is continued and read by whoever may run it.
 	evaluates := task.Evaluation != nil && by.Reaches(access.Evaluate, task.Submitter) &&
 		slices.Contains([]access.Right{access.Submit, access.Cancel, access.ReadTasks, access.ReadRequests}, right)
-	if err == nil && !by.Reaches(right, task.Submitter) && !evaluates {
+	if err == nil && (!by.Reaches(right, task.Submitter) && !evaluates || hiddenFrom(by, task)) {
 		return contracts.Errorf(contracts.NotFound, "there is no task %q", id)
 	}
 	return err

@@ -96,10 +96,10 @@ func (r Reader) TaskIDs(ctx context.Context, page Page) (api.List[string], error
 	return paged(ids, page, func(id string) string { return id }), err
 }
 
-// TenantsOfUser returns the first few of those that have a task or a connection of that user. No tenant counts as the first.
+// TenantsOfUser returns the first few of those that have a task, a connection or a token of that user. No tenant counts as the first.
 func (r Reader) TenantsOfUser(ctx context.Context, user string) ([]string, error) {
 	return all(ctx, r, column[string], `SELECT tenant FROM tasks WHERE end_user = $1 UNION SELECT tenant FROM connections WHERE end_user = $1
-		UNION SELECT tenant FROM consents WHERE end_user = $1 ORDER BY tenant LIMIT 10`, user)
+		UNION SELECT tenant FROM consents WHERE end_user = $1 UNION SELECT tenant FROM user_tokens WHERE end_user = $1 ORDER BY tenant LIMIT 10`, user)
 }
 
 // CountActive counts the tasks that need an orchestrator's attention now.

@@ -38,6 +38,7 @@ var tables = map[string]visibility{
 	"tasks":             byColumn,
 	"total_entries":     byColumn,
 	"total_sums":        byColumn,
+	"user_tokens":       byColumn,
 
 	"callback_keys":    byTask,
 	"canned_results":   byTask,

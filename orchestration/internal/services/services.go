@@ -88,6 +88,7 @@ func New(ctx context.Context, file config.File, parts Parts) (All, error) {
 	tasks := task.New(committer, queries, files, task.Config{Connections: connections, Gate: gate, Signaller: file.Auth.Signaller()})
 	auth := access.NewAuthenticator(file.Auth, parts.Record)
 	auth.Stored, auth.Refused = parts.Record, func(reason string) { metrics.RefusedCredentials.WithLabelValues(reason).Inc() }
+	auth.UserTokens = parts.Record
 	all := All{
 		Services: httpkit.Services{
 			Auth: auth, Keys: keys.Service{Record: parts.Record, Auth: file.Auth},

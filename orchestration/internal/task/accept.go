@@ -36,6 +36,11 @@ func (s *Service) Accept(tx *commit.Tx, caller Caller, request any) error {
 	if err := claimKey(tx, caller, request); err != nil {
 		return err
 	}
+	if user := caller.EndUser; user != nil {
+		if err := s.gate.AdmitEndUser(caller.Tenant, user.User, user.SubmissionsPerMinute); err != nil {
+			return err
+		}
+	}
 	return s.gate.Admit(tx.Tx)
 }
 
@@ -52,6 +57,9 @@ func claimKey(tx *commit.Tx, caller Caller, request any) error {
 }
 
 func (c Caller) ownKey(tenant string) string {
+	if c.EndUser != nil { // all of a backend's users have its name
+		return tenancy.Key(tenant, c.Name+"\x00"+string(jsonx.Canonical(c.EndUser))+"\x00"+c.IdempotencyKey)
+	}
 	return tenancy.Key(tenant, c.Name+"\x00"+c.IdempotencyKey)
 }
 

@@ -13,6 +13,9 @@ import (
 // After an edit, it returns the request that has replaced the given one.
 func (s *Service) Decide(ctx context.Context, by access.Principal, id string, decision api.Decision) (api.Request, error) {
 	request, err := s.query.RequestFor(ctx, by, id)
+	if err == nil {
+		err = checkEndUserVote(by, request, decision)
+	}
 	if err != nil {
 		return request, err
 	}

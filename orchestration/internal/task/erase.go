@@ -31,12 +31,12 @@ func (s *Service) Erase(ctx context.Context, id, by string) (pending bool, err e
 	return s.overwrite(ctx)
 }
 
-// EraseUser erases every task of an end user, and their connections.
+// EraseUser erases every task of an end user, and their connections. Their tokens end first, so that they start no more.
 func (s *Service) EraseUser(ctx context.Context, user, by string) (erased api.Erasure, err error) {
 	if ctx, err = s.query.OneUser(ctx, user); err != nil {
 		return erased, err
 	}
-	if err := cmp.Or(s.record.ForgetName(ctx, user), s.record.ExpireUploads(ctx, user)); err != nil {
+	if err := cmp.Or(s.record.EndUserTokens(ctx, user), s.record.ForgetName(ctx, user), s.record.ExpireUploads(ctx, user)); err != nil {
 		return erased, err
 	}
 	for more := user != ""; more; {

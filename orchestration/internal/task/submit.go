@@ -21,7 +21,10 @@ import (
 
 // Submit starts a conversation, and returns the task's id.
 func (s *Service) Submit(ctx context.Context, caller Caller, in api.NewTask) (string, error) {
-	caller, err := caller.For(in.Tenant)
+	in, err := withToken(caller.Principal, in)
+	if err == nil {
+		caller, err = caller.For(in.Tenant)
+	}
 	if err != nil {
 		return "", err
 	}
@@ -73,6 +76,9 @@ func maySubmit(caller Caller, in api.NewTask) error {
 
 // Send adds a message to a task. If the task is under way, the model reads it in its next round.
 func (s *Service) Send(ctx context.Context, caller Caller, id string, in api.NewMessage) error {
+	if err := checkFromEndUser(caller.Principal, in, "input"); err != nil {
+		return err
+	}
 	return ignoreRepeat(s.committer.Update(ctx, id, func(tx *commit.Tx) error {
 		// An erased task refuses the message itself, which trying again would not mend.
 		if !tx.Task.Erased {

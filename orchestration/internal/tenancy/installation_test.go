@@ -39,6 +39,7 @@ connection_keys: [MDEyMzQ1Njc4OWFiY2RlZjAxMjM0NTY3ODlhYmNkZWY=]
 // withKeys gives both tenants a key for each role. All have the same name, so only the tenant tells them apart.
 func withKeys(file string) string {
 	file += "auth:\n  oidc: {issuer: SCRIPTED, audience: callyard, tenant_claim: org}\n  operators: [oncall]\n  mcp: {users: [staff]}\n"
+	file += "  end_users: {origins: ['https://shop.example.com']}\n"
 	file += "  keys:\n    - {name: root, key: root, roles: [admin]}\n    - {name: vendor, key: vendor, roles: [admin]}\n"
 	for _, tenant := range []string{"acme", "globex"} {
 		for _, role := range roles() {

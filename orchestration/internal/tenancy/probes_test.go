@@ -85,6 +85,8 @@ var probes = map[string][]probe{
 	"GET /v1/users/{user}/export": ask("/v1/users/ada/export", "/v1/users/ada/export?tenant=acme"),
 	"DELETE /v1/users/{user}":     ask("/v1/users/ada", "/v1/users/app", "/v1/users/ada?tenant=acme"),
 
+	"POST /v1/user-tokens": send("/v1/user-tokens", `{"user":"ada","agent":"a"}`, `{"user":"ada","agent":"a","tenant":"acme"}`),
+
 	"GET /v1/keys":               ask("/v1/keys"),
 	"POST /v1/keys":              send("/v1/keys", newKey, `{"name":"late","roles":["admin"]}`),
 	"POST /v1/keys/{id}/expiry":  {{target: "/v1/keys/$KEY/expiry", body: `{"expires_at":"2100-01-01T00:00:00Z"}`, unseen: true}},
@@ -145,6 +147,7 @@ var probes = map[string][]probe{
 	"POST /sign-in":         send("/sign-in", "key=globex-admin"),
 	"GET /sign-in/oidc":     ask("/sign-in/oidc"),
 	"GET /sign-in/callback": ask("/sign-in/callback"),
+	"GET /sign-in/done":     ask("/sign-in/done"),
 	"POST /sign-out":        ask("/sign-out"),
 	"GET /{$}":              ask("/", "/?show=all", "/?decided=$REQUEST"),
 	"GET /requests/{id}":    ask("/requests/$REQUEST"),
