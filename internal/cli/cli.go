@@ -48,6 +48,8 @@ func Main() {
 		Keys        keysCommand        `cmd:"" help:"List, create, expire or revoke API keys."`
 		UserToken   userTokenCommand   `cmd:"" help:"Mint a short-lived token for one end user's browser."`
 		Totals      totalsCommand      `cmd:"" help:"Show where the totals of policy stand."`
+		Locks       locksCommand       `cmd:"" help:"List which call has each lock, and how many wait."`
+		Overview    overviewCommand    `cmd:"" help:"Show the tasks, waits, errors, approval times and cost of a period."`
 		Usage       usageCommand       `cmd:"" help:"Show the tokens that models have used, and their cost."`
 		Export      exportCommand      `cmd:"" help:"Print all that is stored of an end user's tasks, as JSON Lines."`
 		Erase       eraseCommand       `cmd:"" help:"Remove the content of a task, or of an end user's tasks."`

@@ -27,6 +27,8 @@ const (
 	ReadCatalog     Right = "list tools and agents"
 	Evaluate        Right = "run evaluations"
 	Pause           Right = "pause or resume calls"
+	ReadOverview    Right = "read the overview"
+	ListLocks       Right = "list locks"
 	Cancel          Right = "cancel tasks"
 	Connect         Right = "manage users' connections"
 	UseMCP          Right = "submit calls by MCP"
@@ -59,18 +61,18 @@ const (
 var roles = map[string]map[Right]Reach{
 	Submitter: {Submit: Own, UseMCP: Own, Cancel: Own, ReadTasks: Own, ReadRequests: Own, Answer: Own, Connect: All, ReadCatalog: All},
 	Approver:  {ReadRequests: All, Decide: All, ReadCatalog: All},
-	Auditor:   {ReadTasks: All, ReadRequests: All, Audit: All, ReadDefinitions: All, ReadCatalog: All, ReadCheckpoints: All, ListKeys: All},
+	Auditor:   {ReadTasks: All, ReadRequests: All, Audit: All, ReadDefinitions: All, ReadCatalog: All, ReadCheckpoints: All, ListKeys: All, ReadOverview: All, ListLocks: All},
 	Editor:    {EditPlaybooks: All, ReadDefinitions: All, ReadCatalog: All},
 	Evaluator: {Evaluate: Own, ReadCatalog: All},
 	Admin: {
 		Submit: All, UseMCP: Own, ReadTasks: All, ReadRequests: All, Decide: All, Answer: All, Audit: All, Erase: All,
 		ReadDefinitions: All, EditPlaybooks: All, Configure: All, ReadCatalog: All, Evaluate: All, Pause: All, Cancel: All, Connect: All,
-		ReadCheckpoints: All, ListKeys: All, CreateKeys: All, RevokeKeys: All,
+		ReadCheckpoints: All, ListKeys: All, CreateKeys: All, RevokeKeys: All, ReadOverview: All, ListLocks: All,
 	},
 }
 
 // operatorRights belong to no built-in role: a file or an issuer may already use any name, whose holders would silently gain them.
-var operatorRights = map[Right]Reach{Pause: All, Cancel: All, ReadTasks: All, ReadCatalog: All}
+var operatorRights = map[Right]Reach{Pause: All, Cancel: All, ReadTasks: All, ReadCatalog: All, ReadOverview: All, ListLocks: All}
 
 // BuiltInRoles names the roles that give rights.
 func BuiltInRoles() []string { return slices.Sorted(maps.Keys(roles)) }

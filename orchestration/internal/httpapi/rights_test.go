@@ -75,6 +75,9 @@ var allowed = map[string]string{
 	"retire-tool": "",
 	"list-agents": everyRole,
 
+	"get-overview": "auditor oncall",
+	"list-locks":   "auditor oncall",
+
 	"create-pause": "oncall",
 	"list-pauses":  everyRole,
 	"resume":       "oncall",

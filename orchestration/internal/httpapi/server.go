@@ -48,6 +48,8 @@ func New(config Config) http.Handler {
 	s.keyRoutes()
 	s.userTokenRoutes()
 	s.totalRoutes()
+	s.lockRoutes()
+	s.overviewRoutes()
 	s.usageRoutes()
 	s.definitionRoutes()
 	s.reminderRoutes()

@@ -31,3 +31,8 @@ func (s *Service) sayWhoHolds(ctx context.Context, tenant string, c call.Call, w
 		return nil
 	}
 }
+
+// Locks lists who has each lock, and who waits. With awaited, it leaves out those for which no call does.
+func (s *Service) Locks(ctx context.Context, awaited bool, page Page) (api.List[api.Lock], error) {
+	return s.record.Locks(ctx, awaited, page)
+}

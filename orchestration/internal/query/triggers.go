@@ -8,6 +8,7 @@ import (
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/definition"
+	"callyard.dev/callyard/orchestration/internal/trigger"
 )
 
 // Triggers lists those in force, by name.
@@ -35,4 +36,9 @@ func (s *Service) Triggers(ctx context.Context) (triggers []api.Trigger, _ error
 		triggers = append(triggers, view)
 	}
 	return triggers, nil
+}
+
+// TriggerRuns lists the tasks that a trigger has started, newest first.
+func (s *Service) TriggerRuns(ctx context.Context, name string, page Page) (api.List[api.Task], error) {
+	return s.Tasks(ctx, TaskFilter{Submitters: []string{trigger.Submitter(name)}}, page)
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	"callyard.dev/callyard/orchestration/internal/activity"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/delivery"
 	"callyard.dev/callyard/orchestration/internal/state"
@@ -121,7 +122,7 @@ type encodedRows struct {
 }
 
 func encodeRows(salt string, changes state.Changes) encodedRows {
-	events := insertEvents(&changes.Task, salt, changes.Events)
+	events := insertEvents(&changes.Task, salt, changes.Events, activity.Of(changes))
 	return encodedRows{asStored(changes.Task), append(events, insertCalls(changes.Task.Tenant, changes.Calls)...)}
 }
 

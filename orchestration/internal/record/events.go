@@ -6,19 +6,26 @@ import (
 	"fmt"
 
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/orchestration/internal/activity"
 	"callyard.dev/callyard/orchestration/internal/state"
 )
 
 // insertEvents hashes new events, and moves the task's head past them. The salt is that from before the change, which may erase it.
-func insertEvents(task *state.Task, salt string, events []api.Event) []statement {
+// The last event carries what the overview counts of them all.
+func insertEvents(task *state.Task, salt string, events []api.Event, counts activity.Counts) []statement {
 	rows := make([][]any, len(events))
 	for i, e := range events {
 		doc := encode(e)
 		kept, contentDigest := asErased(doc), digest(salt+doc)
 		task.Head = nextHash(task.Head, kept, contentDigest)
 		rows[i] = []any{task.ID, e.Seq, e.Type, e.Parent, once(e), contentDigest, task.Head, auditedAt(e), api.Text(kept.Data["tool"]), personOf(e), doc, task.Tenant}
+		if i == len(events)-1 && !counts.Empty() {
+			rows[i] = append(rows[i], encode(counts), micros(e.Time))
+		} else {
+			rows[i] = append(rows[i], nil, nil)
+		}
 	}
-	return inserts("events (task, seq, type, parent, once, digest, hash, at, tool, person, doc, tenant)", rows, "")
+	return inserts("events (task, seq, type, parent, once, digest, hash, at, tool, person, doc, tenant, counts, counts_at)", rows, "")
 }
 
 // once is the unique key of an event that must not happen twice.

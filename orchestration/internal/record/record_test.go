@@ -122,6 +122,8 @@ func suite(t *testing.T, empty func(*testing.T) string) {
 		"totals outlive their tasks":     totalsOutliveTheirTasks,
 		"usage is exact in a race":       usageIsExactInARace,
 		"usage is grouped":               usageIsGroupedAndOutlivesItsTasks,
+		"activity is summed once":        activityIsSummedOnce,
+		"a backlog of activity":          aBacklogOfActivityIsNamedAndSummed,
 		"lines keep their order":         linesKeepTheirOrder,
 		"a webhook meets its call":       aWebhookAndItsCallMeetInEitherOrder,
 		"the history of a trigger":       aTriggersHistoryLosesNoChange,

@@ -26,6 +26,7 @@ const (
 
 // tables says of every table who sees its rows. One that is missing here cannot be read for a caller.
 var tables = map[string]visibility{
+	"activity_sums":     byColumn,
 	"api_keys":          byColumn,
 	"calls":             byColumn,
 	"connections":       byColumn,
@@ -59,6 +60,7 @@ var tables = map[string]visibility{
 	"pauses":     "own.tenant IN ('', ?)",
 	"undo_calls": "EXISTS (SELECT 1 FROM @undo_tasks u JOIN @tasks t ON t.id = u.task WHERE u.id = own.undo_task AND t.tenant = ?)",
 
+	"activity_progress":      toAll,
 	"applications":           toAll,
 	"current_definitions":    toAll,
 	"definitions":            toAll,
