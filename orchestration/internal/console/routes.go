@@ -14,6 +14,7 @@ func Routes(config Config) map[string]http.Handler {
 	for _, some := range []routes{
 		c.publicRoutes(),
 		c.inboxRoutes(),
+		c.overviewRoutes(),
 		c.controlRoutes(),
 		c.taskRoutes(),
 		c.definitionRoutes(),

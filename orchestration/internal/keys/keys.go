@@ -46,6 +46,15 @@ func (s Service) List(ctx context.Context, page record.Page) (api.List[api.Key],
 	return list, err
 }
 
+// Find returns a stored key.
+func (s Service) Find(ctx context.Context, id string) (api.Key, error) {
+	key, err := s.Record.KeyWithID(ctx, id)
+	if errors.Is(err, contracts.NotFound) || err == nil && !tenancy.Of(ctx).Reaches(key.Tenant) {
+		return api.Key{}, contracts.Errorf(contracts.NotFound, "there is no such key")
+	}
+	return key, err
+}
+
 func (s Service) ofTheFile(ctx context.Context) []api.Key {
 	keys := []api.Key{}
 	for _, key := range s.Auth.Keys {

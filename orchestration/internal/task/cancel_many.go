@@ -56,6 +56,20 @@ func (s *Service) CancelMany(ctx context.Context, by access.Principal, which api
 	}
 }
 
+// CancelListed cancels tasks that a dry run has listed, and no others. It passes over those that the caller does not reach,
+// and those that no longer have anything to stop or, if a tool is given, an open call to it.
+func (s *Service) CancelListed(ctx context.Context, by access.Principal, ids []string, tool string) ([]api.CancelledTask, error) {
+	var reached []string
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		if err := s.query.Reachable(ctx, by, access.Cancel, id); err == nil {
+			reached = append(reached, id)
+		} else if !errors.Is(err, contracts.NotFound) {
+			return nil, err
+		}
+	}
+	return s.cancelEach(ctx, reached, by.Name, api.CancelTasks{Tool: tool})
+}
+
 func (s *Service) cancelEach(ctx context.Context, ids []string, by string, which api.CancelTasks) ([]api.CancelledTask, error) {
 	tasks := make([]api.CancelledTask, len(ids))
 	group, ctx := errgroup.WithContext(ctx)

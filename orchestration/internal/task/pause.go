@@ -29,15 +29,14 @@ const (
 // Pause keeps matching calls from starting. Once it has returned, that holds on every replica.
 // A name that matches nothing only gets a warning, since the rest of the pause may be urgent.
 func (s *Service) Pause(ctx context.Context, caller Caller, order api.NewPause) (paused api.Paused, err error) {
-	if err := checkPause(order); err != nil {
-		return paused, err
+	if strings.TrimSpace(order.Reason) == "" {
+		return paused, contracts.Errorf(contracts.Invalid, "reason is blank: say why the calls are paused")
 	}
 	if caller, err = caller.For(order.Tenant); err != nil {
 		return paused, err
 	}
 	order.Tenant = caller.Tenant
-	inForce, err := s.query.InForce(ctx)
-	if err != nil {
+	if paused.Warnings, err = s.CheckPause(ctx, order.Tools, order.Agents); err != nil {
 		return paused, err
 	}
 	key := ""
@@ -55,16 +54,26 @@ func (s *Service) Pause(ctx context.Context, caller Caller, order api.NewPause) 
 			"%s is stored, but a call that was just starting may still do so: the database did not confirm it in time", paused.ID)
 	}
 	s.followPausesBriefly(ctx)
-	tools := append(inForce.Names(definition.KindTool, definition.KindPlaybook), toolnames.BuiltIn()...)
+	return paused, nil
+}
+
+// CheckPause fails for a list that no pause can have, and warns of the names in it that match nothing.
+func (s *Service) CheckPause(ctx context.Context, tools, agents []string) (warnings []string, _ error) {
+	if err := cmp.Or(checkPatterns("tools", tools), checkPatterns("agents", agents)); err != nil {
+		return nil, err
+	}
+	inForce, err := s.query.InForce(ctx)
+	if err != nil {
+		return nil, err
+	}
+	known := append(inForce.Names(definition.KindTool, definition.KindPlaybook), toolnames.BuiltIn()...)
 	for version := range inForce.All(definition.KindAgent) {
 		if agent, _ := version.Agent(); agent.Description != "" {
-			tools = append(tools, version.Name)
+			known = append(known, version.Name)
 		}
 	}
-	slices.Sort(tools)
-	paused.Warnings = append(references.Unmatched("tool", order.Tools, tools),
-		references.Unmatched("agent", order.Agents, inForce.Names(definition.KindAgent))...)
-	return paused, nil
+	slices.Sort(known)
+	return append(references.Unmatched("tool", tools, known), references.Unmatched("agent", agents, inForce.Names(definition.KindAgent))...), nil
 }
 
 // Resume ends a pause, and returns it.
@@ -73,7 +82,7 @@ func (s *Service) Resume(ctx context.Context, by access.Principal, id, reason st
 	if err != nil {
 		return pause, err
 	}
-	if by.Tenant != "" && pause.Tenant == "" || by.BelongsToTenant() && pause.Imposed {
+	if !MayEnd(by, pause) {
 		return api.Pause{}, contracts.Errorf(contracts.Forbidden, "%s was made by someone with no tenant, and only such a caller may end it", id)
 	}
 	if pause, err = s.record.Resume(ctx, id, by.Name, reason); err != nil {
@@ -82,6 +91,11 @@ func (s *Service) Resume(ctx context.Context, by access.Principal, id, reason st
 	logPause(ctx, "calls are resumed", pause, by.Name, reason)
 	s.followPausesBriefly(ctx)
 	return pause, nil
+}
+
+// MayEnd is false for a tenant, if the pause was made by someone who has none.
+func MayEnd(by access.Principal, pause api.Pause) bool {
+	return (by.Tenant == "" || pause.Tenant != "") && (!by.BelongsToTenant() || !pause.Imposed)
 }
 
 // followPausesBriefly leaves a failure to the sweep, which tries again and logs it.
@@ -93,13 +107,6 @@ func (s *Service) followPausesBriefly(ctx context.Context) {
 
 func logPause(ctx context.Context, message string, pause api.Pause, by, reason string) {
 	slog.InfoContext(tracing.OfTenant(ctx, pause.Tenant), message, "pause", pause.ID, "tools", pause.Tools, "agents", pause.Agents, "by", by, "reason", reason)
-}
-
-func checkPause(order api.NewPause) error {
-	if strings.TrimSpace(order.Reason) == "" {
-		return contracts.Errorf(contracts.Invalid, "reason is blank: say why the calls are paused")
-	}
-	return cmp.Or(checkPatterns("tools", order.Tools), checkPatterns("agents", order.Agents))
 }
 
 func checkPatterns(list string, patterns []string) error {

@@ -102,6 +102,7 @@ func (in *installation) fillForAcme() map[string]string {
 	create("POST /v1/tasks", `{"agent":"a","user":"ada","input":"refund {\"amount\":20}"}`, "$WAITING", "task")
 	create("POST /v1/calls", slowCall, "$QUEUED", "task")
 	create("POST /v1/pauses", pause, "$PAUSE", "pause")
+	create("POST /v1/pauses", `{"tools":["idle"],"reason":"Another"}`, "$CONSOLEPAUSE", "pause")
 	create("POST /v1/chat/completions", chat, "$CLIENTCALL", "call")
 	create("POST /v1/responses", response, "$RESPONSE", "resp")
 	create("POST /mcp", askingCall, "$HANDLE", "task")
