@@ -99,7 +99,14 @@ func (c *console) definitionPage(r *pageRequest) error {
 func newDefinition(kind definitionKind) definitionView {
 	v := definitionView{definitionKind: kind, Source: kind.firstDraft, MayChange: true}
 	if kind.IsPlaybook() {
-		v.Steps = draftSteps(v.Source)
+		return v.drawn(v.Source)
+	}
+	return v
+}
+
+// drawn has a draft's steps, and the data with which its dry run begins.
+func (v definitionView) drawn(source string) definitionView {
+	if v.Steps = draftSteps(source); v.Steps != nil {
 		v.Given = firstGiven(v.Steps)
 	}
 	return v

@@ -39,7 +39,7 @@ func (c *console) edit(r *pageRequest) error {
 	case r.field("action") == "hints":
 		return c.hints(r, kind)
 	case r.field("action") == "draw":
-		return r.render("drawing", "", draftSteps(r.field("source")))
+		return r.render("drawing", "", definitionView{}.drawn(r.field("source")))
 	}
 	v := newDefinition(kind)
 	if name := r.field("name"); name != "" {

@@ -62,14 +62,16 @@ func firstGiven(p *playbook.Playbook) string {
 		key, _ := configfile.Encode(jsonx.Must(input.Name))
 		fmt.Fprintf(&out, "  %s: %s\n", strings.TrimSpace(key), blank)
 	}
-	out.WriteString("results:  # what each step gives\n")
+	out.WriteString("results:\n")
 	for _, step := range p.Steps {
 		blank := `""`
-		if step.Call != "" {
+		if step.ID == "" {
+			continue
+		} else if step.Call != "" {
 			blank = "{}"
 		}
 		fmt.Fprintf(&out, "  %s: %s\n", step.ID, blank)
 	}
-	out.WriteString("errors:  # STEP: why it fails\n")
+	out.WriteString("errors:  # STEP: why\n")
 	return out.String()
 }

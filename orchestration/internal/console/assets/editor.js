@@ -1,6 +1,7 @@
 // The editor of definitions: line numbers, faults that lead to their lines, and sending the draft without leaving it.
 
 import { offerHints } from "./hints.js";
+import { fetchAsViewer } from "./signin.js";
 
 const form = document.getElementById("editor");
 const source = form.elements.source;
@@ -14,7 +15,7 @@ let saved = false;
 function post(fields) {
   const body = new URLSearchParams(fields);
   body.set("csrf", form.elements.csrf.value);
-  return fetch(form.getAttribute("action"), { method: "POST", headers: { "X-Requested-With": "console" }, body });
+  return fetchAsViewer(form.getAttribute("action"), { method: "POST", headers: { "X-Requested-With": "console" }, body });
 }
 
 // The text never scrolls up or down inside its box, so the numbers stay beside their lines.
@@ -49,6 +50,8 @@ const refuse = (message) => verdict.replaceChildren(create("p", { className: "ba
 // The answer is the whole page, as someone without this script gets it.
 function show(page) {
   for (const region of [verdict, review, trial].filter(Boolean)) region.replaceChildren(...page.getElementById(region.id).childNodes);
+  document.querySelector("main > .banner.good")?.remove();
+  document.getElementById("status")?.replaceWith(page.getElementById("status"));
   const next = trial?.firstChild ? trial : review.querySelector("button") ? review : verdict;
   if (next !== verdict) next.focus({ preventScroll: true });
   next.scrollIntoView({ block: "nearest" });
@@ -78,10 +81,14 @@ let drawTimer;
 async function draw() {
   const drawn = source.value;
   const response = await post({ action: "draw", source: drawn });
-  const steps = response.ok && parse(await response.text()).querySelector(".steps");
+  const page = parse(response.ok ? await response.text() : "");
+  const steps = page.querySelector(".steps");
   if (drawn !== source.value) return;
   drawing.classList.toggle("outdated", !steps);
-  if (steps) drawing.replaceChildren(steps);
+  if (!steps) return;
+  drawing.replaceChildren(steps);
+  // A dry run's data follows the draft, until somebody has typed into it.
+  form.elements.given.defaultValue = page.querySelector("textarea").value;
 }
 
 source.addEventListener("input", () => {
