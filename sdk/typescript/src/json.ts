@@ -1,5 +1,4 @@
 // JSON in which no number is ever rounded.
-import { randomUUID } from "node:crypto";
 import { compareNumber, isInteger, isNumber, LosslessNumber, parse } from "lossless-json";
 
 export { LosslessNumber };
@@ -17,7 +16,7 @@ export function parseJSON(text: string, parseNumber: (text: string) => unknown =
 }
 
 // JSON.stringify cannot write raw digits, so they pass through it as a string that no data can guess.
-const digitsMark = randomUUID();
+const digitsMark = crypto.getRandomValues(new Uint32Array(4)).join("-");
 const markedDigits = new RegExp(`"${digitsMark}([^"]+)"`, "g");
 
 /**

@@ -116,6 +116,13 @@ export class Client {
     return this.decide(request, { ...options, answer });
   }
 
+  /** Mints a short-lived token with which one end user's browser can chat with one agent. `expiresIn` is in milliseconds. */
+  userToken(user: string, agent: string, options: api.BodyOptions<"NewUserToken", "user" | "agent"> & api.RequestOptions = {}): Promise<api.UserToken> {
+    const { signal, retries, expiresIn, ...rest } = options;
+    const body = { ...rest, user, agent, expires_in: expiresIn && Math.ceil(expiresIn / 1000) };
+    return this.fetch("POST", "/v1/user-tokens", { signal, retries, body });
+  }
+
   /** Yields the tools and playbooks, by name. */
   tools({ signal, retries, ...query }: Filter<"/v1/tools"> = {}): Each<api.ToolInfo> {
     return this.pages("/v1/tools", { signal, retries, query });

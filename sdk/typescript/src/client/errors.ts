@@ -12,6 +12,7 @@ export type ErrorCode =
   | "too_large"
   | "overloaded"
   | "unauthenticated"
+  | "token_expired"
   | "forbidden"
   | "denied"
   | "unavailable"

@@ -26,7 +26,7 @@ export interface Incoming {
 export async function exchange({ server, key, timeout, fetch }: Settings, request: Outgoing): Promise<Incoming> {
   const headers = new Headers();
   for (const [name, value] of Object.entries({ ...(key && { Authorization: `Bearer ${key}` }), ...request.headers })) {
-    headers.set(name, Buffer.from(value).toString("latin1")); // fetch takes a header's bytes as Latin-1
+    headers.set(name, String.fromCharCode(...new TextEncoder().encode(value))); // fetch takes a header's bytes as Latin-1
   }
   const silence = new Timeout(request.signal);
 
@@ -62,18 +62,24 @@ export async function exchange({ server, key, timeout, fetch }: Settings, reques
   return incoming;
 }
 
-export async function bytesOf({ chunks }: Incoming, limit = Infinity): Promise<Buffer> {
-  const all = [];
+export async function bytesOf({ chunks }: Incoming, limit = Infinity): Promise<Uint8Array<ArrayBuffer>> {
+  const all: Uint8Array[] = [];
   for await (const chunk of chunks) {
     all.push(chunk);
     if ((limit -= chunk.length) < 0) break;
   }
-  return Buffer.concat(all);
+  const bytes = new Uint8Array(all.reduce((size, chunk) => size + chunk.length, 0));
+  let at = 0;
+  for (const chunk of all) {
+    bytes.set(chunk, at);
+    at += chunk.length;
+  }
+  return bytes;
 }
 
 /** Returns undefined for a body that is not JSON. */
 export async function jsonOf(incoming: Incoming, limit?: number): Promise<unknown> {
-  const text = (await bytesOf(incoming, limit)).toString();
+  const text = new TextDecoder().decode(await bytesOf(incoming, limit));
   try {
     return parseJSON(text);
   } catch (error) {

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { CallyardError } from "./errors.js";
 import { bytesOf } from "./exchange.js";
 import { address } from "./routes.js";
@@ -26,7 +25,7 @@ export async function upload(transport: Transport, data: Blob | Uint8Array, opti
   if (!(data instanceof Blob || data instanceof Uint8Array)) {
     throw new CallyardError("invalid", "upload takes a file's bytes, as a Blob or a Uint8Array");
   }
-  const body = data instanceof Blob ? data : new Blob([data]);
+  const body = data instanceof Blob ? data : new Blob([data as Uint8Array<ArrayBuffer>]);
   // A server that refuses early may close the connection before its reason is read.
   if (body.size > largestFile) {
     throw new CallyardError("too_large", `a file may have ${largestFile / mebibyte} MiB, and this has ${body.size} bytes`);
@@ -42,8 +41,8 @@ export async function download(transport: Transport, id: string, { signal, retri
   const request = { method: "GET", address: address("/v1/files/{id}", { id }), signal, retries, repeatable: true };
   return transport.send(request, async (incoming) => {
     const { headers } = incoming.response;
-    const data = await bytesOf(incoming);
-    const sha256 = createHash("sha256").update(data).digest("hex");
+    const data = Buffer.from((await bytesOf(incoming)).buffer); // no browser gets this far, since its token reads no files
+    const sha256 = Buffer.from(await crypto.subtle.digest("SHA-256", data)).toString("hex");
     const name = nameIn(headers.get("Content-Disposition") ?? "");
     return { id, name, content_type: headers.get("Content-Type") ?? "", size: data.length, sha256, data };
   });

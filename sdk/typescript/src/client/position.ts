@@ -1,5 +1,7 @@
 import type { TaskEvent } from "./types.js";
 
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
 /** How far a follower has come: in the events, and in the text of a model request. */
 export class Position {
   #request = 0;
@@ -18,8 +20,8 @@ export class Position {
       [this.#request, this.#heard] = [request, 0];
     }
     const known = Math.max(this.#heard - offset, 0);
-    const news = Buffer.from(text).subarray(known); // offsets count bytes of UTF-8
+    const news = new TextEncoder().encode(text).subarray(known); // offsets count bytes of UTF-8
     this.#heard += news.length;
-    return news.length > 0 ? { ...event, data: { ...event.data, offset: offset + known, text: news.toString() } } : undefined;
+    return news.length > 0 ? { ...event, data: { ...event.data, offset: offset + known, text: decoder.decode(news) } } : undefined;
   }
 }

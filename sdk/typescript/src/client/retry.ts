@@ -35,7 +35,7 @@ export function pauseAfter(error: CallyardError, retried: number, policy: RetryP
 
 /** These are about the caller or the load, so they do not say whether an earlier try was carried out. */
 export function leavesDoubt(error: CallyardError): boolean {
-  return ["overloaded", "unauthenticated", "forbidden"].includes(error.code);
+  return ["overloaded", "unauthenticated", "token_expired", "forbidden"].includes(error.code);
 }
 
 export function hadNoEffect(error: CallyardError): boolean {

@@ -745,6 +745,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/user-tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Mint a short-lived token for one end user's chats with one agent */
+        post: operations["create-user-token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/users/{user}": {
         parameters: {
             query?: never;
@@ -1995,6 +2012,20 @@ export interface components {
             /** @description Judge the undo calls and report them, but run none that could change something. */
             dry_run?: boolean | null;
         };
+        NewUserToken: {
+            agent: string;
+            /** @description That of the tasks which the token starts. It reaches only tasks with the same. */
+            context?: Record<string, unknown> | null;
+            /**
+             * Format: int64
+             * @description For how many seconds it works. The default is 900.
+             */
+            expires_in?: number | null;
+            /** @description The default is the caller's. Only a caller who has none may name another. */
+            tenant?: string | null;
+            /** @description The end user. */
+            user: string;
+        };
         Pause: {
             /** @description Names and globs. A call with no model has no agent. */
             agents?: string[];
@@ -2677,6 +2708,15 @@ export interface components {
              * @description Beside a cost: the tokens that it leaves out, because their model had no price.
              */
             unpriced_tokens?: number;
+        };
+        UserToken: {
+            /**
+             * Format: date-time
+             * @description Never later than the end of the credential that has minted it.
+             */
+            expires_at: string;
+            /** @description It is sent like a key. It is stored nowhere, so this is the only time that it is shown. */
+            token: string;
         };
         Vote: {
             answer?: string;
@@ -4454,6 +4494,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ListUsageTotal"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "create-user-token": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewUserToken"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UserToken"];
                 };
             };
             /** @description Error */

@@ -1,4 +1,5 @@
 import { stringifyJSON } from "../json.js";
+import { Credential } from "./credential.js";
 import { CallyardError } from "./errors.js";
 import { exchange, jsonOf, notCallyard, type Incoming, type Outgoing } from "./exchange.js";
 import { hadNoEffect, leavesDoubt, pauseAfter } from "./retry.js";
@@ -21,9 +22,11 @@ export type Retried = Outgoing & Pick<Sending, "retries" | "persistUntil"> & { r
 export class Transport {
   // Private, so that printing a client does not print its key.
   readonly #settings: Settings;
+  readonly #credential: Credential;
 
   constructor(settings: Settings) {
     this.#settings = settings;
+    this.#credential = new Credential(settings.key, settings.token);
   }
 
   get server(): string {
@@ -37,7 +40,7 @@ export class Transport {
     let mayHaveRun = false;
     for (let retried = 0; ; retried++) {
       try {
-        return await read(await exchange(this.#settings, request));
+        return await read(await this.#credential.use((key) => exchange({ ...this.#settings, key }, request)));
       } catch (error) {
         if (!(error instanceof CallyardError)) throw error;
         error.idempotencyKey = key;

@@ -11,6 +11,7 @@ export type Decision = Schemas["Decision"];
 export type ToolInfo = Schemas["Tool"];
 export type AgentInfo = Schemas["Agent"];
 export type FileInfo = Schemas["File"];
+export type UserToken = Schemas["UserToken"];
 export type UsageTotal = Schemas["UsageTotal"];
 
 /** Something that has happened in a task. Its `type` narrows its `data`. A later server may send other types. */

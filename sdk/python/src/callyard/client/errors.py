@@ -91,6 +91,12 @@ class Unauthenticated(CallyardError):
     code = "unauthenticated"
 
 
+class TokenExpired(CallyardError):
+    """An end user's token has expired. The backend can mint another."""
+
+    code = "token_expired"
+
+
 class Forbidden(CallyardError):
     """The caller has no role that may do that."""
 

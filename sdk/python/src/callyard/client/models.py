@@ -511,6 +511,18 @@ class NewUndo(Model):
     """Judge the undo calls and report them, but run none that could change something."""
 
 
+class NewUserToken(Model):
+    agent: str
+    context: dict[str, Any] | None = None
+    """That of the tasks which the token starts. It reaches only tasks with the same."""
+    expires_in: int | None = None
+    """For how many seconds it works. The default is 900."""
+    tenant: str | None = None
+    """The default is the caller's. Only a caller who has none may name another."""
+    user: str
+    """The end user."""
+
+
 class Pause(Model):
     agents: list[str] | None = Field(default=None, max_length=1000)
     """Names and globs. A call with no model has no agent."""
@@ -846,6 +858,13 @@ class UsageTotal(Model):
     """By user: the user's tenant."""
     unpriced_tokens: int | None = None
     """Beside a cost: the tokens that it leaves out, because their model had no price."""
+
+
+class UserToken(Model):
+    expires_at: AwareDatetime
+    """Never later than the end of the credential that has minted it."""
+    token: str
+    """It is sent like a key. It is stored nowhere, so this is the only time that it is shown."""
 
 
 class Vote(Model):

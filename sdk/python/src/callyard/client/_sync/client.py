@@ -4,9 +4,10 @@ from .files import SyncFiles
 from .records import SyncRecords
 from .requests import SyncRequests
 from .tasks import SyncTasks
+from .user_tokens import SyncUserTokens
 
 
-class Client(SyncTasks, SyncRequests, SyncFiles, SyncCatalog, SyncRecords):
+class Client(SyncTasks, SyncRequests, SyncFiles, SyncCatalog, SyncRecords, SyncUserTokens):
     """Talks to one orchestrator, or to the load balancer of several. Make one, and share it.
 
     A refusal raises the CallyardError of its code. A task that has failed is no refusal: see its status and error.
