@@ -1,4 +1,4 @@
-.PHONY: build dist demo test test-fast test-live compat store-release simulate chaos bench lint
+.PHONY: build dist demo test test-fast test-live test-keycloak compat store-release simulate chaos bench lint
 
 # Tools stay out of go.mod, since the Temporal server is particular about versions. Each is installed once.
 CACHE := $(HOME)/.cache/callyard
@@ -56,6 +56,11 @@ store-release: $(APIDIFF)
 # KEYS adds to the model's entry, as in KEYS='api: messages'.
 test-live:
 	go test -count=1 -timeout 35m -v ./e2e -run 'TestLive$$' -live -live.keys '$(KEYS)'
+
+test-keycloak:
+	$(if $(KEYCLOAK),,$(error name the folder of an unpacked Keycloak: make test-keycloak KEYCLOAK=~/keycloak-26.5.6))
+	CALLYARD_TEST_KEYCLOAK=$$(cd $(KEYCLOAK) && pwd -P || echo missing) CALLYARD_TEST_NEEDS_BROWSER=1 CALLYARD_TEST_NEEDS_POSTGRES=1 \
+		go test -count=1 -timeout 30m -v ./e2e -run 'AtKeycloak$$'
 
 SEED ?= 1
 simulate:

@@ -34,7 +34,7 @@ function goOnAs(person, csrf) {
   for (const token of document.querySelectorAll("input[name=csrf]")) token.value = csrf;
   if (!isOut()) return;
   tell("good", `You are signed in as ${nameOf(person)}. Nothing was sent meanwhile, so go on where you were.`);
-  for (const output of document.querySelectorAll("output")) output.hidden ||= /^You are signed out/.test(output.textContent);
+  for (const refusal of document.querySelectorAll(".banner.bad")) refusal.hidden ||= refusal.textContent.startsWith("You are signed out");
 }
 
 // Somebody else's token never gets into a form unasked, so they cannot send the owner's draft by accident.
