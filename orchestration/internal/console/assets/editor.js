@@ -77,7 +77,7 @@ async function send(button) {
 
 let drawTimer;
 
-// While the text cannot be read, the last drawing stays, dimmed.
+// While the text cannot be read, the last drawing stays, in outline.
 async function draw() {
   const drawn = source.value;
   const response = await post({ action: "draw", source: drawn });
