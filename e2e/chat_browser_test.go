@@ -102,7 +102,7 @@ auth:
 	assert.Equal(t, w.request(task.ID).Link, b.eval(element("#log a")+".href"))
 	b.checkLayout("chat-connection")
 	press("Decline")
-	b.sees("#log", "rejected")
+	b.sees("#log", "declined")
 
 	// Only a listed page, on a route for end users, with a token, is let in.
 	token := strings.TrimSpace(w.cli("--key", "app", "user-token", "ada", "--agent", "a"))

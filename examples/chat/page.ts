@@ -17,6 +17,7 @@ const log = document.querySelector("#log")!;
 const status = document.querySelector("#status")!;
 const input = document.querySelector<HTMLInputElement>("#input")!;
 const send = document.querySelector<HTMLButtonElement>("#send")!;
+const endings: Record<string, string> = { answered: "", approved: "confirmed", rejected: "declined" };
 
 let chat: { task: string; following: AbortController } | undefined;
 let streamed: HTMLElement | undefined;
@@ -60,7 +61,7 @@ function show({ type, data }: TaskEvent): void {
   if (type === "model.reply") finish(data.text);
   if (type === "answer") finish(typeof data.output === "string" ? data.output : JSON.stringify(data.output));
   if (type === "request.opened") ask(data);
-  if (type === "request.closed") document.getElementById(data.request)?.replaceChildren(data.status === "answered" ? "" : data.status);
+  if (type === "request.closed") document.getElementById(data.request)?.replaceChildren(endings[data.status] ?? data.status);
   if (type === "task.failed") say("note", data.error.message);
   status.textContent = type === "request.opened" || type.startsWith("task.") ? "" : "Working…";
   log.scrollTop = log.scrollHeight;
@@ -95,5 +96,6 @@ document.querySelector("form")!.addEventListener("submit", (event) => {
   busyWith(submit(input.value));
 });
 document.querySelector("#new")!.addEventListener("click", () => open());
+addEventListener("resize", () => (log.scrollTop = log.scrollHeight)); // as when a phone shows its keyboard
 // The newest chat is taken up again after a reload.
 busyWith(client.tasks().next().then(({ value }) => open(value?.id)));
