@@ -50,6 +50,8 @@ type Trial struct {
 	Link    string  `json:"link,omitempty"`
 	Error   string  `json:"error,omitempty"`
 	Misses  []Miss  `json:"misses,omitempty"`
+	// Erased says that a stored trial has lost its misses and its error together with its task.
+	Erased bool `json:"erased,omitempty"`
 	// FirstTry says that it passed with no invalid call and no correction.
 	FirstTry bool `json:"first_try"`
 	// These are nil where the case does not ask.
@@ -95,7 +97,8 @@ func (r *Report) summarize() {
 	}
 }
 
-func (c CaseReport) passed() (rate Rate) {
+// Passed is how often the case has, of the trials with a verdict.
+func (c CaseReport) Passed() (rate Rate) {
 	for _, trial := range c.Trials {
 		if trial.Verdict != Errored {
 			rate.add(new(trial.Verdict == Passed))
@@ -116,8 +119,13 @@ func LoadBaseline(name string, models []string) (*Baseline, error) {
 	if err != nil {
 		return nil, err
 	}
+	return NewBaseline(name, []byte(saved), models)
+}
+
+// NewBaseline is [LoadBaseline] for a report that is at hand.
+func NewBaseline(name string, saved []byte, models []string) (*Baseline, error) {
 	b := &Baseline{name: name}
-	if json.Unmarshal([]byte(saved), &b.report) != nil || len(b.report.Models) == 0 || slices.Contains(b.report.Models, nil) {
+	if json.Unmarshal(saved, &b.report) != nil || len(b.report.Models) == 0 || slices.Contains(b.report.Models, nil) {
 		return nil, fmt.Errorf("%s is not a report that was saved as JSON", name)
 	}
 	for _, model := range orElse(models, []string{""}) {
@@ -141,15 +149,10 @@ func (b *Baseline) of(model string) *ModelReport {
 // Compare notes the regressions.
 func (r *Report) Compare(baseline *Baseline) {
 	r.Baseline = baseline.name
-	for _, model := range r.Models {
-		rates := map[string]Rate{}
-		for _, c := range baseline.of(model.Model).Cases {
-			rates[c.Name] = c.passed()
-		}
-		for _, c := range model.Cases {
-			before, now := rates[c.Name], c.passed()
-			if now.Yes*before.Of < before.Yes*now.Of || before.Of == 0 && now.Yes < now.Of {
-				r.Regressions = append(r.Regressions, Regression{model.Model, c.Name, before, now})
+	for _, d := range Differences(&baseline.report, r) {
+		for _, c := range d.Changed {
+			if c.Regression {
+				r.Regressions = append(r.Regressions, Regression{d.Now.Model, c.Case, Rate(c.Before), Rate(c.Now)})
 			}
 		}
 	}

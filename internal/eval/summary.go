@@ -60,7 +60,7 @@ func summarize(cases []CaseReport, repeat int) Summary {
 	var latencies []contracts.Millis
 	var scored []Rate
 	for _, c := range cases {
-		if rate := c.passed(); rate.Of > 0 {
+		if rate := c.Passed(); rate.Of > 0 {
 			scored = append(scored, rate)
 		}
 		for _, trial := range c.Trials {

@@ -27,11 +27,7 @@ func (r *Report) Table() string {
 		}
 	}
 	table := tabwriter.NewWriter(&out, 0, 0, 3, ' ', 0)
-	for _, row := range r.rows() {
-		cells := []string{row.label}
-		for _, model := range r.Models {
-			cells = append(cells, text.Line(row.cell(model)))
-		}
+	for _, cells := range r.Cells() {
 		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
 	_ = table.Flush() // a strings.Builder takes anything
@@ -42,6 +38,18 @@ func (r *Report) Table() string {
 		fmt.Fprintf(&out, "  %s: passed %s, before %s\n", caseName(worse.Model, worse.Case), worse.Now, worse.Before)
 	}
 	return strings.TrimSuffix(out.String(), "\n")
+}
+
+// Cells has a row for each figure, which begins with its label, and a column for each model.
+func (r *Report) Cells() (table [][]string) {
+	for _, row := range r.rows() {
+		cells := []string{row.label}
+		for _, model := range r.Models {
+			cells = append(cells, text.Line(row.cell(model)))
+		}
+		table = append(table, cells)
+	}
+	return table
 }
 
 // first returns the first trial with a verdict, and how many have it.
@@ -76,6 +84,9 @@ func (t Trial) explain() string {
 		line("actual", miss.Actual)
 	}
 	line("cause", t.Error)
+	if t.Erased {
+		line("erased", "what happened has gone with the task")
+	}
 	line("task", t.Link)
 	return out.String()
 }
@@ -95,7 +106,7 @@ func (r *Report) rows() []row {
 		}}
 	}
 	rows := []row{
-		{"model", func(m *ModelReport) string { return cmp.Or(m.Model, "as configured") }},
+		{"model", func(m *ModelReport) string { return ModelName(m.Model) }},
 		figure("passed", func(s Summary) any { return s.Passed }),
 		figure("95% interval", func(s Summary) any { return percent(s.Interval[0]) + " to " + percent(s.Interval[1]) }),
 	}
@@ -122,7 +133,7 @@ func (r *Report) rows() []row {
 		}))
 	}
 	if r.anyUsage(func(used api.Usage) bool { return used.Cost != "" }) {
-		rows = append(rows, figure("cost", func(s Summary) any { return costOf(s.Usage) }))
+		rows = append(rows, figure("cost", func(s Summary) any { return Cost(s.Usage) }))
 	}
 	return append(rows,
 		figure("latency p50, p95", func(s Summary) any { return fmt.Sprintf("%s, %s", s.MedianLatency.Duration(), s.P95Latency.Duration()) }),
@@ -134,7 +145,8 @@ func (r *Report) anyUsage(has func(api.Usage) bool) bool {
 	return slices.ContainsFunc(r.Models, func(m *ModelReport) bool { return has(m.Summary.Usage) })
 }
 
-func costOf(used api.Usage) string {
+// Cost writes what is known of one.
+func Cost(used api.Usage) string {
 	if used.UnpricedTokens > 0 {
 		return "at least " + string(used.Cost)
 	}
