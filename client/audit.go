@@ -13,11 +13,15 @@ import (
 type AuditFilter struct {
 	Since, Until              time.Time
 	Task, Tool, Agent, Person string
+	NewestFirst               bool
 }
 
-// Audit yields who asked for, allowed and did what, oldest first.
+// Audit yields who asked for, allowed and did what, oldest first unless the filter says otherwise.
 func (c *Client) Audit(ctx context.Context, by AuditFilter) iter.Seq2[api.AuditEntry, error] {
 	options := []Option{query("task", by.Task), query("tool", by.Tool), query("agent", by.Agent), query("person", by.Person)}
+	if by.NewestFirst {
+		options = append(options, query("newest_first", "true"))
+	}
 	return pages[api.AuditEntry](ctx, c, route("audit"), append(options, period(by.Since, by.Until)...)...)
 }
 

@@ -75,6 +75,8 @@ func (s sweeper) ofTheLeader() []relay.Sweep {
 	if s.file.Retention > 0 {
 		sweeps = append(sweeps, relay.Sweep{Name: "retention", Run: func(ctx context.Context) error {
 			return s.store.DeleteIdle(ctx, time.Now().Add(-time.Duration(s.file.Retention)))
+		}}, relay.Sweep{Name: "evaluation runs", Run: func(ctx context.Context) error {
+			return s.store.DeleteOldEvalRuns(ctx, time.Now().Add(-time.Duration(s.file.Retention)))
 		}})
 	}
 	return sweeps

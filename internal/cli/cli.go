@@ -55,9 +55,10 @@ func Main() {
 		Erase       eraseCommand       `cmd:"" help:"Remove the content of a task, or of an end user's tasks."`
 		Permissions permissionsCommand `cmd:"" help:"Print the NATS permissions for a worker of some tools."`
 		Conformance conformanceCommand `cmd:"" help:"Check that a worker in any language keeps to the protocol."`
-		Tools       toolsCommand       `cmd:"" help:"List the tools, or retire one."`
+		Tools       toolsCommand       `cmd:"" help:"List the tools, look into one, or retire it."`
 		Lint        lintCommand        `cmd:"" help:"Find what makes models choose tools badly, and names that match nothing."`
 		Eval        evalCommand        `cmd:"" help:"Measure an agent with a suite of conversations."`
+		Evals       evalsCommand       `cmd:"" help:"List, show, compare or delete the stored runs of evaluations."`
 	}
 	program.Main("callyard", "Talks to a Callyard orchestrator.", &grammar, kong.Bind(&grammar.globals))
 }

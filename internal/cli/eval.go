@@ -10,13 +10,14 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 
 	"callyard.dev/callyard/internal/eval"
 )
 
-const maxRepeat, maxConcurrency = 1000, 256
+const maxRepeat, maxConcurrency, maxLabel = 1000, 256, 256
 
 type evalCommand struct {
 	File        string        `arg:"" optional:"" help:"A suite, or a BFCL file with possible_answer/ beside it."`
@@ -27,13 +28,16 @@ type evalCommand struct {
 	Timeout     time.Duration `default:"10m" help:"How long one run of a case may take (${default})."`
 	Format      string        `default:"table" enum:"table,json,junit" help:"table, json or junit."`
 	Save        []string      `placeholder:"FILE" sep:"none" help:"Also write the report to a file: JUnit if its name ends in .xml, else JSON."`
-	Baseline    string        `placeholder:"FILE" help:"A saved JSON report. Fail only for what has got worse since."`
+	Store       bool          `env:"-" help:"Also store the report in the orchestrator, for the console and callyard evals."`
+	Label       string        `env:"-" placeholder:"TEXT" help:"With --store: what sets this run apart, such as a commit."`
+	Baseline    string        `placeholder:"FILE" help:"A saved JSON report, or the id of a stored run. Fail only for what has got worse since."`
 	FromTask    string        `placeholder:"ID" help:"Print a recorded task as a case, and run nothing."`
 }
 
 func (evalCommand) Help() string {
 	return "Examples:\n\n  callyard eval suite.yaml --repeat 5 --save baseline.json\n" +
 		"  callyard eval suite.yaml --repeat 5 --model cheaper --baseline baseline.json\n" +
+		"  callyard eval suite.yaml --store --label \"shorter prompt\"\n" +
 		"  callyard eval --from-task task_019b… > case.yaml"
 }
 
@@ -45,6 +49,10 @@ func (e *evalCommand) Validate() error {
 		return fmt.Errorf("--repeat is 1 to %d, --concurrency 1 to %d, and --timeout positive", maxRepeat, maxConcurrency)
 	case len(slices.Compact(slices.Sorted(slices.Values(e.Model)))) < len(e.Model):
 		return errors.New("--model names a model twice")
+	case e.Label != "" && !e.Store:
+		return errors.New("--label needs --store")
+	case utf8.RuneCountInString(e.Label) > maxLabel:
+		return fmt.Errorf("--label may have %d characters", maxLabel)
 	}
 	for _, name := range e.Save {
 		// Learning this after the run would waste it.
@@ -78,6 +86,9 @@ func (e *evalCommand) Run(ctx context.Context, g *globals) error {
 	for _, name := range e.Save {
 		err = errors.Join(err, saveReport(report, name))
 	}
+	if e.Store {
+		err = errors.Join(err, storeReport(ctx, g, report, e.Label))
+	}
 	return errors.Join(err, report.Err())
 }
 
@@ -88,7 +99,7 @@ func (e *evalCommand) measure(ctx context.Context, g *globals) (*eval.Report, er
 	}
 	var baseline *eval.Baseline
 	if err == nil && e.Baseline != "" {
-		baseline, err = eval.LoadBaseline(e.Baseline, e.Model)
+		baseline, err = loadBaseline(ctx, g, e.Baseline, e.Model)
 	}
 	if err != nil {
 		return nil, err

@@ -9,8 +9,12 @@ import (
 )
 
 type toolsCommand struct {
-	List   listToolsCommand  `cmd:"" default:"withargs" help:"List the tools, with their workers and backlog (default)."`
-	Retire retireToolCommand `cmd:"" help:"Stop offering a tool that no worker serves any more."`
+	List     listToolsCommand    `cmd:"" default:"withargs" help:"List the tools, with their workers and backlog (default)."`
+	Show     showToolCommand     `cmd:"" help:"Show a tool and its parameters."`
+	Versions toolVersionsCommand `cmd:"" help:"List a tool's versions, with what differs."`
+	Workers  toolWorkersCommand  `cmd:"" help:"List the workers that serve a tool."`
+	Failures toolFailuresCommand `cmd:"" help:"List a tool's latest failed attempts."`
+	Retire   retireToolCommand   `cmd:"" help:"Stop offering a tool that no worker serves any more."`
 }
 
 type listToolsCommand struct{}
@@ -20,6 +24,9 @@ func (listToolsCommand) Run(ctx context.Context, g *globals) error {
 		about := text.Clip(preview(tool.Description), 70)
 		if tool.Connection != "" {
 			about = "[connection " + tool.Connection + "] " + about
+		}
+		if tool.Playbook { // Callyard runs it, so it needs no worker and has no queue
+			return []any{tool.Name, tool.Effect, "-", "-", "-", "[playbook] " + about}
 		}
 		return []any{tool.Name, tool.Effect, tool.Workers, tool.Queued, tool.Running, about}
 	})

@@ -26,8 +26,9 @@ var files embed.FS
 
 // Whatever a model, a tool or a user wrote goes through line or lines, which spell out what could reorder it.
 var pages = template.Must(template.New("").Funcs(template.FuncMap{
-	"line":   func(v any) string { return text.Line(fmt.Sprint(v)) },
-	"lines":  text.Block,
+	"line":  func(v any) string { return text.Line(fmt.Sprint(v)) },
+	"lines": text.Block,
+	"hunks": diffLines, "shortID": shortID,
 	"fields": fieldsOf, "pretty": pretty, "plain": api.Text, "duration": duration, "relative": relative, "count": count,
 	"size": size, "isImage": filestore.IsImage,
 	"takesAnswer": takesAnswer, "allowsEdits": allowsEdits, "joinStrings": joinStrings, "join": strings.Join,

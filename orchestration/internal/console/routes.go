@@ -19,6 +19,8 @@ func Routes(config Config) map[string]http.Handler {
 		c.taskRoutes(),
 		c.definitionRoutes(),
 		c.toolRoutes(),
+		c.auditRoutes(),
+		c.evaluationRoutes(),
 	} {
 		for pattern, handle := range some {
 			all[pattern] = handle
@@ -70,6 +72,8 @@ func (c *console) taskRoutes() routes {
 
 func (c *console) toolRoutes() routes {
 	return routes{
-		"GET /tools": c.needs(access.ReadCatalog, c.toolList),
+		"GET /tools":         c.needs(access.ReadCatalog, c.toolList),
+		"GET /tools/{name}":  c.needs(access.ReadCatalog, c.toolPage),
+		"POST /tools/{name}": c.needs(access.Submit, c.tryTool),
 	}
 }

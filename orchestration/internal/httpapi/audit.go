@@ -89,7 +89,11 @@ func (s *server) listAudit(ctx context.Context, in *struct {
 	Tool   string    `query:"tool"`
 	Agent  string    `query:"agent"`
 	Person string    `query:"person" doc:"Who sent, decided, edited, cancelled, erased, applied, paused or resumed."`
+
+	NewestFirst bool `query:"newest_first"`
 }) (api.List[api.AuditEntry], error) {
-	filter := query.AuditFilter{Since: in.Since, Until: in.Until, Task: in.Task, Tool: in.Tool, Agent: in.Agent, Person: in.Person}
+	filter := query.AuditFilter{
+		Since: in.Since, Until: in.Until, Task: in.Task, Tool: in.Tool, Agent: in.Agent, Person: in.Person, NewestFirst: in.NewestFirst,
+	}
 	return s.Query.Audit(ctx, filter, in.page())
 }

@@ -78,6 +78,16 @@ var allowed = map[string]string{
 	"get-overview": "auditor oncall",
 	"list-locks":   "auditor oncall",
 
+	"list-tool-versions": everyRole,
+	"list-tool-workers":  everyRole,
+	"list-tool-failures": "submitter auditor oncall",
+
+	"store-eval-run":    "evaluator",
+	"list-eval-runs":    "auditor evaluator",
+	"get-eval-run":      "auditor evaluator",
+	"compare-eval-runs": "auditor evaluator",
+	"delete-eval-run":   "evaluator",
+
 	"create-pause": "oncall",
 	"list-pauses":  everyRole,
 	"resume":       "oncall",

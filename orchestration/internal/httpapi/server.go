@@ -43,6 +43,8 @@ func New(config Config) http.Handler {
 	s.fileRoutes()
 	s.requestRoutes()
 	s.catalogRoutes()
+	s.toolHistoryRoutes()
+	s.evalRunRoutes()
 	s.auditRoutes()
 	s.checkpointRoutes()
 	s.keyRoutes()

@@ -4,6 +4,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/config"
 	"callyard.dev/callyard/orchestration/internal/connection"
+	"callyard.dev/callyard/orchestration/internal/evalruns"
 	"callyard.dev/callyard/orchestration/internal/keys"
 	"callyard.dev/callyard/orchestration/internal/link"
 	"callyard.dev/callyard/orchestration/internal/query"
@@ -20,5 +21,6 @@ type Services struct {
 	Rejoin      *rejoin.Service
 	Definitions config.Applier
 	Connections *connection.Service
+	EvalRuns    evalruns.Service
 	Links       link.Base
 }

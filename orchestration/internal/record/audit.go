@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/trigger"
 )
@@ -48,9 +47,10 @@ func personOf(event api.Event) string {
 type AuditFilter struct {
 	Since, Until              time.Time
 	Task, Tool, Agent, Person string
+	NewestFirst               bool
 }
 
-// Audit lists the audited events of all tasks and the changes of definitions, oldest first.
+// Audit lists the audited events of all tasks and the changes of definitions, oldest first unless the filter says otherwise.
 func (r Reader) Audit(ctx context.Context, by AuditFilter, page Page) (api.List[api.AuditEntry], error) {
 	f := filter{terms: []string{"at IS NOT NULL"}}
 	f.add("task =", by.Task)
@@ -77,13 +77,17 @@ func (r Reader) Audit(ctx context.Context, by AuditFilter, page Page) (api.List[
 	if !by.Until.IsZero() {
 		f.require("at < %s", by.Until.UnixMicro())
 	}
+	order, after, sign := "at, task, seq", ">", 1
+	if by.NewestFirst {
+		order, after, sign = "at DESC, task DESC, seq DESC", "<", -1
+	}
 	if page.Cursor != "" {
 		var at, seq int64
 		var task string
 		if _, err := fmt.Sscanf(page.Cursor, "%d.%d.%s", &at, &seq, &task); err != nil {
-			return api.List[api.AuditEntry]{}, contracts.Errorf(contracts.Invalid, "the cursor is not the next of an earlier page")
+			return api.List[api.AuditEntry]{}, errBadCursor
 		}
-		f.require("(at, task, seq) > (%s, %s, %s)", at, task, seq)
+		f.require("(at, task, seq) "+after+" (%s, %s, %s)", at, task, seq)
 	}
 	var entries []api.AuditEntry
 	for _, name := range names { // an index has the events of one name in order
@@ -92,7 +96,7 @@ func (r Reader) Audit(ctx context.Context, by AuditFilter, page Page) (api.List[
 		for _, from := range []string{"events JOIN tasks ON id = task", definitionsAsEvents} {
 			found, err := filtered(ctx, r, func(e *api.AuditEntry) []any {
 				return []any{&e.Task, &e.Agent, &e.User, &e.Tenant, &e.Submitter, &e.Evaluation, doc{&e.Event}, &e.Hash}
-			}, "SELECT task, agent, end_user, events.tenant, submitter, evaluation, events.doc, hash FROM "+from+f.clause("at, task, seq", page), f)
+			}, "SELECT task, agent, end_user, events.tenant, submitter, evaluation, events.doc, hash FROM "+from+f.clause(order, page), f)
 			if err != nil {
 				return api.List[api.AuditEntry]{}, err
 			}
@@ -100,7 +104,7 @@ func (r Reader) Audit(ctx context.Context, by AuditFilter, page Page) (api.List[
 		}
 	}
 	slices.SortFunc(entries, func(a, b api.AuditEntry) int {
-		return cmp.Or(a.Event.Time.Compare(b.Event.Time), cmp.Compare(a.Task, b.Task), cmp.Compare(a.Event.Seq, b.Event.Seq))
+		return sign * cmp.Or(a.Event.Time.Compare(b.Event.Time), cmp.Compare(a.Task, b.Task), cmp.Compare(a.Event.Seq, b.Event.Seq))
 	})
 	if err := r.nameUsers(ctx, entries); err != nil {
 		return api.List[api.AuditEntry]{}, err

@@ -28,6 +28,7 @@ func (tx *Tx) erase(task state.Task) error {
 	tx.exec("UPDATE tasks SET end_user = '', context = '', submitter = $2 WHERE id = $1", task.ID, task.Submitter)
 	tx.exec("DELETE FROM calls WHERE task = $1 AND state <> 'ended'", task.ID)
 	tx.exec("DELETE FROM canned_results WHERE task = $1", task.ID)
+	tx.exec("DELETE FROM eval_quotes WHERE task = $1", task.ID)
 	// The keys stay, or a repeat would do the work again and bring the content back.
 	tx.exec("UPDATE idempotency_keys SET body_digest = '' WHERE task = $1", task.ID)
 	tx.exec("DELETE FROM joins WHERE task = $1", task.ID)

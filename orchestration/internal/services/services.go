@@ -12,6 +12,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/config"
 	"callyard.dev/callyard/orchestration/internal/connection"
 	"callyard.dev/callyard/orchestration/internal/delivery"
+	"callyard.dev/callyard/orchestration/internal/evalruns"
 	"callyard.dev/callyard/orchestration/internal/fairness"
 	"callyard.dev/callyard/orchestration/internal/filestore"
 	"callyard.dev/callyard/orchestration/internal/httpkit"
@@ -95,6 +96,7 @@ func New(ctx context.Context, file config.File, parts Parts) (All, error) {
 			Tasks: tasks, Query: queries, Rejoin: rejoin.New(committer, tasks), Links: parts.Links,
 			Connections: connections,
 			Definitions: config.Applier{Record: parts.Record, Catalog: definitions, File: file, AfterChange: tasks.CountTotalsBriefly},
+			EvalRuns:    evalruns.Service{Record: parts.Record},
 		},
 		ForWorkflows: ForWorkflows{runner.Runner{
 			Committer: committer, Endpoints: endpoints, Files: files, Search: &toolsearch.Service{Meanings: file.Meanings(parts.Record)}, Replica: parts.Replica,

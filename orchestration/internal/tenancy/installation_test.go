@@ -77,6 +77,8 @@ func install(t *testing.T, database string) *installation {
 	r.AddTool("idle", contracts.Read)
 	r.StopWorker("idle", contracts.Read)
 	r.AnswerWith("slow", func(int) contracts.Outcome { return "" })
+	r.AddTool("broken", contracts.Read)
+	r.AnswerWith("broken", func(int) contracts.Outcome { return contracts.Failed })
 	in := &installation{r, database, map[string]string{}, map[string]*visitor{}}
 	for _, tenant := range []string{"acme", "globex"} {
 		in.own[tenant] = r.Must(r.As(tenant+"-admin").Submit(r.Ctx, testreplica.NewTask("hello"), client.Wait(longWait))).ID
@@ -101,6 +103,10 @@ func (in *installation) fillForAcme() map[string]string {
 	create("POST /v1/tasks", `{"agent":"a","user":"ada","files":["`+ids["$FILE"]+`"],"input":"find {}\nset_reminder {\"text\":\"x\",\"in\":\"48h\"}"}`, "$TASK", "task")
 	create("POST /v1/tasks", `{"agent":"a","user":"ada","input":"refund {\"amount\":20}"}`, "$WAITING", "task")
 	create("POST /v1/calls", slowCall, "$QUEUED", "task")
+	create("POST /v1/calls", `{"tool":"broken"}`, "$FAILED", "task")
+	in.Await(ids["$FAILED"], api.Failed)
+	create("POST /v1/eval-runs", evalRun, "$BASELINE", "eval")
+	create("POST /v1/eval-runs", evalRun, "$EVAL", "eval")
 	create("POST /v1/pauses", pause, "$PAUSE", "pause")
 	create("POST /v1/pauses", `{"tools":["idle"],"reason":"Another"}`, "$CONSOLEPAUSE", "pause")
 	create("POST /v1/chat/completions", chat, "$CLIENTCALL", "call")

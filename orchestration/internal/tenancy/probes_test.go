@@ -34,6 +34,7 @@ const (
 	pause     = `{"tools":["idle"],"reason":"Incident"}`
 	newKey    = `{"name":"late","roles":["admin"],"tenant":"acme"}`
 	tokens    = `{"access_token":"token"}`
+	evalRun   = `{"report":{"suite":"s","repeat":1,"models":[{"cases":[{"name":"c","trials":[{"verdict":"passed"}]}]}]}}`
 )
 
 var (
@@ -99,6 +100,27 @@ var probes = map[string][]probe{
 	"GET /v1/tools":           ask("/v1/tools"),
 	"GET /v1/tools/{name}":    ask("/v1/tools/slow"),
 	"DELETE /v1/tools/{name}": ask("/v1/tools/idle"),
+
+	"GET /v1/tools/{name}/versions": ask("/v1/tools/broken/versions"),
+	"GET /v1/tools/{name}/workers":  ask("/v1/tools/broken/workers"),
+	"GET /v1/tools/{name}/failures": ask("/v1/tools/broken/failures", "/v1/tools/broken/failures?cursor=99.$FAILED", "/v1/tools/broken/failures?tenant=acme"),
+	"GET /tools/{name}":             ask("/tools/broken", "/tools/broken?failures=99.$FAILED", "/tools/slow"),
+	"POST /tools/{name}":            send("/tools/idle", "run=dry&tenant=acme"),
+
+	"GET /audit":         ask("/audit", "/audit?task=$TASK", "/audit?person=app&order=oldest", "/audit?tenant=acme"),
+	"GET /audit/export":  ask("/audit/export", "/audit/export?task=$TASK", "/audit/export?tenant=acme"),
+	"GET /audit/verify":  ask("/audit/verify"),
+	"POST /audit/verify": send("/audit/verify", "", "task=$TASK", "task=definitions", "tenant=acme", `so_far={"Tenant":"acme"}`),
+
+	"POST /v1/eval-runs":                send("/v1/eval-runs", evalRun),
+	"GET /v1/eval-runs":                 ask("/v1/eval-runs", "/v1/eval-runs?tenant=acme"),
+	"GET /v1/eval-runs/{id}":            ask("/v1/eval-runs/$EVAL"),
+	"GET /v1/eval-runs/{id}/comparison": ask("/v1/eval-runs/$EVAL/comparison?baseline=$BASELINE"),
+	"DELETE /v1/eval-runs/{id}":         ask("/v1/eval-runs/$EVAL"),
+	"GET /evaluations":                  ask("/evaluations"),
+	"GET /evaluations/{id}":             ask("/evaluations/$EVAL"),
+	"GET /evaluations/compare":          ask("/evaluations/compare?run=$EVAL&baseline=$BASELINE"),
+	"POST /evaluations/{id}/delete":     ask("/evaluations/$BASELINE/delete"),
 
 	"GET /v1/definitions":                        ask("/v1/definitions"),
 	"POST /v1/definitions":                       send("/v1/definitions", `{"content":"agents: {b: {}}"}`, `{"content":"playbooks: [`+playbook+`]"}`),

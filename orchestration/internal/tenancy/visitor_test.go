@@ -79,7 +79,7 @@ func jsonIn(answer string) string {
 }
 
 // byChance matches what differs between two installations that are asked the same: ids, hashes, nonces and times.
-var byChance = regexp.MustCompile(`[0-9a-f]{32,}|name="once" value="\w+"|<time.*?</time>|"authorization_servers":\[.*?\]|\d{4}-\d\d-\d\dT[\d:.]+Z|"(created|created_at|completed_at|pollInterval(Ms)?)":\d+`)
+var byChance = regexp.MustCompile(`[0-9a-f]{32,}|…[0-9a-f]{6}|name="once" value="\w+"|<time.*?</time>|"authorization_servers":\[.*?\]|\d{4}-\d\d-\d\dT[\d:.]+Z|"(created|created_at|completed_at|pollInterval(Ms)?)":\d+`)
 
 // try returns the answer to a probe, without what is left to chance. Acme's ids stay in it.
 func (v *visitor) try(route string, p probe, ids map[string]string) string {

@@ -1,0 +1,48 @@
+package console_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"callyard.dev/callyard/contracts/api"
+)
+
+func TestStoredRunsAreListedShownComparedAndDeleted(t *testing.T) {
+	r := startShop(t)
+	store := func(label string, failing int) string {
+		var cases []string
+		for i := range 101 {
+			trial := `{"verdict":"passed"}`
+			if i == failing {
+				trial = `{"verdict":"failed","misses":[{"expected":"a refund","actual":"<i>none"}]}`
+			}
+			cases = append(cases, fmt.Sprintf(`{"name":"case %d.","trials":[%s]}`, i, trial))
+		}
+		run, err := r.As("ci").StoreEvalRun(r.Ctx, api.NewEvalRun{Label: label, Report: []byte(`{"suite":"s","repeat":1,"models":[{"cases":[` + strings.Join(cases, ",") + `]}]}`)})
+		require.NoError(t, err)
+		return run.ID
+	}
+	before, now := store("before", 0), store("now", 100)
+	ci, audrey, other := signedIn(r, "ci"), signedIn(r, "audrey"), signedIn(r, "other")
+	assert.Contains(t, ci.get("/evaluations").html, "100/101 (99.0%)")
+	assert.Contains(t, other.get("/evaluations").html, "No stored runs")
+
+	shown := ci.get("/evaluations/" + now)
+	assert.Contains(t, shown.html, "<i>none", "a failure is on the first page")
+	assert.NotContains(t, shown.source, "<i>")
+	assert.Contains(t, ci.get(linkNamed(t, shown.html, "Next page")).html, "case 99.")
+	for _, path := range []string{linkNamed(t, shown.html, "Compare with"), "/evaluations/compare?run=" + now + "&run=" + before} {
+		assert.Regexp(t, `(?s)1 regression\..*Newly failing.*case 100\..*Newly passing.*case 0\..*99 cases pass as often`, audrey.get(path).html)
+	}
+	assert.Contains(t, ci.get("/evaluations/compare?run="+now).html, "Tick exactly two")
+
+	assert.NotContains(t, audrey.get("/evaluations/"+now).html, "Delete")
+	assert.Equal(t, http.StatusForbidden, audrey.post("/evaluations/"+now+"/delete").StatusCode)
+	assert.Equal(t, http.StatusNotFound, other.post("/evaluations/"+now+"/delete").StatusCode)
+	assert.NotContains(t, ci.post("/evaluations/"+now+"/delete").html, now)
+}
