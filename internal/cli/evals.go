@@ -22,7 +22,7 @@ import (
 type evalsCommand struct {
 	List    evalsList    `cmd:"" default:"withargs" help:"List the stored runs, newest first (default)."`
 	Show    evalsShow    `cmd:"" help:"Print a stored run's report."`
-	Compare evalsCompare `cmd:"" help:"Say how a run differs from an earlier one. Fails if a case has got worse."`
+	Compare evalsCompare `cmd:"" help:"Say how a run differs from an earlier one. Fails if a case has got worse, or has ended in an error."`
 	Store   evalsStore   `cmd:"" help:"Store a report that callyard eval has saved as JSON."`
 	Delete  evalsDelete  `cmd:"" help:"Delete a stored run. Its tasks stay."`
 }
@@ -90,6 +90,9 @@ func (e *evalsCompare) Run(ctx context.Context, g *globals) error {
 	}
 	if regressions := eval.Regressions(compared.Models...); regressions > 0 {
 		return errors.Join(err, fmt.Errorf("regressions against %s: %d", compared.Baseline.ID, regressions))
+	}
+	if errored := eval.Errors(compared.Models...); errored > 0 {
+		return errors.Join(err, fmt.Errorf("%s has %s, which could hide a regression", compared.Run.ID, count(errored, "error")))
 	}
 	return err
 }

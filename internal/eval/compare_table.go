@@ -127,6 +127,14 @@ func Regressions(differences ...api.EvalDifference) (count int) {
 	return count
 }
 
+// Errors counts the newer run's trials that have no verdict. They could hide a regression.
+func Errors(differences ...api.EvalDifference) (count int) {
+	for _, d := range differences {
+		count += d.Now.Errors
+	}
+	return count
+}
+
 // DifferenceTable is a comparison for a terminal: the cases that have changed, and then the figures.
 func DifferenceTable(d api.EvalDifference) string {
 	var out strings.Builder

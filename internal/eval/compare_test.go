@@ -44,7 +44,7 @@ func TestAComparisonNamesEachWayThatACaseCanChange(t *testing.T) {
 		"gone": "removed", "new": "added", "bad": "added", "down": "no_verdict", "up": "no_verdict",
 	}, changes)
 	assert.Equal(t, []string{"brokeF", "slidF", "badF", "upF"}, regressions)
-	assert.Equal(t, 2, d.Unchanged)
+	assert.Equal(t, []int{2, 3}, []int{d.Unchanged, Errors(d)})
 
 	now.Compare(&Baseline{report: *before})
 	assert.Len(t, now.Regressions, Regressions(d), "--baseline judges in the same way")

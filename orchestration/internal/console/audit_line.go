@@ -46,7 +46,7 @@ func (l *auditLine) say(who, what string, details ...string) {
 func (l *auditLine) ofCall() {
 	switch data := l.Event.Data.(type) {
 	case *api.CallProposed:
-		who := cmp.Or(data.Agent, l.Agent, l.Submitter)
+		who := cmp.Or(prefixed("The agent ", cmp.Or(data.Agent, l.Agent)), l.Submitter)
 		if data.Purpose != "" {
 			who = "Policy"
 		}
@@ -89,7 +89,7 @@ func verdictOf(judged api.Judgement, call string) string {
 func (l *auditLine) ofResult(result api.CallResult, when string) {
 	switch {
 	case result.Error != nil:
-		l.say(result.Tool, "ended with an error"+when+": "+strings.ReplaceAll(string(result.Error.Code), "_", " "), result.Error.Message)
+		l.say(result.Tool, "ended"+when+" with the error "+string(result.Error.Code), result.Error.Message)
 		l.Alarming = true
 	case result.Result != nil:
 		l.say(result.Tool, "returned a result"+when, api.Text(result.Result))
@@ -144,9 +144,10 @@ func (l *auditLine) ofInstallation() {
 	}
 	switch data := l.Event.Data.(type) {
 	case *api.DefinitionChanged:
-		what := fmt.Sprintf("put version %d of the %s %s in force", data.Version, data.Kind, data.Name)
+		object := strings.Replace(data.Kind+" "+data.Name, "policy policies", "policy", 1)
+		what := fmt.Sprintf("put version %d of the %s in force", data.Version, object)
 		if data.Version == 0 {
-			what = "removed the " + data.Kind + " " + data.Name
+			what = "removed the " + object
 		}
 		l.say(cmp.Or(data.By, "The orchestrator’s file"), what, data.Source)
 		l.Difference = data.Difference

@@ -107,8 +107,8 @@ func (c *console) comparisonPage(r *pageRequest) error {
 	return r.render("comparison", "Comparison", struct {
 		evalWords
 		api.EvalComparison
-		Regressions int
-	}{evalWords{}, compared, eval.Regressions(compared.Models...)})
+		Regressions, Errors int
+	}{evalWords{}, compared, eval.Regressions(compared.Models...), eval.Errors(compared.Models...)})
 }
 
 func (c *console) deleteRun(r *pageRequest) error {

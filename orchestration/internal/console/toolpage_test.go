@@ -82,7 +82,7 @@ func TestTryingAToolIsAnOrdinaryCall(t *testing.T) {
 	assert.True(t, r.Await(try("dry"), api.Completed).DryRun)
 	assert.Equal(t, "ada", r.Await(made, api.Waiting).User)
 
-	assert.Contains(t, root.post("/tools/refund", "arg/amount", "much", "run", "for real").html, "amount")
+	assert.Contains(t, root.post("/tools/refund", "arg/amount", "much", "run", "for real").html, "Write a number")
 	assert.Contains(t, app.get("/tools/close").html, "Try it")
 	assert.NotContains(t, app.get("/tools/refund").html, "Try it")
 	for _, v := range []*visitor{app, signedIn(r, "audrey")} {
