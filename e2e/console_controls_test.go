@@ -54,9 +54,12 @@ func TestAnOperatorStopsAnIncidentInABrowser(t *testing.T) {
 	b.sees("main", "Cancelled 2 of 2.")
 	w.reaches(waiter, api.Cancelled)
 	b.open(resume)
+	b.checkLayout("resume")
 	b.submit(".confirming button")
 	b.sees("main", "Nothing is paused")
 
+	b.open("/controls/triggers")
+	b.checkLayout("triggers")
 	b.open("/controls/triggers/nightly/fire")
 	b.submit(".confirming button")
 	b.sees("main", "hello")
@@ -83,6 +86,8 @@ func TestAnOperatorStopsAnIncidentInABrowser(t *testing.T) {
 	b.checkLayout("overview")
 	b.open("/overview?period=month&split=agent")
 	b.checkLayout("overview-by-agent")
+	b.open("/overview?period=week&agent=agent-3")
+	b.checkLayout("overview-of-an-agent")
 
 	w.cli("--key", w.Key, "pause", "--all", "--reason", "From elsewhere")
 	b.eval(`document.dispatchEvent(new Event("visibilitychange"))`)

@@ -86,6 +86,9 @@ func (p overviewPage) Tasks(agent, status string) string {
 	return addressWith("/tasks", query)
 }
 
+// Approved is the address of the period's tasks that have had a request approved.
+func (p overviewPage) Approved() string { return p.Tasks(p.Agent, "") + "&decision=approved" }
+
 // addressWith leaves out the parameters that are empty.
 func addressWith(path string, query url.Values) string {
 	for name := range query {

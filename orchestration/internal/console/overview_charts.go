@@ -71,8 +71,10 @@ func (t topic) byPart(all api.Series) (series []plot.Series) {
 
 // byAgent has the agents with the most. Medians cannot be added up, so the other agents' are left out.
 func (t topic) byAgent(agents []api.AgentSeries) (series []plot.Series) {
-	agents = slices.DeleteFunc(slices.Clone(agents), func(a api.AgentSeries) bool { return cmp.Compare(t.ofAgent(a.Total), 0) <= 0 })
-	slices.SortStableFunc(agents, func(a, b api.AgentSeries) int { return cmp.Compare(t.ofAgent(b.Total), t.ofAgent(a.Total)) })
+	if len(agents) > len(agentColours) { // fewer keep their order, and so their colours, in every plot
+		agents = slices.Clone(agents)
+		slices.SortStableFunc(agents, func(a, b api.AgentSeries) int { return cmp.Compare(t.ofAgent(b.Total), t.ofAgent(a.Total)) })
+	}
 	for i, agent := range agents {
 		switch values := valuesOf(agent.Steps, t.ofAgent); {
 		case i < len(agentColours):

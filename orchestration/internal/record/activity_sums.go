@@ -2,6 +2,7 @@ package record
 
 import (
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -36,9 +37,14 @@ func (s *Store) sumSome(ctx context.Context, before time.Time) (more bool, _ err
 	if err != nil || len(entries) == 0 {
 		return false, err
 	}
-	if more = len(entries) == countsAtOnce; more { // the last microsecond may have others, so it is left to the next time
-		before = entries[countsAtOnce-1].At
-		entries = slices.DeleteFunc(entries, func(e activity.Entry) bool { return e.At.Equal(before) })
+	if more = len(entries) == countsAtOnce; more { // the progress is a time, so the last microsecond is taken whole
+		last := entries[countsAtOnce-1].At
+		before = last.Add(time.Microsecond)
+		ofLast, err := s.countsBetween(ctx, last.UnixMicro(), before.UnixMicro(), math.MaxInt32)
+		if err != nil {
+			return false, err
+		}
+		entries = append(slices.DeleteFunc(entries, func(e activity.Entry) bool { return e.At.Equal(last) }), ofLast...)
 	}
 	rows, err := s.sumsWith(ctx, entries)
 	if err != nil {

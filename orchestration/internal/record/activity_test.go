@@ -55,10 +55,10 @@ func activityIsSummedOnce(f fixture) {
 func aBacklogOfActivityIsNamedAndSummed(f fixture) {
 	const changes = maxUnsummed + 100
 	task := f.create(state.Task{}, nothing)
-	// Three share each microsecond, so a batch ends among them.
+	// More than a batch share a microsecond.
 	require.NoError(f, f.write(f.Context(), `INSERT INTO events (task, seq, type, parent, digest, hash, tool, person, doc, counts, counts_at)
 		WITH RECURSIVE copies (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM copies WHERE n < $1)
-		SELECT task, n, type, '', '', '', '', '', doc, counts, counts_at - n / 3 FROM events, copies WHERE task = $2`, changes, task))
+		SELECT task, n, type, '', '', '', '', '', doc, counts, counts_at - n / 3000 FROM events, copies WHERE task = $2`, changes, task))
 	_, complete := f.startedIn(f.Context(), "week")
 	assert.False(f, complete)
 	require.NoError(f, f.SumActivity(f.Context(), Now().Add(2*committedWithin)))
