@@ -57,8 +57,7 @@ func TestAnEndUsersTokenOpensNoOtherRoute(t *testing.T) {
 				continue
 			}
 			try := func(credential string) (int, string) {
-				body := strings.Replace(fill.Replace(p.body), "key=globex-admin", "key="+minted.Token, 1)
-				response, answer := in.Do(method+" "+target, body, "Authorization", "Bearer "+credential, "Accept", "application/json, text/event-stream")
+				response, answer := in.Do(method+" "+target, fill.Replace(p.body), "Authorization", "Bearer "+credential, "Accept", "application/json, text/event-stream")
 				return response.StatusCode, byChance.ReplaceAllString(answer, "…")
 			}
 			status, answer := try(minted.Token)
@@ -70,6 +69,8 @@ func TestAnEndUsersTokenOpensNoOtherRoute(t *testing.T) {
 			assert.False(t, strings.HasPrefix(path, "/v1/") && status < http.StatusBadRequest, "%s %v", route, p)
 		}
 	}
+	signIn, _ := in.Do("POST /sign-in", "key="+minted.Token)
+	assert.Equal(t, http.StatusForbidden, signIn.StatusCode, "the console does not take it as a key")
 	// A trigger notes that somebody has called it with no signature.
 	changed := slices.DeleteFunc(in.rowsOfOthersThan("globex"), func(row string) bool { return strings.HasPrefix(row, "trigger_histories") })
 	assert.Equal(t, slices.DeleteFunc(before, func(row string) bool { return strings.HasPrefix(row, "trigger_histories") }), changed)
