@@ -25,7 +25,7 @@ export async function upload(transport: Transport, data: Blob | Uint8Array, opti
   if (!(data instanceof Blob || data instanceof Uint8Array)) {
     throw new CallyardError("invalid", "upload takes a file's bytes, as a Blob or a Uint8Array");
   }
-  const body = data instanceof Blob ? data : new Blob([data as Uint8Array<ArrayBuffer>]);
+  const body = data instanceof Blob ? data : new Blob([new Uint8Array(data)]);
   // A server that refuses early may close the connection before its reason is read.
   if (body.size > largestFile) {
     throw new CallyardError("too_large", `a file may have ${largestFile / mebibyte} MiB, and this has ${body.size} bytes`);
