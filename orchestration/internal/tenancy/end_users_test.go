@@ -34,7 +34,7 @@ func TestAnEndUsersTokenOpensNoOtherRoute(t *testing.T) {
 	require.NoError(t, err)
 	own, _ := in.Do(fill.Replace("GET /v1/tasks/$TASK"), "", "Authorization", "Bearer "+minted.Token)
 	require.Equal(t, http.StatusOK, own.StatusCode)
-	before := in.rowsOfOthersThan("globex")
+	before := in.rowsOfOthersThan("no such tenant")
 
 	var spec struct{ Paths map[string]map[string]any }
 	_, described := in.Do("GET /openapi.json", "")
@@ -72,6 +72,6 @@ func TestAnEndUsersTokenOpensNoOtherRoute(t *testing.T) {
 	signIn, _ := in.Do("POST /sign-in", "key="+minted.Token)
 	assert.Equal(t, http.StatusForbidden, signIn.StatusCode, "the console does not take it as a key")
 	// A trigger notes that somebody has called it with no signature.
-	changed := slices.DeleteFunc(in.rowsOfOthersThan("globex"), func(row string) bool { return strings.HasPrefix(row, "trigger_histories") })
+	changed := slices.DeleteFunc(in.rowsOfOthersThan("no such tenant"), func(row string) bool { return strings.HasPrefix(row, "trigger_histories") })
 	assert.Equal(t, slices.DeleteFunc(before, func(row string) bool { return strings.HasPrefix(row, "trigger_histories") }), changed)
 }
