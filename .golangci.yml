@@ -97,7 +97,7 @@ linters:
             - callyard.dev/callyard/orchestration/internal/trigger$
             - callyard.dev/callyard/orchestration/internal/undo$
         ways-in:
-          files: ["**/orchestration/internal/{console,httpapi,httpkit,mcpapi,openaiapi}/**", "!$test"]
+          files: ["**/orchestration/internal/{console,httpapi,httpkit,mcpapi,openaiapi,slack}/**", "!$test"]
           deny:
             - {pkg: database/sql, desc: a way in asks task and query}
             - {pkg: callyard.dev/callyard/orchestration/internal/record, desc: a way in asks task and query}

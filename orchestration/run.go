@@ -26,6 +26,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/relay"
 	"callyard.dev/callyard/orchestration/internal/replica"
 	"callyard.dev/callyard/orchestration/internal/services"
+	"callyard.dev/callyard/orchestration/internal/slack"
 	"callyard.dev/callyard/orchestration/internal/webhook"
 	"callyard.dev/callyard/orchestration/internal/workflow"
 )
@@ -83,9 +84,11 @@ func run(ctx context.Context, s setup) error {
 	monitor, forwarder := health.New(probe), dispatch.NewForwarder(conn, self.HasOthers)
 	links := link.Base(cmp.Or(s.file.PublicURL, "http://"+s.listener.Addr().String()))
 	var core services.All
+	var slackApp *slack.App
 	outbox := relay.New(store, relay.Senders{
 		Publish: backlog.Publish, Signal: temporal.Signal,
 		Notify:  webhook.Sender{Endpoints: s.file.Webhooks, Record: store.Reader, Links: links}.Send,
+		Slack:   func(ctx context.Context, request string) error { return slackApp.Refresh(ctx, request) },
 		Recheck: func(ctx context.Context, task string) error { return core.Tasks.Recheck(ctx, task) },
 	})
 	core, err = services.New(ctx, s.file, services.Parts{
@@ -96,6 +99,7 @@ func run(ctx context.Context, s setup) error {
 		return err
 	}
 	defer core.Connections.Wait()
+	slackApp = slack.New(s.file.Slack, core.Services, store)
 	sweeps := sweeper{s.file, store, core, backlog, outbox, temporal, self, monitor}.all()
 	defer inBackground(ctx, monitor.Run, core.Queues.Run, func(ctx context.Context) { outbox.Run(ctx, sweeps...) })()
 
@@ -113,6 +117,7 @@ func run(ctx context.Context, s setup) error {
 	routes := console.Routes(console.Config{Services: core.Services, Sessions: store})
 	maps.Copy(routes, openaiapi.Routes(core.Services))
 	maps.Copy(routes, mcpapi.Routes(core.Services))
+	maps.Copy(routes, slackApp.Routes())
 	ready := func(ctx context.Context) error {
 		return errors.Join(probe(ctx), partFailure("Temporal", temporal.Ping(ctx)))
 	}

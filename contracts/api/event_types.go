@@ -113,6 +113,7 @@ type DecisionMade struct {
 	Decision Choice      `json:"decision"`
 	Comment  string      `json:"comment,omitempty"`
 	Answer   string      `json:"answer,omitempty"`
+	Via      string      `json:"via,omitempty" doc:"It is slack for a vote that was made there."`
 }
 
 // RequestClosed says that a request waits no more.

@@ -81,6 +81,9 @@ type Request struct {
 	Escalation Escalation `json:"escalation,omitzero"`
 	RemindAt   time.Time  `json:"remind_at,omitzero" doc:"When the reminder goes out. It is absent once it has."`
 
+	SlackChannel string `json:"slack_channel,omitempty" doc:"The channel that the rule names, in which the request also appears."`
+	SlackProblem string `json:"slack_problem,omitempty" doc:"When one request is fetched: why its message in Slack is missing or out of date."`
+
 	Refused map[Choice]string `json:"refused,omitempty" doc:"When one open request is fetched: each decision that the caller could not make now, and why."`
 }
 
@@ -122,4 +125,5 @@ type Vote struct {
 	Comment  string    `json:"comment,omitempty"`
 	Answer   string    `json:"answer,omitempty"`
 	Time     time.Time `json:"time"`
+	Via      string    `json:"via,omitempty" doc:"It is slack for a vote that was made there."`
 }

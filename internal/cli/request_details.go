@@ -41,8 +41,13 @@ func printRequest(w io.Writer, request api.Request) {
 	if request.Escalation.Reached {
 		line("escalated", "to the role "+request.Escalation.Role)
 	}
+	if request.SlackProblem != "" {
+		line("slack", request.SlackChannel+", but "+request.SlackProblem)
+	} else {
+		line("slack", request.SlackChannel)
+	}
 	for _, vote := range request.Votes {
-		line("vote", string(vote.Decision)+" by "+vote.By+" "+vote.Comment)
+		line("vote", string(vote.Decision)+" by "+voter(vote.By, vote.Via)+" "+vote.Comment)
 	}
 	if request.Status == api.Open && !request.ExpiresAt.IsZero() {
 		line("expires", request.ExpiresAt.Local().Format(time.DateTime))
@@ -53,4 +58,11 @@ func printFactChanges(w io.Writer, prefix string, changes []api.FactChange) {
 	for _, change := range changes {
 		say(w, "%s%s", prefix, text.Line(change.Fact+"."+change.Member+" was "+string(change.Was)+", and is now "+string(change.Is)))
 	}
+}
+
+func voter(name, via string) string {
+	if via == "" {
+		return name
+	}
+	return name + " (via " + via + ")"
 }

@@ -119,7 +119,7 @@ func printStep(w io.Writer, event api.Event) {
 	case *api.RequestExpiring:
 		say(w, "  ? the request about %s is about to expire", data.Tool)
 	case *api.DecisionMade:
-		say(w, "  ✓ %s decided: %s", text.Line(data.By), strings.TrimSpace(string(data.Decision)+" "+text.Line(data.Comment)))
+		say(w, "  ✓ %s decided: %s", text.Line(voter(data.By, data.Via)), strings.TrimSpace(string(data.Decision)+" "+text.Line(data.Comment)))
 	case *api.UndoStarted:
 		if data.Task != "" {
 			say(w, "  ↶ %s undoes %s, for %s", data.UndoTask, data.Task, text.Line(data.Submitter))

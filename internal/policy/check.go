@@ -46,6 +46,9 @@ func checkRule(source *configfile.File, at configfile.Path, rule Rule) {
 	}
 	if rule.Approval != nil {
 		checkTimers(source, at.To("approval"), *rule.Approval)
+		if channel := rule.Approval.SlackChannel; channel != "" {
+			CheckSlackChannel(source, at.To("approval", "slack_channel"), channel)
+		}
 	}
 	if rule.Action == Deny && (rule.Approval != nil || rule.Confirm) {
 		source.Faultf(at, "denies the call, so nobody would be asked; remove approval and confirm")

@@ -55,6 +55,8 @@ type Approval struct {
 
 	Escalate *Escalate           `json:"escalate,omitempty" doc:"After a time, another role may decide too, and is told."`
 	Remind   configfile.Duration `json:"remind,omitempty" doc:"How long before the request expires a reminder goes out."`
+
+	SlackChannel string `json:"slack_channel,omitempty" doc:"A name in slack.channels. The request appears there, with Approve and Reject."`
 }
 
 // Invocation is a tool, and a template for its arguments.

@@ -16,6 +16,8 @@ type Auth struct {
 		Grant
 	}
 	Temporal struct{ Roles []string }
+	// InSlack are the people who vote there, by its ids.
+	InSlack map[string]Key `json:",omitempty"`
 }
 
 // Key is whom an API key stands for.
@@ -75,13 +77,17 @@ func (c *checker) approval(at configfile.Path, approval Approval) {
 	}
 }
 
-// holders are the keys, and whoever signals a workflow.
+// holders are the keys, the users in Slack, and whoever signals a workflow.
 func (a Auth) holders() []Key {
 	signaller := Key{Name: "temporal", Roles: a.Temporal.Roles}
 	if signaller.Roles == nil {
 		signaller.Roles = []string{"approver"}
 	}
-	return append(slices.Clip(a.Keys), signaller)
+	holders := append(slices.Clip(a.Keys), signaller)
+	for _, id := range slices.Sorted(maps.Keys(a.InSlack)) {
+		holders = append(holders, a.InSlack[id])
+	}
+	return holders
 }
 
 func (a Auth) roles() (roles []string) {

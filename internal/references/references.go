@@ -34,8 +34,12 @@ func From(file any) Definitions {
 	var content struct {
 		Definitions
 		Playbook
+		Slack struct{ Users map[string]Key }
 	}
 	_ = json.Unmarshal(jsonx.Must(file), &content)
+	if content.Auth != nil {
+		content.Auth.InSlack = content.Slack.Users
+	}
 	for i := range content.Playbooks {
 		content.Playbooks[i].At = configfile.Path{"playbooks", i}
 	}

@@ -90,6 +90,8 @@ type Principal struct {
 	Hints []string `json:"-"`
 	// EndUser is set for the holder of an end user's token. Name is then the backend's that has minted it.
 	EndUser *EndUser `json:"-"`
+	// Via is [ViaSlack] for someone who has come that way.
+	Via string `json:"-"`
 	// everyRole is for the one user of an orchestrator without authentication.
 	everyRole bool
 	// operator says that one of the roles is among [Config.Operators].

@@ -44,6 +44,8 @@ type Authenticator struct {
 	Config
 	Stored     StoredKeys
 	UserTokens UserTokens
+	// SlackUsers are the people who may vote in Slack, by its ids.
+	SlackUsers map[string]SlackUser
 	// Refused counts a credential that was wrong, or limited.
 	Refused func(reason string)
 

@@ -36,6 +36,7 @@ func (a *Authenticator) Complete(ctx context.Context, p Principal) (_ Principal,
 	if a.OIDC != nil {
 		p.Aliases, err = a.names.NamesOf(p.Scope(ctx), p.Name)
 	}
+	p.Hints = append(slices.Clip(p.Hints), a.namesInSlack(p)...)
 	return p, err
 }
 

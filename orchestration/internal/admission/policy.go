@@ -59,7 +59,7 @@ func applyPolicy(j *judgement) (last bool) {
 	consent := call.Consent{
 		Confirm: verdict.Confirm, Approve: verdict.Action == policy.RequireApproval,
 		Deciders: verdict.Approval.Deciders, Expires: time.Duration(verdict.Approval.Expires), Background: verdict.Approval.Background,
-		Remind: time.Duration(verdict.Approval.Remind),
+		Remind: time.Duration(verdict.Approval.Remind), SlackChannel: verdict.Approval.SlackChannel,
 	}
 	if escalate := verdict.Approval.Escalate; escalate != nil {
 		consent.Escalation = call.Escalation{Role: escalate.Role, After: time.Duration(escalate.After)}

@@ -20,6 +20,8 @@ type Consent struct {
 	Escalation Escalation    `json:"escalation,omitzero"`
 	// Background lets the conversation go on while the call waits for its approval.
 	Background bool `json:"background,omitempty"`
+	// SlackChannel is where its request for approval also appears.
+	SlackChannel string `json:"slack_channel,omitempty"`
 	// Reason is why, if the rule says or if that is not the ordinary policy.
 	Reason string `json:"reason,omitempty"`
 }

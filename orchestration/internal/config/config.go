@@ -27,6 +27,7 @@ type File struct {
 	Auth       access.Config     `json:"auth"`
 	Audit      Audit             `json:"audit"`
 	Webhooks   webhook.Endpoints `json:"webhooks"`
+	Slack      *Slack            `json:"slack" doc:"The app through which people approve in Slack."`
 	// Connections are the outside services at which users have their own accounts.
 	Connections    connection.Configs `json:"connections" doc:"Outside services whose tools run with each user's own token."`
 	ConnectionKeys []string           `json:"connection_keys" doc:"They encrypt the users' tokens. The first seals, and all open."`
@@ -68,6 +69,8 @@ func Load(name string) (File, error) {
 	checkAuth(source, f.Auth)
 	f.Audit.load(source, filepath.Dir(name))
 	checkWebhooks(source, f.Webhooks)
+	f.Slack.check(source)
+	f.Slack.checkRules(source, f.Policies)
 	checkConnections(source, f)
 	checkBucket(source, f.Files.Bucket)
 	if f.PublicURL = strings.TrimRight(f.PublicURL, "/"); f.PublicURL != "" {

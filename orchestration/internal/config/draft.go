@@ -31,6 +31,7 @@ type startOnly struct {
 	Auth       json.RawMessage `json:"auth,omitempty"`
 	Audit      json.RawMessage `json:"audit,omitempty"`
 	Webhooks   json.RawMessage `json:"webhooks,omitempty"`
+	Slack      json.RawMessage `json:"slack,omitempty"`
 	PublicURL  json.RawMessage `json:"public_url,omitempty"`
 	Limits     json.RawMessage `json:"limits,omitempty"`
 	Files      json.RawMessage `json:"files,omitempty"`
@@ -73,6 +74,7 @@ func (a Applier) check(ctx context.Context, by access.Principal, name, content s
 	notes = append(notes, checkReferences(source, references.From(file.Applicable), a.known(ctx, inForce, stored))...)
 	c := checker{source, a.File.Models}
 	file.check(c)
+	a.File.Slack.checkRules(source, file.Policies)
 	callable := withPlaybooks(inForce, append(slices.Clone(file.Playbooks), file.Playbook))
 	for i, p := range file.Playbooks {
 		c.playbookTools(configfile.Path{"playbooks", i}, p, callable)

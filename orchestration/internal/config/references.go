@@ -69,7 +69,7 @@ func (a Applier) known(ctx context.Context, tools definition.Set, stored documen
 	for i, p := range known.Playbooks {
 		known.Playbooks[i].At = configfile.Path{"playbooks", p.Name}
 	}
-	known.Auth = references.From(map[string]any{"auth": a.File.Auth}).Auth
+	known.Auth = references.From(map[string]any{"auth": a.File.Auth, "slack": map[string]any{"users": a.File.Slack.People()}}).Auth
 	known.Auth.Keys = append(known.Auth.Keys, a.storedVoters(ctx)...)
 	for version := range tools.All(definition.KindTool) {
 		known.Tools[version.Name] = func() *schema.Schema {

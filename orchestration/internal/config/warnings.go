@@ -74,6 +74,7 @@ func (a Applier) checkAgain(stored documents, inForce definition.Set) (warnings 
 	}
 	c := checker{source, a.File.Models}
 	d.check(c)
+	a.File.Slack.checkRules(source, d.Policies)
 	d.warnAgainstTools(source, playbook.Playbook{}, inForce)
 	var indexesAndNames []string
 	for i, p := range d.Playbooks {

@@ -1,4 +1,4 @@
-// Package delivery describes what must be sent after a commit: offers to workers, signals to workflows, and webhooks.
+// Package delivery describes what must be sent after a commit: offers to workers, signals to workflows, webhooks, and news for Slack.
 package delivery
 
 import (
@@ -11,13 +11,14 @@ import (
 // RetryAfter is how long a delivery belongs to the replica that committed or claimed it.
 const RetryAfter = 5 * time.Second
 
-// Delivery is an offer, a signal, a webhook or a handover. It is committed with its cause, and may be sent more than once.
+// Delivery is an offer, a signal, a webhook, news for Slack or a handover. It is committed with its cause, and may be sent more than once.
 type Delivery struct {
 	// ID is minted at the commit. If it is given instead, the outbox keeps only one delivery that has it.
 	ID      string   `json:"id"`
 	Offer   *Offer   `json:"offer,omitempty"`
 	Signal  *Signal  `json:"signal,omitempty"`
 	Webhook *Webhook `json:"webhook,omitempty"`
+	Slack   *Slack   `json:"slack,omitempty"`
 	// Handover names a task one of whose calls has come first in the line for a lock, or whose user has connected an account.
 	Handover string `json:"handover,omitempty"`
 }
@@ -63,3 +64,15 @@ type Webhook struct {
 	Request  string         `json:"request,omitempty"`
 	Code     contracts.Code `json:"code,omitempty"`
 }
+
+// SlackTimeout bounds one try at a message in Slack.
+const SlackTimeout = 15 * time.Second
+
+// Slack says that a request's message may be out of date. What it should show is read when it is sent.
+type Slack struct {
+	Request string    `json:"request"`
+	Time    time.Time `json:"time"`
+}
+
+// ToSlack returns the delivery that brings a request's message up to date.
+func ToSlack(request string, at time.Time) Delivery { return Delivery{Slack: &Slack{request, at}} }

@@ -83,7 +83,7 @@ func unidentified(next http.Handler) http.Handler {
 }
 
 // hasOwnSecret matches the routes that a service outside must reach, as through a tunnel to a developer's machine.
-var hasOwnSecret = regexp.MustCompile(`^/v1/(callbacks/\w+/\w+|triggers/[\w-]+)$`)
+var hasOwnSecret = regexp.MustCompile(`^/(v1/(callbacks/\w+/\w+|triggers/[\w-]+)|slack/actions)$`)
 
 // localOnly protects an API without keys from the web pages in its user's browser.
 func localOnly(next http.Handler) http.Handler {

@@ -74,6 +74,7 @@ func (c *change) outcome() Outcome {
 	for _, tracked := range c.requests {
 		if tracked.changed {
 			c.out.Requests = append(c.out.Requests, tracked.Request)
+			c.refreshInSlack(tracked.Request)
 		}
 	}
 	c.out.Open.Task = *c.task

@@ -101,6 +101,7 @@ func (c *change) judgeEdit(subject call.Call, edited admission.Proposal) (call.V
 	if verdict.Judgement == nil {
 		verdict.Consent.Expires, verdict.Consent.Deciders = subject.Consent.Expires, subject.Consent.Deciders
 		verdict.Consent.Remind, verdict.Consent.Escalation = subject.Consent.Remind, subject.Consent.Escalation
+		verdict.Consent.SlackChannel = subject.Consent.SlackChannel
 	}
 	return verdict, err
 }

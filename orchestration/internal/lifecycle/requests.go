@@ -16,13 +16,14 @@ func (c *change) ask(subject *call.Call, ask call.Ask) error {
 		return err
 	}
 	var votes []api.Vote
-	if ask.KeepVotes && ask.Replaces != "" {
+	if ask.Replaces != "" {
 		earlier, err := c.request(ask.Replaces)
 		if err != nil {
 			return err
-		} else if earlier.Kind == ask.Kind && !earlier.Played {
+		} else if ask.KeepVotes && earlier.Kind == ask.Kind && !earlier.Played {
 			votes = earlier.Votes
 		}
+		c.refreshInSlack(earlier) // its message says that it was approved
 	}
 	files, err := c.filesOf(*subject)
 	if ask.Kind == api.KindHandoff {
@@ -38,6 +39,7 @@ func (c *change) openRequest(subject *call.Call, ask call.Ask, votes []api.Vote,
 		Task: subject.Task, Tenant: c.task.Tenant, Call: subject.ID, Tool: subject.Tool, Arguments: subject.Arguments, Summary: ask.Summary, Choices: ask.Choices,
 		Deciders: decidersOf(ask.Kind, subject.Consent), Played: evaluation.IsPlayed(c.task, *subject, ask.Kind),
 		Replaces: ask.Replaces, Votes: votes, Facts: subject.FactResults(), Changes: subject.Given.Changes, Files: files,
+		SlackChannel: c.slackChannelOf(ask.Kind, subject.Consent),
 	}
 	request = withTimers(request, subject.Consent)
 	if judged := subject.Judgement; judged != nil {

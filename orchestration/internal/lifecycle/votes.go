@@ -108,10 +108,11 @@ func (c *change) countVote(request api.Request, by access.Principal, decision ap
 		}
 	}
 	request.Votes = append(slices.Clip(request.Votes),
-		api.Vote{By: by.Name, Decision: decision.Decision, Comment: decision.Comment, Answer: decision.Answer, Time: c.env.Now})
+		api.Vote{By: by.Name, Decision: decision.Decision, Comment: decision.Comment, Answer: decision.Answer, Time: c.env.Now, Via: by.Via})
 	c.saveRequest(request)
 	c.recordAbout(&subject, &api.DecisionMade{
 		Request: request.ID, Kind: request.Kind, Tool: request.Tool, By: by.Name, Decision: decision.Decision, Comment: decision.Comment, Answer: decision.Answer,
+		Via: by.Via,
 	})
 	letsItRun := decision.Decision == api.Approve || decision.Decision == api.SettleRetry
 	if letsItRun && alike < request.Quorum && !request.Played {

@@ -8,6 +8,7 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/orchestration/internal/delivery"
 	"callyard.dev/callyard/orchestration/internal/state"
 )
 
@@ -53,6 +54,9 @@ func (tx *Tx) eraseSome(done erased) error {
 			request.Votes[i].Comment, request.Votes[i].Answer = "", ""
 		}
 		tx.saveRequest(request)
+		if request.SlackChannel != "" {
+			tx.Deliveries = append(tx.Deliveries, tx.insertDeliveries(delivery.ToSlack(request.ID, tx.Now))...)
+		}
 		done.Request = request.ID
 	}
 	tx.endPassOver(PassErasure)

@@ -58,9 +58,10 @@ var tables = map[string]visibility{
 	"run_parts": byCall,
 	"runs":      byCall,
 
-	"file_parts": "EXISTS (SELECT 1 FROM @files f WHERE f.id = own.file AND f.tenant = ?)",
-	"pauses":     "own.tenant IN ('', ?)",
-	"undo_calls": "EXISTS (SELECT 1 FROM @undo_tasks u JOIN @tasks t ON t.id = u.task WHERE u.id = own.undo_task AND t.tenant = ?)",
+	"file_parts":     "EXISTS (SELECT 1 FROM @files f WHERE f.id = own.file AND f.tenant = ?)",
+	"pauses":         "own.tenant IN ('', ?)",
+	"slack_messages": "EXISTS (SELECT 1 FROM @requests r WHERE r.id = own.request AND r.tenant = ?)",
+	"undo_calls":     "EXISTS (SELECT 1 FROM @undo_tasks u JOIN @tasks t ON t.id = u.task WHERE u.id = own.undo_task AND t.tenant = ?)",
 
 	"activity_progress":      toAll,
 	"applications":           toAll,
@@ -83,6 +84,7 @@ var tables = map[string]visibility{
 	"receipts":            toNone,
 	"replicas":            toNone,
 	"signed_heads":        toNone,
+	"slack_presses":       toNone,
 	"started_files":       toNone,
 	"trigger_histories":   toNone,
 	"trigger_secrets":     toNone,

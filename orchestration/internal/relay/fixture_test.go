@@ -41,6 +41,7 @@ func (f fixture) start(sweeps ...Sweep) (_ *Relay, stop func()) {
 		Publish: func(ctx context.Context, offer delivery.Offer) error { return f.nats.receive(ctx, offer.Tool) },
 		Signal:  func(ctx context.Context, signal delivery.Signal) error { return f.temporal.receive(ctx, signal.Task) },
 		Notify:  func(ctx context.Context, id string, _ delivery.Webhook) error { return f.receiver.receive(ctx, id) },
+		Slack:   f.receiver.receive,
 	})
 	ctx, cancel := context.WithCancel(f.Context())
 	var running sync.WaitGroup

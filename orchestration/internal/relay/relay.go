@@ -27,6 +27,8 @@ type Senders struct {
 	Signal  func(context.Context, delivery.Signal) error
 	// Notify is given the delivery's id, which is the same in every try.
 	Notify func(context.Context, string, delivery.Webhook) error
+	// Slack brings a request's message up to date.
+	Slack func(ctx context.Context, request string) error
 	// Recheck tells a task that it has been handed a lock.
 	Recheck func(ctx context.Context, task string) error
 }
@@ -75,6 +77,8 @@ func destinationOf(d delivery.Delivery) string {
 		return "NATS"
 	case d.Webhook != nil:
 		return "webhook " + d.Webhook.Endpoint
+	case d.Slack != nil:
+		return "Slack"
 	case d.Handover != "":
 		return "handover"
 	}
@@ -142,6 +146,9 @@ func (r *Relay) sendAll(ctx context.Context, queue <-chan delivery.Delivery) {
 func (r *Relay) send(ctx context.Context, next delivery.Delivery) error {
 	if next.Webhook != nil {
 		return r.sendWebhook(ctx, next.ID, *next.Webhook)
+	}
+	if next.Slack != nil {
+		return r.sendToSlack(ctx, next.ID, *next.Slack)
 	}
 	ctx, cancel := context.WithTimeout(ctx, delivery.RetryAfter)
 	defer cancel()

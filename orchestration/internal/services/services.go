@@ -90,6 +90,7 @@ func New(ctx context.Context, file config.File, parts Parts) (All, error) {
 	auth := access.NewAuthenticator(file.Auth, parts.Record)
 	auth.Stored, auth.Refused = parts.Record, func(reason string) { metrics.RefusedCredentials.WithLabelValues(reason).Inc() }
 	auth.UserTokens = parts.Record
+	auth.SlackUsers = file.Slack.People()
 	all := All{
 		Services: httpkit.Services{
 			Auth: auth, Keys: keys.Service{Record: parts.Record, Auth: file.Auth},

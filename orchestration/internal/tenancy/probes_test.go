@@ -132,6 +132,7 @@ var probes = map[string][]probe{
 	"GET /v1/triggers":                           ask("/v1/triggers"),
 	"POST /v1/triggers/{name}/runs":              ask("/v1/triggers/nightly/runs"),
 	"POST /v1/triggers/{name}":                   send("/v1/triggers/nightly", `{}`),
+	"POST /slack/actions":                        {{target: "/slack/actions", body: "payload=$REQUEST", unseen: true}},
 	"POST /v1/callbacks/{call}/{secret}":         {{target: "/v1/callbacks/$CALL/guess", body: `{"result":1}`, unseen: true}},
 
 	"GET /v1/connections":                           ask("/v1/connections", "/v1/connections?user=ada", "/v1/connections?tenant=acme"),

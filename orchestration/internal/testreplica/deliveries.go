@@ -52,6 +52,8 @@ func (r *Replica) send(deliveries []delivery.Delivery) {
 			r.publish(*next.Offer)
 		case next.Signal != nil:
 			r.signal(next.Signal.Task)
+		case next.Slack != nil:
+			r.running.Go(func() { r.refreshInSlack(next.Slack.Request) })
 		case next.Handover != "":
 			r.running.Go(func() { _ = r.services.Tasks.Recheck(r.Ctx, next.Handover) })
 		}

@@ -31,6 +31,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/openaiapi"
 	"callyard.dev/callyard/orchestration/internal/record"
 	"callyard.dev/callyard/orchestration/internal/services"
+	"callyard.dev/callyard/orchestration/internal/slack"
 )
 
 // timeout only ends a test that is stuck.
@@ -49,6 +50,7 @@ type Replica struct {
 	Record record.Reader
 
 	services services.All
+	slack    *slack.App
 	running  sync.WaitGroup
 	// wakeUps has a channel for each task that has been signalled.
 	wakeUps sync.Map
@@ -128,6 +130,7 @@ func start(t *testing.T, file config.File, database string) *Replica {
 		HealthySince: func() time.Time { return started }, Attract: func(string) func() { return func() {} },
 	})
 	require.NoError(t, err)
+	r.slack = slack.New(file.Slack, r.services.Services, store)
 	r.running.Go(func() { r.services.Queues.Run(ctx) })
 	r.Handler, r.Record = r.routes(store), store.Reader
 	server.Config.Handler = r.Handler
@@ -141,6 +144,7 @@ func (r *Replica) routes(sessions console.Sessions) http.Handler {
 	routes := console.Routes(console.Config{Services: shared, Sessions: sessions})
 	maps.Copy(routes, openaiapi.Routes(shared))
 	maps.Copy(routes, mcpapi.Routes(shared))
+	maps.Copy(routes, r.slack.Routes())
 	r.Patterns = slices.Sorted(maps.Keys(routes))
 	return httpapi.New(httpapi.Config{
 		Services: shared, Routes: routes, Metrics: http.NotFoundHandler(), Ready: func(context.Context) error { return nil },
