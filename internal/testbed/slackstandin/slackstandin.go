@@ -93,11 +93,12 @@ func (s *Slack) serve(w http.ResponseWriter, r *http.Request) {
 	serve := func(w http.ResponseWriter) {
 		message, refusal := s.call(r)
 		w.Header().Set("Content-Type", "application/json")
-		if refusal != "" { // a refusal too has the status 200
+		switch {
+		case refusal != "": // a refusal too has the status 200
 			_ = json.NewEncoder(w).Encode(map[string]any{"ok": false, "error": refusal})
-		} else if message.User != "" {
+		case message.User != "":
 			_ = json.NewEncoder(w).Encode(map[string]any{"ok": true, "message_ts": message.TS})
-		} else {
+		default:
 			_ = json.NewEncoder(w).Encode(map[string]any{"ok": true, "channel": message.Channel, "ts": message.TS})
 		}
 	}

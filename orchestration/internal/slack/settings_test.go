@@ -49,7 +49,10 @@ func TestApplyWarnsOfAnUnknownChannelAndCountsSlacksVoters(t *testing.T) {
 func TestWithoutSlackARequestOnlyWaitsInTheInbox(t *testing.T) {
 	o := office{Replica: testreplica.Start(t, anyApprover, scripted.AsTold)}
 	o.AddTool("refund", contracts.Write)
-	o.awaitProblem(o.refund(`{}`, api.Origin{}), "the orchestrator's file has no slack")
+	request := o.refund(`{}`, api.Origin{})
+	o.awaitProblem(request, "the orchestrator's file has no slack")
+	_, page := o.Do("GET /requests/"+request.ID, "")
+	assert.Contains(t, page, "Its message in Slack (refunds) is missing or out of date")
 	// With no auth, other routes refuse the host of a tunnel with 403.
 	response, _ := o.Do("POST /slack/actions", "", "Host", "tunnel.example")
 	assert.Equal(t, http.StatusNotFound, response.StatusCode)
