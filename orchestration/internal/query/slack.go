@@ -43,11 +43,18 @@ func (s *Service) ForChannel(ctx context.Context, id string) (view ChannelView, 
 	if err != nil {
 		return view, err
 	}
-	view = hidden.mask(ChannelView{Request: request, Agent: task.AgentOf(subject), User: task.User, Submitter: task.Submitter}, subject)
-	if request.Status == api.Approved {
-		view.Lapsed, err = s.record.IsReplaced(ctx, request)
+	ofCall, err := s.record.RequestsOfCall(ctx, request.Task, request.Call)
+	if err != nil {
+		return view, err
 	}
-	return view, err
+	view = ChannelView{Request: request, Agent: task.AgentOf(subject), User: task.User, Submitter: task.Submitter}
+	hidden.arguments = append(hidden.arguments, request.Arguments) // an erasure may have emptied it since
+	for _, other := range ofCall {
+		// What was sensitive before any edit may still be quoted.
+		hidden.arguments = append(hidden.arguments, other.Arguments)
+		view.Lapsed = view.Lapsed || request.Status == api.Approved && other.Replaces == request.ID
+	}
+	return hidden.mask(view, subject), nil
 }
 
 // secretsOf goes by the call's own marks and by those in force, so a name that was marked since is masked from the next update on.
@@ -70,15 +77,7 @@ func (s *Service) secretsOf(ctx context.Context, request api.Request, subject ca
 			hidden.inFacts = append(hidden.inFacts, rules.Mark(tool, agent).Sensitive...)
 		}
 	}
-	// A value may have come from a playbook's input, or from before an edit, and be quoted under another name.
-	hidden.arguments = []json.RawMessage{request.Arguments}
-	if request.Replaces != "" {
-		earlier, err := s.record.Request(ctx, request.Replaces)
-		if err != nil {
-			return hidden, err
-		}
-		hidden.arguments = append(hidden.arguments, earlier.Arguments)
-	}
+	// A value may have come from a playbook's input, and be quoted under another name.
 	for above := subject; ; {
 		hidden.names, hidden.arguments = append(hidden.names, above.Sensitive...), append(hidden.arguments, above.Arguments)
 		if above.Parent == "" {

@@ -50,8 +50,8 @@ func (s *Store) NoteSlackPress(ctx context.Context, payload string, remember tim
 	return first, err
 }
 
-// IsReplaced reports whether a later request has taken this one's place.
-func (r Reader) IsReplaced(ctx context.Context, request api.Request) (bool, error) {
-	later, err := all(ctx, r, docColumn[api.Request], "SELECT doc FROM requests WHERE task = $1 AND id <> $2 AND doc LIKE $3", request.Task, request.ID, "%"+request.ID+"%")
-	return slices.ContainsFunc(later, func(other api.Request) bool { return other.Replaces == request.ID }), err
+// RequestsOfCall returns all that have been opened for one of a task's calls.
+func (r Reader) RequestsOfCall(ctx context.Context, task, call string) ([]api.Request, error) {
+	found, err := all(ctx, r, docColumn[api.Request], "SELECT doc FROM requests WHERE task = $1 AND doc LIKE $2", task, "%"+call+"%")
+	return slices.DeleteFunc(found, func(request api.Request) bool { return request.Call != call }), err
 }

@@ -79,6 +79,15 @@ policies:
 	}
 }
 
+func TestASensitiveValueStaysOutAfterSeveralEdits(t *testing.T) {
+	o := open(t, "policies: [{sensitive: [iban], approval: {slack_channel: refunds, quorum: 2}}]")
+	request, _ := o.posted(`{"iban":"SECRET-1","note":"to SECRET-1"}`, api.Origin{})
+	for _, iban := range []string{"SECRET-2", "SECRET-3"} {
+		request = o.decide("ada", request, api.Decision{Decision: api.Approve, Arguments: []byte(`{"iban":"` + iban + `","note":"to SECRET-1"}`)})
+		o.slack.Await(request.ID, `note: "to [masked]"`, "[Approve]")
+	}
+}
+
 func TestStrangersWordsAreOnlyText(t *testing.T) {
 	o := open(t, `policies: [{summary: "Refund for {note}", approval: {slack_channel: refunds, quorum: 2}}]`)
 	const words = "STRANGE <!channel> <@UADA> @here <https://evil.example|Open in Callyard> *bold* &lt; :white_check_mark:"
