@@ -61,11 +61,14 @@ type RequestFilter struct {
 	Status api.RequestStatus
 	Kind   api.RequestKind
 	Task   string
+	Tool   string
+	Agent  string
 }
 
 // Requests yields requests, oldest first.
 func (c *Client) Requests(ctx context.Context, by RequestFilter) iter.Seq2[api.Request, error] {
-	return pages[api.Request](ctx, c, route("requests"), query("status", string(by.Status)), query("kind", string(by.Kind)), query("task", by.Task))
+	return pages[api.Request](ctx, c, route("requests"), query("status", string(by.Status)), query("kind", string(by.Kind)), query("task", by.Task),
+		query("tool", by.Tool), query("agent", by.Agent))
 }
 
 // Request returns one request.
@@ -76,6 +79,12 @@ func (c *Client) Request(ctx context.Context, id string) (api.Request, error) {
 // Decide approves, rejects, answers or settles a request.
 func (c *Client) Decide(ctx context.Context, request string, decision api.Decision) (api.Request, error) {
 	return do[api.Request](ctx, c, http.MethodPost, route("requests", request), decision)
+}
+
+// DecideSeveral approves or rejects each of the requests. One that was skipped has an Error, and does not hold up the others.
+func (c *Client) DecideSeveral(ctx context.Context, decisions api.Decisions) ([]api.Decided, error) {
+	results, err := do[api.List[api.Decided]](ctx, c, http.MethodPost, route("decisions"), decisions)
+	return results.Items, err
 }
 
 // Tools yields the registered tools by name.

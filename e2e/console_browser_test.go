@@ -103,10 +103,10 @@ func (b *browser) click(selector string) {
 	b.do(chromedp.Click(chromedp.CSS(selector)))
 }
 
-// submit presses a button, and waits for the page that follows.
+// submit presses a button, and waits for the page that follows, or for this one to be brought up to date.
 func (b *browser) submit(selector string) {
 	b.w.t.Helper()
-	b.eval("window.left = true")
+	b.eval(`window.left = true, document.addEventListener("sent", () => window.left = false)`)
 	b.click(selector)
 	b.until("!window.left")
 }

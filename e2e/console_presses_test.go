@@ -51,13 +51,14 @@ func TestNoPressDecidesACardThatHasJustComeOrMoved(t *testing.T) {
 	approveOf := func(request string) string { return "#" + request + " [value=approve]" }
 	first, second := refund(1), refund(2)
 	b := w.browser(path)
-	b.do(chromedp.EmulateViewport(375, 1200))
+	b.do(chromedp.EmulateViewport(375, 2000))
 	b.open("/")
 	b.uncovered()
 
 	t.Log("the next card comes under the finger")
-	b.stopTime()
 	b.submit(approveOf(first))
+	b.stopTime()
+	b.open("/")
 	assert.Equal(t, "cover", b.tap(approveOf(second)))
 	b.eval(element(approveOf(second)) + ".focus()")
 	b.press(kb.Enter)
@@ -86,7 +87,7 @@ func TestNoPressDecidesACardThatHasJustComeOrMoved(t *testing.T) {
 	assert.Equal(t, before, b.eval(place))
 	b.checkLayout("closed-card")
 	b.submit(approveOf(third))
-	b.sees("main [role=status]", "Approved")
+	b.sees("#"+third, "Approved")
 }
 
 func TestAnOpenPageForgetsWhatIsErased(t *testing.T) {

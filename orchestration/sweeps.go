@@ -61,6 +61,7 @@ func (s sweeper) ofTheLeader() []relay.Sweep {
 		{Name: "connection keys", Run: s.core.Connections.Reseal},
 		{Name: "request counts", Run: s.store.AddUpRequestCounts},
 		{Name: "activity", Run: func(ctx context.Context) error { return s.store.SumActivity(ctx, time.Now()) }},
+		{Name: "request filters", Run: s.store.FillRequestFilters},
 		{Name: "queues", Run: s.core.Queues.Sweep},
 		{Name: "backlog", Run: func(ctx context.Context) error {
 			lost, err := s.backlog.Restore(ctx, s.store)

@@ -51,6 +51,7 @@ type Request struct {
 	Tenant    string          `json:"tenant,omitempty"`
 	Call      string          `json:"call"`
 	Tool      string          `json:"tool"`
+	Agent     string          `json:"agent,omitempty" doc:"The agent on whose behalf the call is made."`
 	Arguments json.RawMessage `json:"arguments"`
 	Summary   string          `json:"summary" doc:"What the call would do, or the question."`
 	Choices   []string        `json:"choices,omitempty" doc:"Suggested answers. Any other is taken too."`
@@ -83,6 +84,9 @@ type Request struct {
 
 	SlackChannel string `json:"slack_channel,omitempty" doc:"The channel that the rule names, in which the request also appears."`
 	SlackProblem string `json:"slack_problem,omitempty" doc:"When one request is fetched: why its message in Slack is missing or out of date."`
+
+	LastMessage int64 `json:"last_message,omitempty" doc:"The seq of the task's latest message when the request opened."`
+	RequestBackground
 
 	Refused map[Choice]string `json:"refused,omitempty" doc:"When one open request is fetched: each decision that the caller could not make now, and why."`
 }
@@ -126,4 +130,5 @@ type Vote struct {
 	Answer   string    `json:"answer,omitempty"`
 	Time     time.Time `json:"time"`
 	Via      string    `json:"via,omitempty" doc:"It is slack for a vote that was made there."`
+	Lapsed   bool      `json:"lapsed,omitempty" doc:"When one request is fetched: the approval no longer counts, as after an edit or a change of the facts."`
 }

@@ -59,3 +59,11 @@ func withStraightQuotes(typed string) string {
 	}
 	return out.String()
 }
+
+// TypedOrText is [FromOutput] that also takes an object or a list with curly quotes.
+func TypedOrText(typed string) json.RawMessage {
+	if value, err := Typed(typed); err == nil && (value[0] == '{' || value[0] == '[') {
+		typed = string(value)
+	}
+	return FromOutput([]byte(typed))
+}

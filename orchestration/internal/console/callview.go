@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/toolnames"
+	"callyard.dev/callyard/orchestration/internal/call"
 )
 
 // callView is all that happened to one call.
@@ -86,6 +88,9 @@ func (c *callView) add(event api.Event) {
 		c.toolAsksWhileRunning = data.ToolQuestion != nil && c.phase() == "running"
 		if takesAnswer(data.Kind) && data.ToolQuestion == nil {
 			c.Asked = data.Summary
+		}
+		if strings.HasPrefix(data.Reason, call.VotesLapsed) {
+			c.Votes = nil
 		}
 		enter("waiting")
 		note(fmt.Sprintf("Request opened: %s", data.Kind), cmp.Or(data.Reason, data.Summary))
@@ -209,6 +214,8 @@ func (c *callView) end(result *api.CallResult, at time.Time) {
 		c.State = "ended"
 	case c.previewed:
 		c.State = "previewed"
+	case c.wasClosed():
+		c.State = "closed"
 	case result.Error != nil:
 		c.State = string(result.Error.Code)
 	default:
@@ -222,4 +229,9 @@ func (c *callView) waitsForPerson() bool {
 }
 
 // Failed reports whether the call ended with an error.
-func (c *callView) Failed() bool { return c.Result != nil && c.Result.Error != nil }
+func (c *callView) Failed() bool { return c.Result != nil && c.Result.Error != nil && !c.wasClosed() }
+
+// wasClosed is for a handoff, whose call ends with the error "rejected" although nobody has rejected anything.
+func (c *callView) wasClosed() bool {
+	return len(c.Votes) > 0 && c.Votes[len(c.Votes)-1].Decision == api.Close
+}

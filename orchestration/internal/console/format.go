@@ -47,7 +47,7 @@ func fieldsOf(object json.RawMessage) (fields []field) {
 		}
 		f := field{Name: text.Line(fmt.Sprint(name)), Value: pretty(value)}
 		if content := api.Text(value); value[0] == '"' && strings.TrimSpace(content) != "" {
-			f.Value, f.IsText = text.Block(content), true
+			f.Value, f.IsText = text.Block(strings.ReplaceAll(content, "\r\n", "\n")), true
 		}
 		fields = append(fields, f)
 	}

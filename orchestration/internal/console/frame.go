@@ -19,7 +19,7 @@ type section struct {
 }
 
 var sections = []section{
-	{Name: "Inbox", Path: "/", also: []string{"/requests"}, rights: []access.Right{access.ReadRequests}},
+	{Name: "Inbox", Path: "/", also: []string{"/requests", "/decisions"}, rights: []access.Right{access.ReadRequests}},
 	{Name: "Overview", Path: "/overview", rights: []access.Right{access.ReadOverview}},
 	{Name: "Tasks", Path: "/tasks", rights: []access.Right{access.ReadTasks, access.Evaluate}},
 	{Name: "Tools", Path: "/tools", rights: []access.Right{access.ReadCatalog}},

@@ -50,6 +50,8 @@ func (c *console) inboxRoutes() routes {
 		"GET /{$}":            c.signedIn(c.home),
 		"GET /requests/{id}":  c.needsOrEvaluates(access.ReadRequests, c.requestPage),
 		"POST /requests/{id}": c.needsOrEvaluates(access.ReadRequests, c.decide),
+		"GET /decisions":      c.needsOneOf(c.severalPage, access.Decide, access.Answer),
+		"POST /decisions":     c.needsOneOf(c.decideSeveral, access.Decide, access.Answer),
 	}
 }
 

@@ -25,6 +25,8 @@ func (s *server) requestRoutes() {
 	route(s, access.Decide, huma.Operation{OperationID: "decide-request", Method: http.MethodPost, Path: "/v1/requests/{id}",
 		Summary: "Approve, reject, answer or settle", MaxBodyBytes: contracts.MaxResultBytes,
 		Metadata: map[string]any{neededRights: []access.Right{access.Answer, access.Evaluate}}}, s.decide)
+	route(s, access.Decide, huma.Operation{OperationID: "decide-requests", Method: http.MethodPost, Path: "/v1/decisions",
+		Summary: "Approve or reject several requests", Metadata: map[string]any{neededRights: []access.Right{access.Answer}}}, s.decideSeveral)
 }
 
 func (s *server) listRequests(ctx context.Context, in *struct {
@@ -33,11 +35,13 @@ func (s *server) listRequests(ctx context.Context, in *struct {
 	Status string `query:"status" default:"open" enum:"open,approved,rejected,answered,connected,closed,edited,expired,settled,withdrawn,all"`
 	Kind   string `query:"kind" enum:"approval,confirmation,question,handoff,outcome,connection"`
 	Task   string `query:"task"`
+	Tool   string `query:"tool"`
+	Agent  string `query:"agent" doc:"The agent on whose behalf the call is made."`
 }) (api.List[api.Request], error) {
 	if err := s.checkTaskOfEndUser(ctx, in.Task); err != nil {
 		return api.List[api.Request]{}, err
 	}
-	filter := query.RequestFilter{Status: in.Status, Kind: in.Kind, Task: in.Task, Submitters: callerOf(ctx).onlySubmitters()}
+	filter := query.RequestFilter{Status: in.Status, Kind: in.Kind, Task: in.Task, Tool: in.Tool, Agent: in.Agent, Submitters: callerOf(ctx).onlySubmitters()}
 	if in.Status == "all" {
 		filter.Status = ""
 	}
@@ -50,6 +54,9 @@ func (s *server) listRequests(ctx context.Context, in *struct {
 
 func (s *server) getRequest(ctx context.Context, in *RequestID) (api.Request, error) {
 	request, err := s.Query.RequestFor(ctx, callerOf(ctx).Principal, in.ID)
+	if err == nil {
+		request, err = s.Query.Explained(ctx, callerOf(ctx).Principal, request)
+	}
 	if err != nil {
 		return request, err
 	}
@@ -63,4 +70,9 @@ func (s *server) decide(ctx context.Context, in *struct {
 	Body api.Decision
 }) (api.Request, error) {
 	return s.Tasks.Decide(ctx, callerOf(ctx).Principal, in.ID, in.Body)
+}
+
+func (s *server) decideSeveral(ctx context.Context, in *struct{ Body api.Decisions }) (api.List[api.Decided], error) {
+	results, err := s.Tasks.DecideSeveral(ctx, callerOf(ctx).Principal, in.Body)
+	return api.List[api.Decided]{Items: results}, err
 }

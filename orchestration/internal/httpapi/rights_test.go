@@ -55,9 +55,10 @@ var allowed = map[string]string{
 	"get-prompt":     "submitter auditor evaluator oncall",
 	"get-result":     "submitter auditor evaluator oncall",
 
-	"list-requests":  "submitter approver auditor",
-	"get-request":    "submitter approver auditor evaluator",
-	"decide-request": "submitter approver evaluator",
+	"list-requests":   "submitter approver auditor",
+	"get-request":     "submitter approver auditor evaluator",
+	"decide-request":  "submitter approver evaluator",
+	"decide-requests": "submitter approver",
 
 	"list-checkpoints":  "auditor",
 	"list-signed-tasks": "auditor",

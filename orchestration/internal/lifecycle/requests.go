@@ -40,6 +40,7 @@ func (c *change) openRequest(subject *call.Call, ask call.Ask, votes []api.Vote,
 		Deciders: decidersOf(ask.Kind, subject.Consent), Played: evaluation.IsPlayed(c.task, *subject, ask.Kind),
 		Replaces: ask.Replaces, Votes: votes, Facts: subject.FactResults(), Changes: subject.Given.Changes, Files: files,
 		SlackChannel: c.slackChannelOf(ask.Kind, subject.Consent),
+		Agent:        c.task.AgentOf(*subject), LastMessage: c.task.Turn.UserMessage,
 	}
 	request = withTimers(request, subject.Consent)
 	if judged := subject.Judgement; judged != nil {

@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"callyard.dev/callyard/contracts"
@@ -146,12 +147,13 @@ func (c *change) checkDecision(subject call.Call, decision api.Decision) error {
 	return err
 }
 
-// closeAfterHandoff gives the last word to the person who was handed the task.
+// closeAfterHandoff gives the last word to the person who was handed the task. Its user never gets an empty answer.
 func (c *change) closeAfterHandoff(answer string) error {
 	err := c.stopWork(api.Completed)
-	if answer != "" {
-		c.record(&api.Answer{Output: jsonx.Must(answer)})
+	if strings.TrimSpace(answer) == "" {
+		answer = "A person has closed this matter."
 	}
+	c.record(&api.Answer{Output: jsonx.Must(answer)})
 	c.complete(jsonx.Must(answer))
 	return err
 }

@@ -102,6 +102,7 @@ func suite(t *testing.T, empty func(*testing.T) string) {
 		"unattended tasks":               unattendedTasksHaveNoLiveReplica,
 		"requests are counted":           openRequestsAreCounted,
 		"candidates":                     candidatesComeInOrder,
+		"filters of earlier requests":    earlierRequestsGetTheirFilters,
 		"OAuth clients":                  theFirstOAuthClientIsKept,
 		"erasure of a long task":         aLongTaskIsErasedInBatches,
 		"deletion of a long task":        aLongTaskIsDeletedInBatches,

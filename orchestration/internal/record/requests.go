@@ -13,20 +13,21 @@ import (
 
 // saveRequest stores a request, or its votes and status.
 func (tx *Tx) saveRequest(request api.Request) {
-	role := roleColumn(request.Role)
+	role := searchColumn(request.Role)
 	if request.Escalation.Reached {
 		role = "" // the column only narrows the search for someone's requests
 	}
-	tx.queue(statement{`INSERT INTO requests (id, task, kind, status, played, role, doc, tenant) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+	tx.queue(statement{`INSERT INTO requests (id, task, kind, status, played, role, doc, tenant, tool, agent) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 		ON CONFLICT (id) DO UPDATE SET status = excluded.status, role = excluded.role, doc = excluded.doc`,
-		[]any{request.ID, request.Task, string(request.Kind), string(request.Status), request.Played, role, encode(request), tx.Task.Tenant}})
+		[]any{request.ID, request.Task, string(request.Kind), string(request.Status), request.Played, role, encode(request), tx.Task.Tenant,
+			searchColumn(request.Tool), searchColumn(request.Agent)}})
 }
 
-func roleColumn(role string) string {
-	if !Storable(role) {
+func searchColumn(name string) string {
+	if !Storable(name) {
 		return ""
 	}
-	return role
+	return name
 }
 
 // Request returns one request.
@@ -58,6 +59,7 @@ func (r Reader) RequestsOf(ctx context.Context, task string) ([]api.Request, err
 // RequestFilter selects requests. An empty field selects all, but played requests are listed only by their task.
 type RequestFilter struct {
 	Status, Kind, Task string
+	Tool, Agent        string
 	Submitters         []string
 }
 
@@ -66,6 +68,8 @@ func (by RequestFilter) after(ctx context.Context, cursor string) (f filter) {
 	f.add("status =", by.Status)
 	f.add("kind =", by.Kind)
 	f.add("task =", by.Task)
+	f.add("tool =", by.Tool)
+	f.add("agent =", by.Agent)
 	if len(by.Submitters) > 0 {
 		f.terms = append(f.terms, "EXISTS (SELECT 1 FROM tasks WHERE tasks.id = requests.task AND submitter IN ("+f.list(by.Submitters)+"))")
 	}
@@ -110,7 +114,7 @@ func (r Reader) Candidates(ctx context.Context, by RequestFilter, kinds, roles [
 	if len(roles) > 0 {
 		columns := []string{""}
 		for _, role := range roles {
-			columns = append(columns, roleColumn(role))
+			columns = append(columns, searchColumn(role))
 		}
 		if groups = [][]string{columns}; len(roles) <= mostRoles {
 			groups = slices.Collect(slices.Chunk(columns, 1))

@@ -68,3 +68,17 @@ func candidatesComeInOrder(f fixture) {
 	}
 	assert.Equal(f, 5, must(f.CountRequests(f.Context(), RequestFilter{}, "", "", 5)))
 }
+
+func earlierRequestsGetTheirFilters(f fixture) {
+	var open, closed api.Request
+	task := f.create(state.Task{Agent: "support"}, func(tx *draft) {
+		open, closed = addRequest(tx, api.Request{Tool: "refund"}), addRequest(tx, api.Request{Tool: "refund"})
+	})
+	closed.Status = api.Rejected
+	require.NoError(f, f.Update(f.Context(), task, writing(func(tx *draft) { tx.changes.Requests = []api.Request{closed} })))
+	require.NoError(f, f.write(f.Context(), "UPDATE requests SET tool = NULL, agent = NULL"))
+	for _, want := range [][]api.Request{{open}, {open, closed}, {open, closed}} {
+		require.NoError(f, f.FillRequestFilters(f.Context()))
+		assert.Equal(f, want, must(f.Requests(f.Context(), RequestFilter{Tool: "refund", Agent: "support"}, Page{Limit: 5})).Items)
+	}
+}

@@ -28,6 +28,15 @@ func BenchmarkListsOfATenant(b *testing.B) {
 		"inbox": func(ctx context.Context, s *Store) {
 			must(s.Candidates(ctx, RequestFilter{Status: "open"}, []string{"approval", "outcome"}, []string{"approver"}, page))
 		},
+		"inbox by tool": func(ctx context.Context, s *Store) {
+			must(s.Candidates(ctx, RequestFilter{Status: "open", Tool: "t7"}, []string{"approval", "outcome"}, []string{"approver"}, page))
+		},
+		"inbox by rare agent": func(ctx context.Context, s *Store) {
+			must(s.Candidates(ctx, RequestFilter{Status: "open", Agent: "rare"}, []string{"approval", "outcome"}, []string{"approver"}, page))
+		},
+		"requests by tool": func(ctx context.Context, s *Store) {
+			must(s.Requests(ctx, RequestFilter{Status: "open", Tool: "t7"}, page))
+		},
 		"audit":         func(ctx context.Context, s *Store) { must(s.Audit(ctx, AuditFilter{}, page)) },
 		"audit by tool": func(ctx context.Context, s *Store) { must(s.Audit(ctx, AuditFilter{Tool: "t"}, page)) },
 		"calls":         func(ctx context.Context, s *Store) { must(s.Calls(ctx, CallFilter{}, page)) },
@@ -69,7 +78,8 @@ func fillTwoTenants(ctx context.Context, store *Store, tasks int) {
 			SELECT 'task_' || (1000000 + i), 'a', CAST(i %% 9973 AS TEXT), 'app', '', FALSE, 'waiting', FALSE, '{}',
 			CASE WHEN i %% 1000 = 0 THEN 'small' ELSE 'large' END FROM n`, tasks),
 		`INSERT INTO calls (id, task, tool, arguments, identity, state, changed_at, doc, tenant) SELECT id, id, 't', '', '', 'ended', 0, '{}', tenant FROM tasks`,
-		`INSERT INTO requests (id, task, kind, status, played, doc, tenant) SELECT id, id, 'approval', 'open', FALSE, '{}', tenant FROM tasks`,
+		`INSERT INTO requests (id, task, kind, status, played, doc, tenant, tool, agent)
+			SELECT id, id, 'approval', 'open', FALSE, '{}', tenant, 't' || end_user, agent FROM tasks`,
 		fmt.Sprintf(event, 1, "'message'", "CAST(substr(id, 6) AS BIGINT)"),
 		fmt.Sprintf(event, 2, "'attempt.ended'", "NULL"),
 	}

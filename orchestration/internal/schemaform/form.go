@@ -148,3 +148,8 @@ const setBySystem = "Set by the system"
 
 // Hidden reports that there is neither a value to show nor one to give.
 func (f *Field) Hidden() bool { return f.Fixed != "" && f.Fixed != setBySystem && f.Value == nil }
+
+// TakesInput reports whether it, or any field in it, can be filled in.
+func (f *Field) TakesInput() bool {
+	return f.Fixed == "" && (f.Control != Group || slices.ContainsFunc(f.Fields, (*Field).TakesInput))
+}

@@ -28,6 +28,16 @@ func (f *Form) Read(sent url.Values) (json.RawMessage, error) {
 	return value, nil
 }
 
+// WasSent reports whether any of the form's fields is among those sent.
+func (f *Form) WasSent(sent url.Values) bool {
+	for key := range sent {
+		if key == f.Root.Key || strings.HasPrefix(key, f.Root.Key+"/") {
+			return true
+		}
+	}
+	return false
+}
+
 // read returns nil for a value that is absent.
 func (f *Field) read(sent url.Values) (_ json.RawMessage, changed bool) {
 	if f.Control == Group {

@@ -3,7 +3,7 @@ package tenancy_test
 // probe is a request that another tenant might try. In it, a word such as $TASK stands for one of acme's ids, and $OWN for a task of the caller's.
 type probe struct {
 	target, body string
-	// unseen says that acme would be refused too.
+	// unseen says that acme would get the same answer.
 	unseen bool
 }
 
@@ -70,7 +70,8 @@ var probes = map[string][]probe{
 	"POST /v1/files":     send("/v1/files?tenant=acme", "bytes"),
 	"GET /v1/files/{id}": ask("/v1/files/$FILE", "/v1/files/$UPLOAD"),
 
-	"GET /v1/requests":       ask("/v1/requests", "/v1/requests?status=all", "/v1/requests?task=$WAITING"),
+	"GET /v1/requests":       ask("/v1/requests", "/v1/requests?status=all", "/v1/requests?task=$WAITING", "/v1/requests?tool=refund&agent=a"),
+	"POST /v1/decisions":     send("/v1/decisions", `{"requests":["$REQUEST"],"decision":"approve"}`),
 	"GET /v1/requests/{id}":  ask("/v1/requests/$REQUEST"),
 	"POST /v1/requests/{id}": send("/v1/requests/$REQUEST", `{"decision":"approve"}`),
 
@@ -196,6 +197,8 @@ var probes = map[string][]probe{
 	"GET /sign-in/done":     ask("/sign-in/done"),
 	"POST /sign-out":        ask("/sign-out"),
 	"GET /{$}":              ask("/", "/?show=all", "/?decided=$REQUEST"),
+	"GET /decisions":        ask("/decisions?id=$REQUEST"),
+	"POST /decisions":       {{target: "/decisions", body: "id=$REQUEST&decision=approve", unseen: true}},
 	"GET /requests/{id}":    ask("/requests/$REQUEST"),
 	"POST /requests/{id}":   send("/requests/$REQUEST", "decision=approve"),
 	"GET /files/{id}":       ask("/files/$FILE"),

@@ -110,6 +110,7 @@ async function goOn(form, next) {
   for (const details of all("details", form)) details.open = false;
   form.querySelector("output").hidden = true;
   form.ariaBusy = null;
+  document.dispatchEvent(new Event("sent"));
 }
 
 // Sending in place leaves what was typed where it is if the answer is a refusal.
@@ -151,6 +152,8 @@ document.addEventListener("submit", (event) => {
   if (event.target.querySelector("output")) {
     event.preventDefault();
     send(event.target, event.submitter);
+  } else if (event.target.matches("[data-leads-back]")) {
+    keepDrafts(event.target);
   }
 });
 document.addEventListener("visibilitychange", () => {

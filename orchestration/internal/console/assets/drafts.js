@@ -12,15 +12,21 @@ function isTouched(control) {
   return ticks(control) ? control.checked !== control.defaultChecked : control.value !== control.defaultValue;
 }
 
+// keepDrafts also remembers where the first card in view stands, of those that the form is not about.
 export function keepDrafts(sent) {
+  if (sent.closest("[data-keeps-drafts]")) return;
   const drafts = controls().filter((control) => control.form !== sent && isTouched(control));
   const values = Object.fromEntries(drafts.map((control) => [keyOf(control), ticks(control) ? control.checked : control.value]));
   const unfolded = all("details[id][open]").filter((details) => !sent.contains(details) && !details.contains(sent)).map((details) => details.id);
-  sessionStorage.setItem(store, JSON.stringify({ path: location.pathname, values, unfolded }));
+  const staying = sent.matches("[data-leads-back]") ? all(".card:not(.gone, :has(.choose :checked))") : [];
+  const card = staying.find((other) => other.getBoundingClientRect().bottom > 0) ?? staying.at(-1);
+  const place = card && { id: card.id, top: card.getBoundingClientRect().top };
+  sessionStorage.setItem(store, JSON.stringify({ path: location.pathname, values, unfolded, place }));
 }
 
-// They are stored only for the moment of the reload.
+// They are stored only until the next page, or the one after a page that leads back.
 export function restoreDrafts() {
+  if (document.querySelector("[data-keeps-drafts]")) return;
   const kept = JSON.parse(sessionStorage.getItem(store));
   sessionStorage.removeItem(store);
   if (kept?.path !== location.pathname) return;
@@ -29,4 +35,6 @@ export function restoreDrafts() {
     control[ticks(control) ? "checked" : "value"] = kept.values[keyOf(control)];
     control.dispatchEvent(new Event("input", { bubbles: true }));
   }
+  const card = kept.place && document.getElementById(kept.place.id);
+  if (card) scrollBy(0, card.getBoundingClientRect().top - kept.place.top);
 }

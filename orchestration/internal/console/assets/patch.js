@@ -48,20 +48,24 @@ function patchChildren(node, fresh) {
 
 // A request that has closed keeps its place while others are open, or their buttons would move under a finger.
 function patchCards(list, fresh) {
-  const open = all(":scope > .card", fresh);
+  const copies = all(":scope > .card", fresh);
+  const open = copies.filter((copy) => !copy.matches(".gone"));
   const shown = all(":scope > .card", list);
   if (!open.length || !shown.length) return patchChildren(list, fresh);
+  list.querySelector(":scope > .empty")?.remove();
   for (const card of shown) {
-    const copy = open.find((other) => other.id === card.id);
+    const copy = copies.find((other) => other.id === card.id);
+    const { height } = card.getBoundingClientRect();
     if (copy) patch(card, copy);
     else if (!card.matches(".gone")) empty(card);
+    else card.querySelector(".passing")?.remove();
+    if (card.matches(".gone")) card.style.height = `${height}px`;
   }
   list.append(...open.filter((copy) => !shown.some((card) => card.id === copy.id)));
 }
 
 // Only its place is kept, since its content may have been erased.
 function empty(card) {
-  card.style.height = `${card.getBoundingClientRect().height}px`;
   card.classList.add("gone");
   card.removeAttribute("data-item");
   card.removeAttribute("aria-labelledby");
