@@ -19,6 +19,11 @@ func say(w io.Writer, format string, args ...any) {
 	_, _ = fmt.Fprintln(w, text.Block(fmt.Sprintf(format, args...)))
 }
 
+var lineBreaks = strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ")
+
+// oneLine is for prose where there is one line for it.
+func oneLine(s string) string { return text.Line(lineBreaks.Replace(s)) }
+
 // count writes a number with its noun, as in "1 task" and "2 tasks".
 func count[N int | int64](n N, noun string) string {
 	if n != 1 {
@@ -86,7 +91,7 @@ func printTable[T any](g *globals, all []T, heading string, row func(T) []any) e
 	for _, item := range all {
 		var cells []string
 		for _, cell := range row(item) {
-			cells = append(cells, text.Line(fmt.Sprint(cell)))
+			cells = append(cells, oneLine(fmt.Sprint(cell)))
 		}
 		say(table, "%s", strings.Join(cells, "\t"))
 	}

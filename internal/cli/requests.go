@@ -12,10 +12,12 @@ import (
 )
 
 type requestsCommand struct {
-	ID     string `arg:"" optional:"" help:"Show this request in full, with the facts and totals that it was judged with."`
+	ID     string `arg:"" optional:"" help:"Show this request in full, with what has led to it and what has come of it."`
 	Status string `help:"open (the default), approved, rejected, answered, connected, closed, edited, expired, settled, withdrawn or all."`
 	Kind   string `help:"approval, confirmation, question, handoff, outcome or connection."`
 	Task   string `help:"Only this task's requests."`
+	Tool   string `help:"Only those about this tool."`
+	Agent  string `help:"Only those of this agent's calls."`
 
 	tenantFlag `embed:""`
 }
@@ -29,7 +31,9 @@ func (r *requestsCommand) Run(ctx context.Context, g *globals) error {
 		printRequest(os.Stdout, request)
 		return nil
 	}
-	requests := g.client().Requests(ctx, client.RequestFilter{Status: api.RequestStatus(r.Status), Kind: api.RequestKind(r.Kind), Task: r.Task})
+	requests := g.client().Requests(ctx, client.RequestFilter{
+		Status: api.RequestStatus(r.Status), Kind: api.RequestKind(r.Kind), Task: r.Task, Tool: r.Tool, Agent: r.Agent,
+	})
 	tenantOf := func(request api.Request) string { return request.Tenant }
 	return printWithTenants(g, requests, 0, "ID\tKIND\tSTATUS\tTASK\tSUMMARY", tenantOf, func(request api.Request) []any {
 		if request.Escalation.Reached {
@@ -51,7 +55,14 @@ func (d deciding) decide(ctx context.Context, g *globals, decision api.Decision)
 	if err != nil || g.JSON {
 		return printFetched(request, err)
 	}
-	say(os.Stdout, "%s: %s", request.Status, request.Summary)
+	standing := string(request.Status)
+	if request.Status == api.Settled && decision.Decision == api.SettleRetry {
+		standing = "to be run again"
+	}
+	say(os.Stdout, "%s: %s", standing, request.Summary)
+	if request.Status == api.Edited {
+		say(os.Stdout, "the edited call is being judged; a new request for it will follow")
+	}
 	if request.Status == api.Open {
 		say(os.Stdout, "%s (%s) has %d of %d votes", request.ID, request.Kind, len(request.Votes), max(request.Quorum, 1))
 	}
@@ -60,6 +71,7 @@ func (d deciding) decide(ctx context.Context, g *globals, decision api.Decision)
 
 type approveCommand struct {
 	deciding  `embed:""`
+	several   `embed:""`
 	Arguments string `placeholder:"JSON" help:"Run the call with these arguments instead."`
 }
 
@@ -67,15 +79,23 @@ func (a *approveCommand) Run(ctx context.Context, g *globals) error {
 	arguments, err := jsonFlag("--arguments", a.Arguments)
 	if err != nil {
 		return err
+	} else if len(a.More) > 0 && arguments != nil {
+		return errors.New("--arguments goes with one request only")
+	} else if len(a.More) > 0 {
+		return a.decideAll(ctx, g, a.deciding, api.Approve)
 	}
 	return a.decide(ctx, g, api.Decision{Decision: api.Approve, Arguments: arguments})
 }
 
 type rejectCommand struct {
 	deciding `embed:""`
+	several  `embed:""`
 }
 
 func (r *rejectCommand) Run(ctx context.Context, g *globals) error {
+	if len(r.More) > 0 {
+		return r.decideAll(ctx, g, r.deciding, api.Reject)
+	}
 	return r.decide(ctx, g, api.Decision{Decision: api.Reject})
 }
 
@@ -116,7 +136,7 @@ func (settleCommand) Help() string {
 func (s *settleCommand) Run(ctx context.Context, g *globals) error {
 	var result api.Value
 	if s.Result != "" {
-		result = jsonx.FromOutput([]byte(s.Result))
+		result = jsonx.TypedOrText(s.Result)
 	}
 	return s.decide(ctx, g, api.Decision{Decision: api.Choice(s.Decision), Result: result})
 }

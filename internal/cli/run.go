@@ -29,7 +29,7 @@ func (o origin) parse() (api.Origin, error) {
 
 func jsonFlag(name, value string) (raw json.RawMessage, err error) {
 	if value != "" {
-		if err = json.Unmarshal([]byte(value), &raw); err != nil {
+		if raw, err = jsonx.Typed(value); err != nil {
 			err = fmt.Errorf("%s: not valid JSON: %w", name, err)
 		}
 	}

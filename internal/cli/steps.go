@@ -109,7 +109,7 @@ func printStep(w io.Writer, event api.Event) {
 			say(w, "    %s", text.Line(data.Link))
 		}
 		if len(data.Choices) > 0 {
-			say(w, "    %s", text.Line(strings.Join(data.Choices, " | ")))
+			say(w, "    %s", oneLine(strings.Join(data.Choices, " | ")))
 		}
 		if data.Reason != "" {
 			say(w, "    %s", preview(data.Reason))
@@ -119,7 +119,7 @@ func printStep(w io.Writer, event api.Event) {
 	case *api.RequestExpiring:
 		say(w, "  ? the request about %s is about to expire", data.Tool)
 	case *api.DecisionMade:
-		say(w, "  ✓ %s decided: %s", text.Line(voter(data.By, data.Via)), strings.TrimSpace(string(data.Decision)+" "+text.Line(data.Comment)))
+		say(w, "  ✓ %s decided: %s", text.Line(voter(data.By, data.Via)), strings.TrimSpace(string(data.Decision)+" "+oneLine(data.Comment)))
 	case *api.UndoStarted:
 		if data.Task != "" {
 			say(w, "  ↶ %s undoes %s, for %s", data.UndoTask, data.Task, text.Line(data.Submitter))
