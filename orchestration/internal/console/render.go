@@ -31,7 +31,7 @@ var pages = template.Must(template.New("").Funcs(template.FuncMap{
 	"hunks": diffLines, "shortID": shortID,
 	"fields": fieldsOf, "pretty": pretty, "plain": api.Text, "duration": duration, "relative": relative, "count": count,
 	"size": size, "isImage": filestore.IsImage,
-	"takesAnswer": takesAnswer, "allowsEdits": allowsEdits, "joinStrings": joinStrings, "join": strings.Join,
+	"takesAnswer": takesAnswer, "joinStrings": joinStrings, "join": strings.Join,
 	"playbook": playbookLink, "definition": linkToDefinition,
 	"nonce": rand.Text, "verb": verb, "words": func(code string) string { return strings.ReplaceAll(code, "_", " ") },
 }).ParseFS(files, "pages/*.html"))
