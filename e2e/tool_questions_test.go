@@ -43,7 +43,7 @@ func TestServersOnTheOfficialSDKsAskTheUser(t *testing.T) {
 	assert.Contains(t, w.cli("requests", form.ID), "seat: one of window, aisle — Where to sit")
 	code, said := w.finish("callyard", "--server", w.API, "answer", form.ID, "seat: aisle", "insured: no", "bags: 4")
 	assert.NotZero(t, code)
-	assert.Contains(t, said, "/bags: Must be at most 3")
+	assert.Contains(t, said, "/bags: must be <= 3")
 	w.cli("answer", form.ID, "seat: aisle", "insured: no")
 	assert.Contains(t, w.output(booking), "Oslo: seat='aisle' bags=1 insured=False meals=[] remark=None")
 	assert.Equal(t, contracts.Asked, events[*api.AttemptEnded](w, booking)[0].Outcome)
