@@ -139,12 +139,20 @@ func (e Excerpts) block(first int) (above, own []string) {
 		}
 		start = i
 	}
+	// A comment that is no deeper than the key may begin a neighbour that is out of use. The deeper comments after it are that one's.
+	inNeighbour := false
 	for i := first + 1; i < len(lines); i++ {
-		line, own := lines[i], indentOf(lines[i]) == indent
-		if !isBlank(line) && indentOf(line) > indent || own && (isItem(line) && !isItem(lines[first]) || strings.IndexAny(line, "]}") == indent) {
-			end = i + 1
-		} else if hasContent(line) {
-			break
+		line, own, deeper := lines[i], indentOf(lines[i]) == indent, indentOf(lines[i]) > indent
+		switch {
+		case isBlank(line):
+		case !hasContent(line):
+			if inNeighbour = inNeighbour || !deeper; !inNeighbour {
+				end = i + 1
+			}
+		case deeper || own && (isItem(line) && !isItem(lines[first]) || strings.IndexAny(line, "]}") == indent):
+			end, inNeighbour = i+1, false
+		default:
+			return lines[start:first], lines[first:end]
 		}
 	}
 	return lines[start:first], lines[first:end]

@@ -64,6 +64,15 @@ func TestAnExcerptHasNothingOfItsNeighbours(t *testing.T) {
 	assert.Equal(t, "a: 1  # \\u202e", excerptsOf(t, "a: 1  # \u202e").Whole())
 }
 
+func TestAnExcerptHasNothingOfASectionThatIsOutOfUse(t *testing.T) {
+	const disabled = "\n# auth:\n  # keys:\n    # - name: ada\n      # key: hidden\n"
+	const agents, policies = "agents:\n  a:\n# Within.\n    n: 1\n    # About n.\n", "policies:\n  - a: 1\n"
+	e := excerptsOf(t, agents+disabled+policies+disabled+"playbooks:\n  - name: p\n"+disabled)
+	assert.Equal(t, agents, e.Entry("agents", "a"))
+	assert.Equal(t, policies, e.Top("policies"))
+	assert.Equal(t, "name: p\n", e.Item("playbooks", 0))
+}
+
 func TestFilledFindsWhatItCanBeSureOf(t *testing.T) {
 	assert.Equal(t, map[string]string{"SHOP": "Acme (EU)", "N": "20", "SET": "y"}, Filled(
 		`{a: "At ${SHOP}, $${X}.", b: ["${N}"], c: "${P} ${Q}", d: "${UNSET:-x}", e: "${SET:-x}"}`,
