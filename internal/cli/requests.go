@@ -77,11 +77,12 @@ type approveCommand struct {
 
 func (a *approveCommand) Run(ctx context.Context, g *globals) error {
 	arguments, err := jsonFlag("--arguments", a.Arguments)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if len(a.More) > 0 && arguments != nil {
+	case len(a.More) > 0 && arguments != nil:
 		return errors.New("--arguments goes with one request only")
-	} else if len(a.More) > 0 {
+	case len(a.More) > 0:
 		return a.decideAll(ctx, g, a.deciding, api.Approve)
 	}
 	return a.decide(ctx, g, api.Decision{Decision: api.Approve, Arguments: arguments})

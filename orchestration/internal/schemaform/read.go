@@ -51,7 +51,7 @@ func (f *Field) read(sent url.Values) (_ json.RawMessage, changed bool) {
 	if f.Control == Checkboxes {
 		// Those that stay ticked keep their order.
 		kept := slices.DeleteFunc(slices.Clone(before), func(value string) bool { return !slices.Contains(typed, value) })
-		f.Typed = append(kept, slices.DeleteFunc(slices.Clone(typed), func(value string) bool { return value == "" || slices.Contains(before, value) })...)
+		f.Typed = slices.Concat(kept, slices.DeleteFunc(slices.Clone(typed), func(value string) bool { return value == "" || slices.Contains(before, value) }))
 	} else {
 		f.Typed = []string{strings.ReplaceAll(typed[0], "\r\n", "\n")}
 	}
