@@ -43,7 +43,8 @@ func (s *Service) Explained(ctx context.Context, by access.Principal, request ap
 	}
 	var messagesErr, conditionErr, outcomeErr error
 	request.Messages, messagesErr = s.messagesBefore(ctx, request, task)
-	if by.Needs(access.Decide, access.ReadDefinitions) == nil {
+	// All tenants share the policy, and a condition may name another.
+	if by.Needs(access.Decide, access.ReadDefinitions) == nil && !by.BelongsToTenant() {
 		request.Condition, conditionErr = s.conditionOf(ctx, request)
 	}
 	if isAnswer := request.Kind == api.KindHandoff || request.Kind == api.KindQuestion && request.ToolQuestion == nil; request.Status != api.Open && !isAnswer {
