@@ -39,18 +39,25 @@ func addSources(objects []definition.Object, file *configfile.File, listed []pla
 		}
 		if object.Kind == definition.KindTrigger {
 			object.Source = withoutSecret(object.Source, object.Name, object.Body.(trigger.Trigger).Webhook)
+		} else if webhookInComment.MatchString(object.Source) { // a trigger that is out of use
+			object.Source = configfile.Rewrite(configfile.AsWritten(object.Source), withoutSecretsInComments(object.Source))
 		}
 	}
 }
 
 var (
-	plainVariable   = regexp.MustCompile(`^\$\{\w+\}$`)
-	secretInComment = regexp.MustCompile(`(#.*\bsecret"?:\s*)\S+`)
+	plainVariable    = regexp.MustCompile(`^\$\{\w+\}$`)
+	secretInComment  = regexp.MustCompile(`(#.*\bsecret"?:\s*)("[^"\n]*"|'[^'\n]*'|\S+)`)
+	webhookInComment = regexp.MustCompile(`#.*\bwebhook"?:`)
 )
+
+func withoutSecretsInComments(source string) string {
+	return secretInComment.ReplaceAllString(source, "$1…")
+}
 
 // withoutSecret also takes it out of the comments, and with it any earlier one that has been put out of use there.
 func withoutSecret(source, name string, webhook *trigger.Webhook) string {
-	value, candidate := configfile.AsWritten(source), secretInComment.ReplaceAllString(source, "$1…")
+	value, candidate := configfile.AsWritten(source), withoutSecretsInComments(source)
 	if webhook == nil {
 		return configfile.Rewrite(value, candidate)
 	}

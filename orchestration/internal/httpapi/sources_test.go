@@ -95,3 +95,11 @@ func TestNoSourceHasATriggersSecret(t *testing.T) {
 	assert.NotContains(t, string(jsonx.Must(versionsOf(r, "trigger", "hook")))+
 		string(jsonx.Must(testreplica.All(r, r.Audit(r.Ctx, client.AuditFilter{Task: api.DefinitionsChain})))), "unter2")
 }
+
+func TestNoSourceHasTheSecretOfATriggerThatIsOutOfUse(t *testing.T) {
+	r := testreplica.Start(t, "", scripted.AsTold)
+	applyText(r, "agents:\n  b: {}  # Ours.\n# triggers:\n#   hook:\n#     webhook: {verify: github, secret: \"my hunter2\"}\n", nil)
+	source := versionsOf(r, "agent", "b")[0].Source
+	assert.Contains(t, source, "# Ours.")
+	assert.NotContains(t, source, "hunter2")
+}
