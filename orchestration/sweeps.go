@@ -58,6 +58,7 @@ func (s sweeper) ofTheLeader() []relay.Sweep {
 		{Name: "windows", Run: tasks.ExpireTotals},
 		{Name: "early outcomes", Run: tasks.DropEarlyOutcomes},
 		{Name: "consents", Run: s.store.DropOldConsents},
+		{Name: "user tokens", Run: s.store.DropExpiredUserTokens},
 		{Name: "connection keys", Run: s.core.Connections.Reseal},
 		{Name: "request counts", Run: s.store.AddUpRequestCounts},
 		{Name: "activity", Run: func(ctx context.Context) error { return s.store.SumActivity(ctx, time.Now()) }},
