@@ -6,6 +6,7 @@ import (
 	"iter"
 	"net/http"
 	"strconv"
+	"time"
 
 	"callyard.dev/callyard/contracts/api"
 )
@@ -39,11 +40,21 @@ func (c *Client) Task(ctx context.Context, id string, options ...Option) (api.Ta
 type TaskFilter struct {
 	Status      api.Status
 	Agent, User string
+	// Since and Until bound when a task was started.
+	Since, Until time.Time
+	// Text has words that must all occur in a task, and UserContains is a part of its user's name. Case does not count in either.
+	Text, UserContains string
+	// Tool is one that the task has a call to.
+	Tool string
+	// Decision is how one of the task's requests has closed. Beside Tool, that is a request about this tool.
+	Decision api.RequestStatus
 }
 
-// Tasks yields tasks, newest first.
+// Tasks yields tasks, newest first. A search for something rare goes through all tasks, unless ctx ends or Since bounds it.
 func (c *Client) Tasks(ctx context.Context, by TaskFilter) iter.Seq2[api.Task, error] {
-	return pages[api.Task](ctx, c, route("tasks"), query("status", string(by.Status)), query("agent", by.Agent), query("user", by.User))
+	return pages[api.Task](ctx, c, route("tasks"), append(period(by.Since, by.Until),
+		query("status", string(by.Status)), query("agent", by.Agent), query("user", by.User),
+		query("text", by.Text), query("user_contains", by.UserContains), query("tool", by.Tool), query("decision", string(by.Decision)))...)
 }
 
 // Prompt returns the body that was sent to the model for a model.request event.

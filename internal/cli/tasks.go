@@ -12,16 +12,30 @@ import (
 )
 
 type tasksCommand struct {
-	Status string `help:"running, waiting, completed, failed or cancelled."`
-	Agent  string `help:"Only this agent's tasks."`
-	User   string `help:"Only this end user's tasks."`
-	Limit  int    `default:"50" help:"How many to list; 0 lists all."`
+	Words        []string `arg:"" optional:"" help:"Only tasks with all of these in their messages, answers, arguments, results, errors or comments."`
+	Status       string   `help:"running, waiting, completed, failed or cancelled."`
+	Agent        string   `help:"Only this agent's tasks."`
+	User         string   `help:"Only this end user's tasks."`
+	UserContains string   `placeholder:"PART" help:"Only the tasks of end users whose name has this in it."`
+	Tool         string   `help:"Only tasks with a call to this tool."`
+	Decision     string   `help:"Only tasks with a request that was approved, rejected, edited, answered, closed, settled or expired."`
+	Since        timeFlag `placeholder:"TIME" help:"Started from this time: 2026-03-01, 2026-03-01T09:00:00Z, or 24h for that long ago."`
+	Until        timeFlag `placeholder:"TIME" help:"Started before this time."`
+	Limit        int      `default:"50" help:"How many to list; 0 lists all."`
 
 	tenantFlag `embed:""`
 }
 
+func (tasksCommand) Help() string {
+	return "A search for something rare goes through every task. --since shortens it.\n\n" +
+		"  callyard tasks 4711 --tool refund --decision rejected --since 2026-03-01"
+}
+
 func (t *tasksCommand) Run(ctx context.Context, g *globals) error {
-	tasks := g.client().Tasks(ctx, client.TaskFilter{Status: api.Status(t.Status), Agent: t.Agent, User: t.User})
+	tasks := g.client().Tasks(ctx, client.TaskFilter{
+		Status: api.Status(t.Status), Agent: t.Agent, User: t.User, Since: t.Since.at, Until: t.Until.at,
+		Text: strings.Join(t.Words, " "), UserContains: t.UserContains, Tool: t.Tool, Decision: api.RequestStatus(t.Decision),
+	})
 	tenantOf := func(task api.Task) string { return task.Tenant }
 	return printWithTenants(g, tasks, t.Limit, "ID\tSTATUS\tAGENT\tUSER\tSTARTED\tNOW", tenantOf, func(task api.Task) []any {
 		now := api.Text(task.Output)

@@ -11,7 +11,6 @@ import (
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/httpkit"
-	"callyard.dev/callyard/orchestration/internal/query"
 	"callyard.dev/callyard/orchestration/internal/task"
 )
 
@@ -63,7 +62,8 @@ func (s *server) taskRoutes() {
 	route(s, access.ReadTasks, huma.Operation{OperationID: "get-task", Method: http.MethodGet, Path: "/v1/tasks/{id}",
 		Summary: "Get a task", Metadata: orEvaluator}, s.getTask)
 	route(s, access.ReadTasks, huma.Operation{OperationID: "list-tasks", Method: http.MethodGet, Path: "/v1/tasks",
-		Summary: "List tasks, newest first", Metadata: orEvaluator}, s.listTasks)
+		Summary: "List or search tasks, newest first", Metadata: orEvaluator,
+		Description: "With text, user_contains, tool or decision, a page may hold fewer than its limit, or none, and still have a next."}, s.listTasks)
 	route(s, access.ReadTasks, huma.Operation{OperationID: "get-prompt", Method: http.MethodGet, Path: "/v1/tasks/{id}/prompts/{seq}",
 		Summary: "Rebuild the body that was sent for a model.request event", Metadata: orEvaluator}, s.getPrompt)
 	route(s, access.ReadTasks, huma.Operation{OperationID: "get-result", Method: http.MethodGet, Path: "/v1/tasks/{id}/calls/{call}/result",
@@ -133,30 +133,6 @@ func (s *server) getTask(ctx context.Context, in *taskInput) (api.Task, error) {
 		return api.Task{}, err
 	}
 	return s.Query.Await(ctx, in.ID, in.wait)
-}
-
-func (s *server) listTasks(ctx context.Context, in *struct {
-	Paging
-	Tenanted
-	Status     string `query:"status" enum:"running,waiting,completed,failed,cancelled"`
-	Agent      string `query:"agent"`
-	User       string `query:"user"`
-	Evaluation string `query:"evaluation" enum:"true,false" doc:"Only evaluations, or none of them."`
-}) (api.List[api.Task], error) {
-	if byEndUser(ctx) {
-		return s.Query.TasksOfEndUser(ctx, callerOf(ctx).Principal, in.Status, in.page())
-	}
-	filter := query.TaskFilter{Status: in.Status, Agent: in.Agent, User: in.User, Submitters: callerOf(ctx).onlySubmitters()}
-	if in.Evaluation != "" {
-		filter.Evaluation = new(in.Evaluation == "true")
-	}
-	if err := callerOf(ctx).Needs(access.ReadTasks); err != nil {
-		if in.Evaluation == "false" {
-			return api.List[api.Task]{}, err
-		}
-		filter.Evaluation = new(true)
-	}
-	return s.Query.Tasks(ctx, filter, in.page())
 }
 
 func (s *server) getPrompt(ctx context.Context, in *struct {

@@ -60,15 +60,25 @@ func (s *Service) Status(ctx context.Context, id string) (_ api.Status, lastEven
 
 // Tasks lists tasks, newest first. A large result is an excerpt here.
 func (s *Service) Tasks(ctx context.Context, by TaskFilter, page Page) (api.List[api.Task], error) {
-	stored, err := s.record.Tasks(ctx, by, page)
-	if err != nil {
-		return api.List[api.Task]{}, err
-	}
-	views, err := s.views(ctx, stored.Items...)
-	return api.List[api.Task]{Items: views, Next: stored.Next}, err
+	found, err := s.SearchTasks(ctx, by, Search{}, page)
+	return found.List, err
 }
 
 func (s *Service) views(ctx context.Context, tasks ...state.Task) ([]api.Task, error) {
+	views, err := s.viewsWithoutPreviews(ctx, tasks)
+	for i := 0; i < len(tasks) && err == nil; i++ {
+		if tasks[i].DryRun {
+			var previews []api.Event
+			previews, err = s.previews(ctx, tasks[i])
+			for _, event := range previews {
+				views[i].Previewed = append(views[i].Previewed, *event.Data.(*api.CallPreviewed))
+			}
+		}
+	}
+	return views, err
+}
+
+func (s *Service) viewsWithoutPreviews(ctx context.Context, tasks []state.Task) ([]api.Task, error) {
 	states, err := s.record.OpenStates(ctx, tasks)
 	views, workers := make([]api.Task, len(tasks)), map[string]int{}
 	for i := 0; i < len(states) && err == nil; i++ {
@@ -95,15 +105,6 @@ func (s *Service) view(ctx context.Context, open state.Open, workers map[string]
 		Status: task.Turn.Status, Output: task.Turn.Output, Calls: task.Turn.Calls, Error: task.Turn.Error, DryRun: task.DryRun, Erased: task.Erased,
 		Usage: task.Usage, LastEvent: task.LastEvent, CreatedAt: task.CreatedAt, UpdatedAt: task.UpdatedAt, Evaluation: task.Evaluation != nil,
 		Undoes: task.Undoes, Files: task.Turn.Files,
-	}
-	if task.DryRun {
-		previews, err := s.previews(ctx, task)
-		if err != nil {
-			return view, err
-		}
-		for _, event := range previews {
-			view.Previewed = append(view.Previewed, *event.Data.(*api.CallPreviewed))
-		}
 	}
 	view.WaitingFor, err = s.waits(ctx, open, workers)
 	return view, err

@@ -65,6 +65,8 @@ type TaskFilter struct {
 	Status, Agent, User string
 	Submitters          []string
 	Evaluation          *bool
+	// Since and Until bound when a task was started.
+	Since, Until time.Time
 }
 
 func (by TaskFilter) filter() (f filter) {
@@ -74,6 +76,12 @@ func (by TaskFilter) filter() (f filter) {
 	f.addOneOf("submitter", by.Submitters)
 	if by.Evaluation != nil {
 		f.require("evaluation = %s", *by.Evaluation)
+	}
+	if !by.Since.IsZero() {
+		f.add("id >=", firstID("task", by.Since))
+	}
+	if !by.Until.IsZero() {
+		f.add("id <", firstID("task", by.Until))
 	}
 	return f
 }
