@@ -111,6 +111,7 @@ func TestConsoleInABrowser(t *testing.T) {
 	b.open("/tasks/" + task)
 	b.signIn("sam")
 	b.sees("#status", "Waiting")
+	b.sees("#facts", "(expires in 24 h)")
 	b.checkLayout("waiting")
 	b.fill(".compose textarea", "When will it arrive?")
 	b.click(".call:last-child summary")
@@ -145,6 +146,7 @@ func TestConsoleInABrowser(t *testing.T) {
 	b.eval(`document.body.append(Object.assign(document.createElement("script"), {text: "window.ran = true"}))`)
 	assert.Equal(t, "undefined", b.eval("window.ran"), "the content security policy holds")
 	b.checkLayout("markup")
+	b.click("#cancel summary")
 	b.submit("#cancel button")
 	b.sees("#story", "Cancelled by sam")
 }

@@ -126,6 +126,7 @@ func TestConsoleFollowsAPlaybook(t *testing.T) {
 	b.sees(".call .call:nth-child(3) .gist", "Which plan does Acme want?")
 	b.sees("#story .scheduled", "Scheduled")
 	b.checkLayout("steps")
+	b.click(".wait summary")
 	b.submit(".wait button")
 	b.sees("#story .cancelled", "Cancelled")
 	assert.Empty(t, w.reaches(task, api.Completed).WaitingFor)

@@ -26,6 +26,7 @@ type callView struct {
 	Progress string
 	State    string
 	Erased   bool
+	IsAgent  bool
 	// toolAsksWhileRunning says that the end of a wait is followed by no new attempt.
 	toolAsksWhileRunning bool
 	// Votes are shown without unfolding the call.
@@ -36,8 +37,9 @@ type callView struct {
 	Took    time.Duration
 	Bar     []segment
 
-	phases             []phase
-	previewed, isAgent bool
+	phases    []phase
+	previewed bool
+	usage     api.Usage
 	// outlivesResult says that the result in the transcript is not the call's end.
 	outlivesResult bool
 	began, ended   time.Time
@@ -145,35 +147,6 @@ func (c *callView) phase() string {
 		return ""
 	}
 	return c.phases[len(c.phases)-1].kind
-}
-
-// stateOf names the state of a call by what its task waits for. A page may hold too few events to tell.
-func stateOf(wait api.Wait) string {
-	switch wait.Kind {
-	case api.WaitWorker:
-		return "queued"
-	case api.WaitResult, api.WaitSteps:
-		return "running"
-	case api.WaitClient:
-		return "with_client"
-	case api.WaitFacts:
-		return "looking_up"
-	case api.WaitCallback:
-		return "accepted"
-	case api.WaitVerify:
-		return "verifying"
-	case api.WaitPause:
-		return "paused"
-	case api.WaitLock, api.WaitTotal:
-		return "held"
-	case api.WaitRetry:
-		return "retrying"
-	case api.WaitReminder:
-		return "scheduled"
-	case api.WaitKind(api.KindOutcome):
-		return "outcome_unknown"
-	}
-	return "waiting"
 }
 
 func prefixed(prefix, value string) string {

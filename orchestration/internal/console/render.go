@@ -27,7 +27,7 @@ var files embed.FS
 // Whatever a model, a tool or a user wrote goes through line or lines, which spell out what could reorder it.
 var pages = template.Must(template.New("").Funcs(template.FuncMap{
 	"line":  func(v any) string { return text.Line(fmt.Sprint(v)) },
-	"lines": text.Block,
+	"lines": func(s string) string { return text.Block(strings.ReplaceAll(s, "\r\n", "\n")) },
 	"hunks": diffLines, "shortID": shortID,
 	"fields": fieldsOf, "pretty": pretty, "plain": api.Text, "duration": duration, "relative": relative, "count": count,
 	"size": size, "isImage": filestore.IsImage,

@@ -63,6 +63,8 @@ func (c *console) taskRoutes() routes {
 		"GET /tasks/{id}":                     c.needsForTask(access.ReadTasks, c.taskPage),
 		"GET /tasks/{id}/live":                c.needsForTask(access.ReadTasks, c.live),
 		"GET /tasks/{id}/calls/{call}/result": c.needsForTask(access.ReadTasks, c.wholeResult),
+		"GET /tasks/{id}/prompts/{seq}":       c.needsForTask(access.ReadTasks, c.promptPage),
+		"POST /tasks/{id}/undo":               c.needsForTask(access.Submit, c.undo),
 		"POST /tasks/{id}/messages":           c.needsForTask(access.Submit, c.send),
 		"POST /tasks/{id}/cancel":             c.needsForTask(access.Cancel, c.cancel),
 

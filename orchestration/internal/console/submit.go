@@ -44,13 +44,16 @@ func (c *console) submit(r *pageRequest) error {
 	return r.redirect("/tasks/" + id)
 }
 
-// checkQuestionSeen keeps a message from answering a question that came while it was being written.
+// checkQuestionSeen keeps a message from doing something else than its box said when it was begun.
 func (c *console) checkQuestionSeen(r *pageRequest) error {
-	t, err := c.Query.Await(r.Context(), r.PathValue("id"), 0)
-	if open := questionOf(t); open != "" && r.PostForm.Has("question") && open != r.field("question") {
-		return contracts.Errorf(contracts.Conflict, "the task has asked a question since you opened this page; answer it on its card first")
+	open, err := c.Query.QuestionForMessage(r.Context(), r.PathValue("id"))
+	switch {
+	case err != nil || !r.PostForm.Has("question") || open == r.field("question"):
+		return err
+	case open == "":
+		return contracts.Errorf(contracts.Conflict, "the question no longer waits for an answer, so this would be a new message; it has not been sent")
 	}
-	return err
+	return contracts.Errorf(contracts.Conflict, "the task has asked a question since you began, and this would answer it; read it first, or answer it on its card")
 }
 
 func (c *console) send(r *pageRequest) error {

@@ -3,6 +3,7 @@ package console
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"time"
 
@@ -24,7 +25,17 @@ type taskView struct {
 	Earlier            string
 	Past               bool
 	MayCancel, MaySend bool
-	Question           string
+	// Question is the request that a message would answer.
+	Question api.Wait
+	Agents   []*callView
+	// MayUndo offers a plan. Undo is set on the page of the task that plans or makes the undo calls.
+	MayUndo bool
+	Undo    *undoView
+}
+
+// AwaitsDecision reports whether the task waits for a person in a way that no message ends.
+func (v taskView) AwaitsDecision() bool {
+	return slices.ContainsFunc(v.WaitingFor, func(w api.Wait) bool { return w.Request != "" })
 }
 
 func (c *console) taskPage(r *pageRequest) error {
@@ -32,7 +43,13 @@ func (c *console) taskPage(r *pageRequest) error {
 	if err != nil {
 		return err
 	}
-	view := taskView{Question: questionOf(t)}
+	var view taskView
+	if view.Question, err = c.questionOf(r, t); err != nil {
+		return err
+	}
+	if view.MayUndo, err = c.offersUndo(r, t); err != nil {
+		return err
+	}
 	if view.MayCancel, view.MaySend, err = c.offer(r, t); err != nil {
 		return err
 	}
@@ -56,6 +73,10 @@ func (c *console) taskPage(r *pageRequest) error {
 		return err
 	}
 	view.Timeline = timelineOf(t, events)
+	view.Agents = agentsIn(view.Timeline)
+	if view.Undo, err = c.undoViewOf(r, t, events); err != nil {
+		return err
+	}
 	if view.Cards, err = c.openCards(r, t); err != nil {
 		return err
 	}
@@ -119,14 +140,16 @@ func (c *console) offer(r *pageRequest, t api.Task) (cancel, send bool, err erro
 	return cancel, hasAgent && r.viewer.MayAsk(t.Agent) && c.may(r, access.Submit, t.ID), err
 }
 
-// questionOf returns the request that a message to the task would answer, if there is one.
-func questionOf(t api.Task) string {
-	for _, wait := range t.WaitingFor {
-		if wait.Kind == api.WaitKind(api.KindQuestion) {
-			return wait.Request
-		}
+// questionOf returns the wait that a message to the task would end, if there is one.
+func (c *console) questionOf(r *pageRequest, t api.Task) (api.Wait, error) {
+	if !slices.ContainsFunc(t.WaitingFor, func(w api.Wait) bool { return w.Kind == api.WaitKind(api.KindQuestion) }) {
+		return api.Wait{}, nil
 	}
-	return ""
+	request, err := c.Query.QuestionForMessage(r.Context(), t.ID)
+	if at := slices.IndexFunc(t.WaitingFor, func(w api.Wait) bool { return w.Request == request }); request != "" && at >= 0 {
+		return t.WaitingFor[at], err
+	}
+	return api.Wait{}, err
 }
 
 func (c *console) wholeResult(r *pageRequest) error {

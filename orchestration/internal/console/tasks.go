@@ -11,7 +11,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/query"
 )
 
-const titleBytes = 120
+const titleBytes, endingBytes = 120, 240
 
 type titledTask struct {
 	api.Task
@@ -26,18 +26,38 @@ func (t titledTask) MainWait() api.Wait {
 	return t.WaitingFor[max(0, slices.IndexFunc(t.WaitingFor, func(w api.Wait) bool { return w.Request != "" }))]
 }
 
-// titled names a task by how it began.
-func (c *console) titled(r *pageRequest, t api.Task) (titledTask, error) {
-	if t.Erased {
-		return titledTask{t, "Erased task"}, nil
+// Ending is the start of the task's answer, or of why it has failed.
+func (t titledTask) Ending() string {
+	switch {
+	case t.Erased || t.Undoes != "":
+	case t.Error != nil:
+		return excerpt(t.Error.Message, endingBytes)
+	case t.Status == api.Completed:
+		return excerpt(api.Text(t.Output), endingBytes)
 	}
-	title := t.ID
+	return ""
+}
+
+// excerpt puts the start of a text on one line.
+func excerpt(whole string, bytes int) string {
+	return text.Line(strings.Join(strings.Fields(text.Clip(whole, bytes)), " "))
+}
+
+func (c *console) titled(r *pageRequest, t api.Task) (titledTask, error) {
 	opening, err := c.Query.Opening(r.Context(), t)
+	return titledBy(opening, t), err
+}
+
+// titledBy names a task by how it began.
+func titledBy(opening api.EventData, t api.Task) titledTask {
+	if t.Erased {
+		return titledTask{t, "Erased task"}
+	}
+	var title string
 	switch data := opening.(type) {
 	case *api.Message:
-		title = strings.Join(strings.Fields(text.Clip(data.Text, titleBytes)), " ")
-		if title == "" && len(data.Files) > 0 {
-			title = text.Clip(cmp.Or(data.Files[0].Name, "A file"), titleBytes)
+		if title = data.Text; strings.TrimSpace(title) == "" && len(data.Files) > 0 {
+			title = cmp.Or(data.Files[0].Name, "A file")
 		}
 	case *api.CallProposed:
 		title = "Call to " + data.Tool
@@ -46,52 +66,59 @@ func (c *console) titled(r *pageRequest, t api.Task) (titledTask, error) {
 	case *api.UndoStarted:
 		title = "Undo of " + data.Task
 	}
-	return titledTask{t, text.Line(title)}, err
+	return titledTask{t, cmp.Or(excerpt(title, titleBytes), t.ID)}
+}
+
+type taskRow struct {
+	titledTask
+	Did     []query.ToolUse
+	DidMore bool
+}
+
+type taskListView struct {
+	Search taskSearch
+	Tasks  []taskRow
+	Found  query.Found[query.TaskRow]
+	Next   string
+
+	Agents                            []api.Agent
+	Tools                             []string
+	MayChoose, MayStart, ShowsTenants bool
 }
 
 func (c *console) taskList(r *pageRequest) error {
-	filter := query.TaskFilter{
-		Status: r.query("status"), Agent: r.query("agent"), User: r.query("user"), Submitters: r.viewer.OnlySubmitters(access.ReadTasks),
+	search := taskSearchOf(r)
+	if strings.HasPrefix(search.Text, "task_") && c.may(r, access.ReadTasks, search.Text) {
+		return r.redirect("/tasks/" + search.Text)
 	}
-	// One run of a suite would bury the real tasks.
-	evaluations, mayChoose := r.query("evaluations"), r.viewer.Needs(access.ReadTasks) == nil
-	if !mayChoose {
-		evaluations = "only"
-	}
-	if evaluations != "too" {
-		filter.Evaluation = new(evaluations == "only")
-	}
-	tenant := strings.TrimSpace(r.query("tenant"))
-	by, err := r.viewer.ActingFor(tenant)
+	filter, err := search.filter(r.viewer)
 	if err != nil {
 		return err
 	}
-	list, err := c.Query.Tasks(by.Scope(r.Context()), filter, query.Page{Cursor: r.query("cursor"), Limit: pageSize})
+	by, err := r.viewer.ActingFor(search.Tenant)
 	if err != nil {
 		return err
 	}
-	tasks := make([]titledTask, len(list.Items))
-	for i, t := range list.Items {
-		if tasks[i], err = c.titled(r, t); err != nil {
-			return err
-		}
+	found, err := c.Query.TaskRows(by.Scope(r.Context()), filter, search.Search, query.Page{Cursor: r.query("cursor"), Limit: pageSize})
+	if err != nil {
+		return err
 	}
 	agents, err := c.Query.Agents(r.Context())
 	if err != nil {
 		return err
 	}
-	anyTenant := tenant != "" || slices.ContainsFunc(list.Items, func(t api.Task) bool { return t.Tenant != "" })
-	return r.render("tasks", "Tasks", struct {
-		Tasks               []titledTask
-		Filter              query.TaskFilter
-		Statuses            []api.Status
-		Agents              []api.Agent
-		Evaluations         string
-		MayChoose, MayStart bool
-		Next, Tenant        string
-		ShowsTenants        bool
-	}{
-		tasks, filter, []api.Status{api.Running, api.Waiting, api.Completed, api.Failed, api.Cancelled}, agents.Items,
-		evaluations, mayChoose, r.viewer.Needs(access.Submit) == nil, r.withQuery("cursor", list.Next), tenant, anyTenant && r.viewer.Tenant == "",
-	})
+	view := taskListView{
+		Search: search, Found: found, Next: r.withQuery("cursor", found.Next), Agents: agents.Items,
+		MayChoose: r.viewer.Needs(access.ReadTasks) == nil, MayStart: r.viewer.Needs(access.Submit) == nil,
+	}
+	for _, row := range found.Items {
+		view.Tasks = append(view.Tasks, taskRow{titledBy(row.Opening, row.Task), row.Did, row.DidMore})
+		for _, use := range row.Did {
+			view.Tools = append(view.Tools, use.Tool)
+		}
+	}
+	view.Tools = slices.Compact(slices.Sorted(slices.Values(view.Tools)))
+	anyTenant := search.Tenant != "" || slices.ContainsFunc(view.Tasks, func(t taskRow) bool { return t.Tenant != "" })
+	view.ShowsTenants = anyTenant && r.viewer.Tenant == ""
+	return r.render("tasks", "Tasks", view)
 }

@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"html/template"
 	"slices"
 	"time"
 
@@ -16,6 +17,12 @@ type entry struct {
 	Seq      int64
 	Time     time.Time
 	By, Text string
+	// Aside says for whom or through whom By has written.
+	Aside string
+	// Link leads to the prompt of a round, or to another task.
+	Link link
+	// Markdown stands in for Text, if it is set.
+	Markdown template.HTML
 	Files    []contracts.File
 	// Writes are those that a summary keeps.
 	Writes []api.SummaryWrite
@@ -27,6 +34,8 @@ type entry struct {
 	Past []entry
 }
 
+type link struct{ Path, Name string }
+
 // timeline folds events into entries. Each call is one entry, and holds those that happened under it.
 type timeline struct {
 	task  api.Task
@@ -34,6 +43,9 @@ type timeline struct {
 	calls map[string]*callView
 	// modelRequests are those under way, by the calls that they are under.
 	modelRequests map[string]*entry
+	// prompts has the link to the latest request under each call.
+	prompts map[string]link
+	replies []*entry
 	// author is the entry whose text an answer would be: the model's reply, or nil after a person has closed a handoff.
 	author *entry
 	closer string
@@ -48,7 +60,8 @@ func timelineOf(task api.Task, events []api.Event) []*entry {
 		return nil
 	}
 	t := &timeline{
-		task: task, calls: map[string]*callView{}, modelRequests: map[string]*entry{}, written: map[string]string{}, outliving: outliving(task, events),
+		task: task, calls: map[string]*callView{}, modelRequests: map[string]*entry{}, prompts: map[string]link{},
+		written: map[string]string{}, outliving: outliving(task, events),
 	}
 	for _, event := range events {
 		if event.Call != "" {
@@ -59,7 +72,10 @@ func timelineOf(task api.Task, events []api.Event) []*entry {
 	last := events[len(events)-1]
 	if last.Seq == task.LastEvent {
 		last.Time = time.Now()
+	} else {
+		t.leaveRequestsToLaterPage()
 	}
+	t.renderReplies()
 	return t.finish(last.Time)
 }
 
@@ -100,52 +116,24 @@ func (t *timeline) callOf(event api.Event) *callView {
 }
 
 func (t *timeline) add(event api.Event) {
-	user, model := t.task.User, t.task.Agent
-	if event.Parent != "" {
-		user, model = "Prompt", "Model"
-	}
-	if request, ok := event.Data.(*api.ModelRequest); ok && t.calls[event.Parent] != nil && request.Step == t.calls[event.Parent].Tool {
-		t.calls[event.Parent].isAgent = true
-	}
-	if parent := t.calls[event.Parent]; parent != nil && parent.isAgent {
-		model = parent.Tool
-	}
+	t.addRound(event)
 	switch data := event.Data.(type) {
 	case *api.Message:
-		t.append(event, entry{Kind: "message", By: cmp.Or(user, data.By, "User"), Text: data.Text, Files: data.Files})
+		sender, aside := t.senderOf(event, data)
+		t.append(event, entry{Kind: "message", By: sender, Aside: aside, Text: data.Text, Files: data.Files})
 	case *api.History:
 		t.addHistory(event, data)
-	case *api.ModelRequest:
-		t.endModelRequest(event.Parent)
-		t.modelRequests[event.Parent] = t.append(event, entry{Kind: "writing", By: model})
-	case *api.ModelReply:
-		t.author = t.append(event, entry{Kind: "thought", By: model, Text: data.Text, Usage: data.Usage})
-		if request := t.modelRequests[event.Parent]; request != nil {
-			t.author.Took = event.Time.Sub(request.Time)
-		}
-		t.endModelRequest(event.Parent)
-		for _, call := range data.Calls {
-			t.written[call.ID] = call.Arguments
-		}
-	case *api.Summary:
-		t.endModelRequest(event.Parent)
-		t.append(event, entry{Kind: "summary", By: "The earlier conversation was summarised", Text: data.Text, Writes: data.Writes, Usage: data.Usage})
 	case *api.DecisionMade:
 		if data.Decision == api.Close {
 			t.author, t.closer = nil, data.By
 		}
 	case *api.Answer:
 		if t.author == nil {
-			t.author = t.append(event, entry{By: cmp.Or(t.closer, model)})
+			t.author = t.append(event, entry{By: cmp.Or(t.closer, t.modelUnder(event.Parent))})
 		}
 		t.author.Kind, t.author.Text = "answer", api.Text(data.Output)
 	case *api.CallSettled:
 		t.addOutcome(event, data)
-	case *api.TextWithdrawn:
-		t.endModelRequests(func(_ string, request *entry) bool { return request.Seq == data.Request || t.task.Erased })
-	case *api.ModelError:
-		t.endModelRequest(event.Parent)
-		t.append(event, entry{Kind: "fault", By: "The model gave no reply", Text: data.Error.Message})
 	case *api.Correction:
 		t.append(event, entry{Kind: "note", By: "The reply was not accepted", Text: data.Error.Message})
 	case *api.TaskFailed:
@@ -153,11 +141,25 @@ func (t *timeline) add(event api.Event) {
 	case *api.TaskCancelled:
 		t.append(event, entry{Kind: "note", By: "Cancelled" + by(data.By)})
 	case *api.UndoStarted:
-		t.append(event, entry{Kind: "note", By: "Undo started" + by(data.Submitter), Text: prefixed(data.UndoTask+" undoes ", data.Task)})
+		t.addUndo(event, data)
 	case *api.TriggerFired:
 		t.append(event, entry{Kind: "note", By: "Fired by the trigger " + data.Trigger, Text: prefixed("By hand, by ", data.By)})
 	case *api.TaskErased:
 		t.append(event, entry{Kind: "note", By: "Erased" + by(data.By)})
+	}
+}
+
+// senderOf gives the user's name only to what the task's own submitter has passed on.
+func (t *timeline) senderOf(event api.Event, message *api.Message) (sender, aside string) {
+	switch user := t.task.User; {
+	case event.Parent != "":
+		return "Input", ""
+	case user == "" || message.By == "" || message.By == user:
+		return cmp.Or(user, message.By, "User"), ""
+	case message.By == t.task.Submitter:
+		return user, "via " + message.By
+	default:
+		return message.By, "in the conversation of " + user
 	}
 }
 
@@ -198,19 +200,6 @@ func (t *timeline) addOutcome(event api.Event, outcome *api.CallSettled) {
 }
 
 func by(name string) string { return prefixed(" by ", name) }
-
-func (t *timeline) endModelRequests(ended func(under string, request *entry) bool) {
-	for under, request := range t.modelRequests {
-		if ended(under, request) {
-			request.Kind = ""
-			delete(t.modelRequests, under)
-		}
-	}
-}
-
-func (t *timeline) endModelRequest(parent string) {
-	t.endModelRequests(func(under string, _ *entry) bool { return under == parent })
-}
 
 // finish drops the model requests that are over, and draws each run of calls to one scale.
 func (t *timeline) finish(now time.Time) []*entry {

@@ -30,10 +30,12 @@ agents: {a: {}, free: {model: local}}`, func(scripted.Request) scripted.Reply {
 		r.Output(task)
 		return newVisitor(r).get("/tasks/" + task).html
 	}
-	assert.Equal(t, 2, strings.Count(pageOf("a"), "900 in (700 cached), 50 out, cost 0.00156<"), "for the reply, and for the task")
+	paid := pageOf("a")
+	assert.Contains(t, paid, "900 in (700 cached), 50 out, cost 0.00156<", "for the reply")
+	assert.Contains(t, paid, "<dt>Cost</dt><dd>0.00156<", "for the task")
 	free := pageOf("free")
 	assert.Equal(t, 2, strings.Count(free, "900 in (700 cached), 50 out<"))
-	assert.NotContains(t, free, "cost")
+	assert.NotRegexp(t, "[Cc]ost", free)
 }
 
 func TestASummaryIsShownAsTextWithItsWrites(t *testing.T) {

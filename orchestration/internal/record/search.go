@@ -68,8 +68,9 @@ func (r Reader) SearchTasks(ctx context.Context, among TaskFilter, by Search, pa
 
 // narrowed confines a filter to the tasks that have a rare tool or decision. A common one soon fills a page anyway.
 func (r Reader) narrowed(ctx context.Context, f filter, by Search) (filter, error) {
-	f.useTenantIndex(ctx, "tasks")
-	for _, rows := range []struct{ from, value string }{
+	type source struct{ from, value string }
+	rarest, fewest := source{}, fewRows+1
+	for _, rows := range []source{
 		{"events WHERE at IS NOT NULL AND tool <> '' AND tool = %s", by.Tool},
 		{"requests WHERE status = %s", by.Decision},
 	} {
@@ -83,11 +84,14 @@ func (r Reader) narrowed(ctx context.Context, f filter, by Search) (filter, erro
 		if err != nil {
 			return f, err
 		}
-		if len(count) == 0 || count[0] <= fewRows {
-			f.require("id IN (SELECT task FROM "+rows.from+")", rows.value)
-			break
+		if found := cmp.Or(count...); found < fewest {
+			rarest, fewest = rows, found
 		}
 	}
+	if fewest <= fewRows {
+		f.require("id IN (SELECT task FROM "+rarest.from+")", rarest.value)
+	}
+	f.useTenantIndex(ctx, "tasks")
 	return f, nil
 }
 

@@ -43,7 +43,7 @@ func wordsArePlainText(f fixture) {
 	called := f.create(state.Task{User: "ada@example.com"}, saying(
 		&api.CallProposed{Tool: "refund", Arguments: json.RawMessage(`{"order":4711,"to":[{"name":"Ren\u00e9"}]}`)},
 		&api.CallResult{Result: json.RawMessage(`{"at":"x\/y"}`)}, &api.DecisionMade{Comment: "too much"},
-		&api.CallResult{Error: contracts.Errorf(contracts.Invalid, "declined")}, &api.Answer{Output: json.RawMessage(`"Sorry"`)},
+		&api.CallSettled{Error: contracts.Errorf(contracts.Invalid, "declined")}, &api.Answer{Output: json.RawMessage(`"Sorry"`)},
 	))
 	for by, want := range map[Search][]string{
 		{Text: "%"}: {signs}, {Text: "_"}: {signs}, {Text: `"QUOTED"`}: {signs}, {Text: "it's"}: {signs}, {Text: `c:\t`}: {signs}, {Text: "<b>"}: {signs},

@@ -52,7 +52,8 @@ var (
 var probes = map[string][]probe{
 	"POST /v1/tasks": send("/v1/tasks?wait=1m", firstTask),
 	"POST /v1/calls": send("/v1/calls", slowCall),
-	"GET /v1/tasks":  ask("/v1/tasks", "/v1/tasks?user=ada", "/v1/tasks?status=waiting", "/v1/tasks?tenant=acme"),
+	"GET /v1/tasks": ask("/v1/tasks", "/v1/tasks?user=ada", "/v1/tasks?status=waiting", "/v1/tasks?tenant=acme",
+		"/v1/tasks?text=hello", "/v1/tasks?user_contains=ad", "/v1/tasks?tool=refund", "/v1/tasks?decision=approved"),
 	"POST /v1/tasks/{id}/messages": {
 		{target: "/v1/tasks/$TASK/messages?wait=1m", body: `{"input":"more"}`}, {target: "/v1/tasks/$OWN/messages?wait=1m", body: `{"files":["$FILE"]}`},
 	},
@@ -204,12 +205,14 @@ var probes = map[string][]probe{
 	"GET /files/{id}":       ask("/files/$FILE"),
 	"GET /tools":            ask("/tools"),
 
-	"GET /tasks":                                   ask("/tasks", "/tasks?user=ada&evaluations=too", "/tasks?tenant=acme"),
+	"GET /tasks":                                   ask("/tasks", "/tasks?user=ada&evaluations=too", "/tasks?tenant=acme", "/tasks?text=hello", "/tasks?text=$TASK", "/tasks?tool=refund"),
 	"GET /tasks/new":                               ask("/tasks/new"),
 	"POST /tasks":                                  send("/tasks", "agent=a&input=hello&tenant=acme"),
 	"GET /tasks/{id}":                              ask("/tasks/$TASK"),
 	"GET /tasks/{id}/live":                         ask("/tasks/$TASK/live"),
 	"GET /tasks/{id}/calls/{call}/result":          {{target: "/tasks/$TASK/calls/$CALL/result"}, {target: "/tasks/$OWN/calls/$CALL/result", unseen: true}},
+	"GET /tasks/{id}/prompts/{seq}":                ask("/tasks/$TASK/prompts/2", "/tasks/$TASK/prompts/2?download"),
+	"POST /tasks/{id}/undo":                        {{target: "/tasks/$TASK/undo"}, {target: "/tasks/$OWN/undo", body: "plan=$TASK", unseen: true}},
 	"POST /tasks/{id}/messages":                    send("/tasks/$TASK/messages", "input=more"),
 	"POST /tasks/{id}/cancel":                      ask("/tasks/$WAITING/cancel"),
 	"POST /tasks/{id}/reminders/{reminder}/cancel": ask("/tasks/$TASK/reminders/$REMINDER/cancel"),

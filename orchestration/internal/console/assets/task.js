@@ -1,0 +1,39 @@
+// Keeps the end of a conversation in view while it grows, for as long as its reader stays there.
+
+const conversation = document.getElementById("conversation");
+const margin = 24;
+const slack = 40;
+const belowView = () => conversation.getBoundingClientRect().bottom + margin - innerHeight;
+
+let following;
+const notePlace = () => (following = belowView() <= slack);
+
+function follow() {
+  if (following && belowView() > 0) scrollBy(0, belowView());
+}
+
+// A draft that was begun before a question came is refused once, so that it answers nothing unseen.
+function takeUpQuestion() {
+  const form = document.getElementById("message");
+  const question = document.getElementById("purpose")?.dataset.question;
+  if (form && (!question || !form.elements.input.value || !form.querySelector("output").hidden)) form.elements.question.value = question;
+}
+
+notePlace();
+following ||= conversation.hasAttribute("data-follow") && !location.hash;
+follow();
+addEventListener("scroll", notePlace);
+addEventListener("resize", notePlace);
+// What someone unfolds is what they want to read.
+conversation.addEventListener("toggle", notePlace, true);
+new MutationObserver(() => {
+  follow();
+  takeUpQuestion();
+}).observe(conversation, { subtree: true, childList: true, characterData: true });
+
+document.addEventListener("keydown", ({ key, target }) => {
+  const asking = target.closest(".confirm[open]");
+  if (key !== "Escape" || !asking) return;
+  asking.open = false;
+  asking.querySelector("summary").focus();
+});
