@@ -70,7 +70,7 @@ policies: [{tools: [refund], undo: {call: take_back, args: {amount: "{{ args.amo
 	pieces <- strings.Repeat("A line.\n", 80) + "First"
 	b.sees(".spoken", "First")
 	b.until(inView("#message") + " && " + inView("#status") + " && " + inView("#cancel summary"))
-	b.eval(`addEventListener("scroll", () => window.wentBack = scrollY === 0); scrollTo(0, 0)`)
+	b.eval(`addEventListener("scroll", () => window.wentBack = scrollY === 0), scrollTo(0, 0)`)
 	b.until("window.wentBack")
 	pieces <- strings.Repeat("\nA line.", 20) + "Second"
 	b.sees(".spoken", "Second")
