@@ -15,6 +15,9 @@ type ListTask struct {
 	SearchedTo time.Time `json:"searched_to,omitzero" doc:"Set if a search has stopped before the page was full: it has looked at the tasks that were started since then."`
 }
 
+// Tasks lets [query.InChatView] reduce each of them for an end user.
+func (l ListTask) Tasks() []api.Task { return l.Items }
+
 func (s *server) listTasks(ctx context.Context, in *struct {
 	Paging
 	Tenanted

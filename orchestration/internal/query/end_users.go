@@ -40,9 +40,9 @@ func InChatView[T any](answer T) (T, error) {
 		*whole = taskForChat(*whole)
 	case *api.Request:
 		*whole = requestForChat(*whole)
-	case *api.List[api.Task]:
-		for i, task := range whole.Items {
-			whole.Items[i] = taskForChat(task)
+	case interface{ Tasks() []api.Task }:
+		for i, task := range whole.Tasks() {
+			whole.Tasks()[i] = taskForChat(task)
 		}
 	case *api.List[api.Request]:
 		for i, request := range whole.Items {
