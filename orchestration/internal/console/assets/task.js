@@ -19,8 +19,13 @@ function takeUpQuestion() {
   if (form && (!question || !form.elements.input.value || !form.querySelector("output").hidden)) form.elements.question.value = question;
 }
 
+// Sending reloads the page, and the browser would put it back where it was, above what has been added.
+conversation.addEventListener("submit", ({ target }) => target.matches("#message") && (history.scrollRestoration = "manual"));
+const hasSent = history.scrollRestoration === "manual";
+addEventListener("beforeunload", () => document.querySelector("#message[aria-busy]") || (history.scrollRestoration = "auto"));
+
 notePlace();
-following ||= conversation.hasAttribute("data-follow") && !location.hash;
+following ||= hasSent || (conversation.hasAttribute("data-follow") && !location.hash);
 follow();
 addEventListener("scroll", notePlace);
 addEventListener("resize", notePlace);
