@@ -232,6 +232,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/decisions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Approve or reject several requests */
+        post: operations["decide-requests"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/definitions": {
         parameters: {
             query?: never;
@@ -257,7 +274,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List who applied which version, newest first */
+        /** List who applied which version, newest first, with each one's source and difference */
         get: operations["list-versions"];
         put?: never;
         post?: never;
@@ -279,6 +296,59 @@ export interface paths {
         put?: never;
         /** Put an earlier version in force again */
         post: operations["restore-version"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/eval-runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the stored runs of evaluations, newest first */
+        get: operations["list-eval-runs"];
+        put?: never;
+        /** Store the report of an evaluation */
+        post: operations["store-eval-run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/eval-runs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a stored run with its report */
+        get: operations["get-eval-run"];
+        put?: never;
+        post?: never;
+        /** Delete a stored run, and leave its tasks */
+        delete: operations["delete-eval-run"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/eval-runs/{id}/comparison": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say how a stored run differs from another */
+        get: operations["compare-eval-runs"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -377,6 +447,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/locks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List which call has each lock, and which wait for it */
+        get: operations["list-locks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/overview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Add up the tasks, waits, errors, approval times and cost of a period, over time and by agent */
+        get: operations["get-overview"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/pauses": {
         parameters: {
             query?: never;
@@ -407,6 +511,23 @@ export interface paths {
         post?: never;
         /** End a pause, so that its calls go on */
         delete: operations["resume"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/playbook-trials": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Go through a playbook's draft with results that the caller gives. No tool runs, and nothing is stored */
+        post: operations["try-playbook"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -454,7 +575,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List tasks, newest first */
+        /**
+         * List or search tasks, newest first
+         * @description With text, user_contains, tool or decision, a page may hold fewer than its limit, or none, and still have a next.
+         */
         get: operations["list-tasks"];
         put?: never;
         /** Start a conversation */
@@ -657,6 +781,63 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/tools/{name}/failures": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a tool's failed attempts, the newest task's first
+         * @description It has only the tasks that the caller may read, and no evaluations.
+         */
+        get: operations["list-tool-failures"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/tools/{name}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the definitions that workers have registered for a tool, newest first
+         * @description A page holds at most 20.
+         */
+        get: operations["list-tool-versions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/tools/{name}/workers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the workers that serve a tool */
+        get: operations["list-tool-workers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/totals": {
         parameters: {
             query?: never;
@@ -852,6 +1033,78 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Activity: {
+            /**
+             * Format: int64
+             * @description Approvals that were asked for.
+             */
+            approvals: number;
+            /**
+             * Format: int64
+             * @description Attempts at a call that have ended.
+             */
+            attempts: number;
+            /** Format: int64 */
+            cancelled: number;
+            /**
+             * Format: int64
+             * @description A conversation counts as completed, failed or cancelled each time that it ends.
+             */
+            completed: number;
+            /**
+             * Format: int64
+             * @description Approvals that were approved or rejected.
+             */
+            decided: number;
+            /**
+             * Format: int64
+             * @description Approvals that nobody decided in time.
+             */
+            expired: number;
+            /** Format: int64 */
+            failed: number;
+            /**
+             * Format: int64
+             * @description Those that failed, had no effect, or whose outcome was unknown.
+             */
+            failed_attempts: number;
+            /**
+             * Format: int64
+             * @description Times that a call began to wait for a pause, a lock or a total.
+             */
+            holds: number;
+            /**
+             * Format: int64
+             * @description Calls that ended with invalid_arguments or unknown_tool.
+             */
+            invalid_calls: number;
+            /**
+             * Format: double
+             * @description How long the decided ones were open, to within 20%.
+             */
+            median_seconds?: number | LosslessNumber;
+            /**
+             * Format: int64
+             * @description Requests to a model that brought no usable reply.
+             */
+            model_errors: number;
+            /**
+             * Format: int64
+             * @description Requests of any other kind that were opened.
+             */
+            other_requests: number;
+            /**
+             * Format: double
+             * @description The 90th percentile of the same.
+             */
+            p90_seconds?: number | LosslessNumber;
+            /**
+             * Format: int64
+             * @description New tasks.
+             */
+            started: number;
+            usage: components["schemas"]["Usage"];
+        };
         Agent: {
             /** @description Set if other agents can call it. */
             description?: string;
@@ -863,6 +1116,17 @@ export interface components {
             tools: string[];
             /** Format: int64 */
             version: number;
+        };
+        AgentSeries: {
+            /** @description It is empty for the calls with no model. */
+            agent: string;
+            steps: components["schemas"]["Activity"][];
+            total: components["schemas"]["Activity"];
+            /**
+             * Format: int64
+             * @description The tasks whose status is waiting, whenever they began.
+             */
+            waiting_now: number;
         };
         Answer: {
             /** @description The calls that really ran since the user's message. */
@@ -876,6 +1140,11 @@ export interface components {
             warnings?: string[];
         };
         Apply: {
+            /**
+             * Format: int64
+             * @description For a file with one definition: refuse the change unless this is still its latest revision. With 0, it must not be in force.
+             */
+            based_on?: number | null;
             /** @description YAML or JSON. */
             content: string;
             /** @description Check, and store nothing. */
@@ -886,6 +1155,12 @@ export interface components {
             variables?: {
                 [key: string]: string;
             } | null;
+        };
+        ArgumentChange: {
+            is?: unknown;
+            /** @example address.city */
+            path: string;
+            was?: unknown;
         };
         AttemptEnded: {
             /** Format: int64 */
@@ -963,6 +1238,19 @@ export interface components {
             totals?: {
                 [key: string]: unknown;
             };
+        };
+        CallOutcome: {
+            /** Format: int64 */
+            attempts?: number;
+            /** @description Of a playbook or an agent, only those who may read the task get the message. */
+            error?: components["schemas"]["Error"];
+            /** @description Only for those who may read the task. It is an excerpt if the result is large. */
+            result?: unknown;
+            /**
+             * @description With waiting, it waits for a person again.
+             * @enum {string}
+             */
+            state: "waiting" | "under_way" | "succeeded" | "failed" | "not_run" | "unknown";
         };
         CallPreviewed: {
             arguments: unknown;
@@ -1114,6 +1402,20 @@ export interface components {
             result?: unknown;
             tool: string;
         };
+        CaseChange: {
+            before: components["schemas"]["EvalRate"];
+            case: string;
+            /**
+             * @description A case passes if all its trials do. With no_verdict, all of them ended in an error in one of the runs.
+             * @enum {string}
+             */
+            change: "newly_fails" | "worse" | "newly_passes" | "better" | "added" | "removed" | "no_verdict";
+            now: components["schemas"]["EvalRate"];
+            /** @description It passes less often than it did, or it fails and had no verdict before. */
+            regression?: boolean;
+            /** @description That of the run's first trial that failed, or else of its first. */
+            task?: string;
+        };
         Chain: {
             /**
              * Format: int64
@@ -1223,6 +1525,13 @@ export interface components {
             /** @description Those that it may call with no model. */
             tools?: string[];
         };
+        Decided: {
+            /** @description Why it was skipped. */
+            error?: components["schemas"]["Error"];
+            request: string;
+            /** @description The request's status after the vote. It is open while more votes are needed. */
+            status?: string;
+        };
         Decision: {
             answer?: string | null;
             /** @description With approve: the arguments to run instead. */
@@ -1245,12 +1554,22 @@ export interface components {
             kind?: string;
             request: string;
             tool?: string;
+            /** @description It is slack for a vote that was made there. */
+            via?: string;
+        };
+        Decisions: {
+            comment?: string;
+            /** @enum {string} */
+            decision: "approve" | "reject";
+            requests: string[];
         };
         Definition: {
             by?: string;
             content?: unknown;
-            /** @description In the answer to a change: the hunks of a unified diff of the object as YAML. */
+            /** @description The hunks of a unified diff. In the answer to a change of content, it is of the object as YAML. In a list of versions, it is of the source against that of the revision before. */
             difference?: string;
+            /** @description The author's text was not kept, so the source is written from the content. */
+            generated?: boolean;
             /** @enum {string} */
             kind: "agent" | "policy" | "playbook" | "total" | "trigger";
             name: string;
@@ -1258,9 +1577,20 @@ export interface components {
             owner: "file" | "apply";
             /**
              * Format: int64
-             * @description In the answer to a change: the version that was in force.
+             * @description In the answer to a change, and in a list of versions: the version that was in force.
              */
             previous?: number;
+            /** @description An earlier version was put in force again. */
+            restored?: boolean;
+            /**
+             * Format: int64
+             * @description Counts the object's changes from 1, restores, removals and changes of text included.
+             */
+            revision?: number;
+            /** @description In a list of versions: a file for apply with this object alone, as its author wrote it. No variable is filled in, and a trigger's secret is a reference. */
+            source?: string;
+            /** @description Only comments or layout have changed, so the version is the same. */
+            text_only?: boolean;
             /** Format: date-time */
             time: string;
             unchanged?: boolean;
@@ -1287,7 +1617,7 @@ export interface components {
             owner: "file" | "apply";
             /**
              * Format: int64
-             * @description The version that was in force.
+             * @description The version that was in force. It is the same if only comments or layout have changed.
              */
             previous?: number;
             /** @description The name of the file, or the version that was restored. */
@@ -1297,6 +1627,14 @@ export interface components {
              * @description 0 is a removal.
              */
             version: number;
+        };
+        Edit: {
+            by: string;
+            changes: components["schemas"]["ArgumentChange"][];
+            /** @description The request on which it was made. */
+            request: string;
+            /** Format: date-time */
+            time: string;
         };
         Erasure: {
             /**
@@ -1320,6 +1658,56 @@ export interface components {
             reached?: boolean;
             /** @description Whoever has this role may then decide as if they had the request's own. */
             role: string;
+        };
+        EvalComparison: {
+            baseline: components["schemas"]["EvalRun"];
+            /** @description Each model of the run, beside the baseline's of the same name, or else its first. */
+            models: components["schemas"]["EvalDifference"][];
+            run: components["schemas"]["EvalRun"];
+        };
+        EvalDifference: {
+            before: components["schemas"]["EvalFigures"];
+            /** @description In the run's order, and then the removed cases. */
+            changed: components["schemas"]["CaseChange"][];
+            now: components["schemas"]["EvalFigures"];
+            /**
+             * Format: int64
+             * @description How many cases pass as often as before.
+             */
+            unchanged: number;
+        };
+        EvalFigures: {
+            /** Format: int64 */
+            cases: number;
+            /** Format: int64 */
+            errors: number;
+            /** Format: int64 */
+            median_latency_ms: number;
+            /** @description It is empty if the agents kept their own. */
+            model: string;
+            /** Format: int64 */
+            p95_latency_ms: number;
+            passed: components["schemas"]["EvalRate"];
+            usage: components["schemas"]["Usage"];
+        };
+        EvalRate: {
+            /** Format: int64 */
+            of: number;
+            /** Format: int64 */
+            yes: number;
+        };
+        EvalRun: {
+            /** Format: date-time */
+            created_at: string;
+            id: string;
+            label?: string;
+            models: components["schemas"]["EvalFigures"][];
+            /** @description Who has stored it. */
+            owner: string;
+            /** @description Only when one run is fetched. A trial whose task is gone has lost what it quoted, and has erased: true. */
+            report?: unknown;
+            suite: string;
+            tenant?: string;
         };
         Evaluation: {
             /** @description The task's agent is not looked up. It has these instructions and tools, and no others. */
@@ -1675,8 +2063,16 @@ export interface components {
             items: components["schemas"]["ConnectionKey"][];
             next?: string;
         };
+        ListDecided: {
+            items: components["schemas"]["Decided"][];
+            next?: string;
+        };
         ListDefinition: {
             items: components["schemas"]["Definition"][];
+            next?: string;
+        };
+        ListEvalRun: {
+            items: components["schemas"]["EvalRun"][];
             next?: string;
         };
         ListEvent: {
@@ -1691,6 +2087,10 @@ export interface components {
         };
         ListKey: {
             items: components["schemas"]["Key"][];
+            next?: string;
+        };
+        ListLock: {
+            items: components["schemas"]["Lock"][];
             next?: string;
         };
         ListPause: {
@@ -1720,9 +2120,26 @@ export interface components {
         ListTask: {
             items: components["schemas"]["Task"][];
             next?: string;
+            /**
+             * Format: date-time
+             * @description Set if a search has stopped before the page was full: it has looked at the tasks that were started since then.
+             */
+            searched_to?: string;
         };
         ListTool: {
             items: components["schemas"]["Tool"][];
+            next?: string;
+        };
+        ListToolFailure: {
+            items: components["schemas"]["ToolFailure"][];
+            next?: string;
+        };
+        ListToolVersion: {
+            items: components["schemas"]["ToolVersion"][];
+            next?: string;
+        };
+        ListToolWorker: {
+            items: components["schemas"]["ToolWorker"][];
             next?: string;
         };
         ListTotal: {
@@ -1740,6 +2157,29 @@ export interface components {
         ListWarning: {
             items: components["schemas"]["Warning"][];
             next?: string;
+        };
+        Lock: {
+            holder: components["schemas"]["LockPlace"];
+            /** @description The first ten of those, in their order. */
+            next: components["schemas"]["LockPlace"][];
+            /** @description Each tenant has its own locks. */
+            tenant?: string;
+            value: string;
+            /**
+             * Format: int64
+             * @description How many calls wait for it.
+             */
+            waiting: number;
+        };
+        LockPlace: {
+            call: string;
+            /**
+             * Format: date-time
+             * @description When a call that waits began to.
+             */
+            since?: string;
+            task: string;
+            tool: string;
         };
         Message: {
             by?: string;
@@ -1917,6 +2357,12 @@ export interface components {
             /** @description The end user. */
             user?: string | null;
         };
+        NewEvalRun: {
+            /** @description What sets this run apart, such as a commit. */
+            label?: string;
+            /** @description What callyard eval saves as JSON. Members that Callyard does not know are kept. */
+            report: unknown;
+        };
         NewKey: {
             /** @description Names or globs. Once this or tools is given, whatever is in neither is refused. */
             agents?: string[];
@@ -2008,6 +2454,17 @@ export interface components {
             /** @description The end user. */
             user?: string | null;
         };
+        NewTrial: {
+            /** @description One playbook, as YAML or JSON. */
+            content: string;
+            given?: components["schemas"]["TrialData"];
+            /** @description The file's name, for the messages about it. */
+            name?: string;
+            /** @description The values for ${NAME}. */
+            variables?: {
+                [key: string]: string;
+            };
+        };
         NewUndo: {
             /** @description Judge the undo calls and report them, but run none that could change something. */
             dry_run?: boolean | null;
@@ -2025,6 +2482,27 @@ export interface components {
             tenant?: string | null;
             /** @description The end user. */
             user: string;
+        };
+        Overview: {
+            /** @description Those with any activity, by name. */
+            agents: components["schemas"]["AgentSeries"][];
+            all: components["schemas"]["Series"];
+            /**
+             * Format: date-time
+             * @description Set if the installation began to count within the period. What happened before is in no number.
+             */
+            counted_since?: string;
+            /**
+             * Format: date-time
+             * @description Set if what has happened since then is not yet in the numbers, as under heavy load.
+             */
+            counted_until?: string;
+            /** @description Over 10,000 tasks wait, and waiting_now counts only among the newest of them. */
+            more_waiting?: boolean;
+            /** @enum {string} */
+            period: "day" | "week" | "month";
+            /** @description When each step begins: 24 hours, or 7 or 30 days of UTC. The last is under way. */
+            steps: string[];
         };
         Pause: {
             /** @description Names and globs. A call with no model has no agent. */
@@ -2176,6 +2654,8 @@ export interface components {
             text: string;
         };
         Request: {
+            /** @description The agent on whose behalf the call is made. */
+            agent?: string;
             arguments: unknown;
             call: string;
             /** @description What has changed since the votes on the request that this one replaces. */
@@ -2184,12 +2664,16 @@ export interface components {
             choices?: string[];
             /** Format: date-time */
             closed_at?: string;
+            /** @description The rule's when, for a caller who may decide approvals or read definitions. */
+            condition?: string;
             /** @description For the kind connection: the one for which the user has no token. */
             connection?: string;
             /** Format: date-time */
             created_at: string;
             /** @description The only arguments that a decision may change. If it is absent, all may be. */
             editable?: string[];
+            /** @description How people have changed the call's arguments, up to the edit that has closed this request, oldest first. */
+            edits?: components["schemas"]["Edit"][];
             escalation?: components["schemas"]["Escalation"];
             /** Format: date-time */
             expires_at?: string;
@@ -2201,10 +2685,21 @@ export interface components {
             files?: components["schemas"]["File"][];
             id: string;
             kind: string;
+            /**
+             * Format: int64
+             * @description The seq of the task's latest message when the request opened.
+             */
+            last_message?: number;
             /** @description Where the user connects it. Absent if only a backend can store its tokens. */
             link?: string;
+            /** @description The task's last three messages before the request opened, oldest first. */
+            messages?: components["schemas"]["UserMessage"][];
+            /** @description The call's next request, such as the one with the edited arguments. */
+            next?: string;
             /** @description Neither the task's submitter nor its user may decide. */
             not_submitter?: boolean;
+            /** @description What has come of the call so far, once the request is closed. */
+            outcome?: components["schemas"]["CallOutcome"];
             /** @description It is part of an evaluation, whose submitter decides it alone. */
             played?: boolean;
             /** Format: int64 */
@@ -2227,6 +2722,8 @@ export interface components {
             remind_at?: string;
             /** @description The request whose arguments were edited into these, or whose votes have lapsed or no longer suffice. */
             replaces?: string;
+            /** @description For an unknown outcome that follows a retry: the votes that ordered it. */
+            retried?: components["schemas"]["Vote"][];
             /** @description The role that an approver must also have. */
             role?: string;
             /**
@@ -2234,6 +2731,10 @@ export interface components {
              * @example policies[2]
              */
             rule?: string;
+            /** @description The channel that the rule names, in which the request also appears. */
+            slack_channel?: string;
+            /** @description When one request is fetched: why its message in Slack is missing or out of date. */
+            slack_problem?: string;
             status: string;
             /** @description What the call would do, or the question. */
             summary: string;
@@ -2286,6 +2787,11 @@ export interface components {
             tool_question?: components["schemas"]["ToolQuestion"];
         };
         Restore: {
+            /**
+             * Format: int64
+             * @description Refuse the change unless this is still the latest revision.
+             */
+            based_on?: number;
             /** @description Check, and store nothing. */
             dry_run?: boolean;
             version: number;
@@ -2322,6 +2828,15 @@ export interface components {
             status: "active" | "lapsed" | "revoked";
             tenant?: string;
             user: string;
+        };
+        Series: {
+            steps: components["schemas"]["Activity"][];
+            total: components["schemas"]["Activity"];
+            /**
+             * Format: int64
+             * @description The tasks whose status is waiting, whenever they began.
+             */
+            waiting_now: number;
         };
         Signed: {
             /** @description JSON, exactly as it was signed. */
@@ -2555,11 +3070,103 @@ export interface components {
             /** Format: int64 */
             workers: number;
         };
+        ToolDefinition: {
+            /** Format: int64 */
+            attempts?: number;
+            /**
+             * Format: int64
+             * @description The wait before the second attempt. It doubles each time.
+             */
+            backoff_ms?: number;
+            callback?: components["schemas"]["Callback"];
+            /**
+             * Format: double
+             * @description Starts a second, across all workers.
+             */
+            calls_per_second?: number | LosslessNumber;
+            /** @description It runs with the user's own token for this outside service. */
+            connection?: string;
+            description: string;
+            /** @enum {string} */
+            effect: "read" | "idempotent" | "write";
+            /**
+             * Format: int64
+             * @description Calls at once, across all workers.
+             */
+            max_concurrent?: number;
+            /** @description Its service declares that it may answer 202. */
+            may_accept?: boolean;
+            name: string;
+            /** @description JSON Schema of the arguments. */
+            parameters: unknown;
+            /**
+             * Format: int64
+             * @description How long an attempt may wait for a worker.
+             */
+            queue_timeout_ms?: number;
+            /** @description The arguments that are masked in logs, spans and webhooks. */
+            sensitive?: string[];
+            /** @description CEL over result and args: what a model reads in place of the result. */
+            shorten?: string;
+            summary?: string;
+            /**
+             * Format: int64
+             * @description How long one attempt may run.
+             */
+            timeout_ms?: number;
+            /** @description Its results may hold a stranger's words, as a web page does. */
+            untrusted?: boolean;
+        };
+        ToolFailure: {
+            /** Format: int64 */
+            attempt: number;
+            call: string;
+            /** @description For operators. The model does not see it. */
+            detail?: string;
+            error?: components["schemas"]["Error"];
+            /** @description The report came after the attempt had been given up. */
+            late?: boolean;
+            outcome: string;
+            task: string;
+            tenant?: string;
+            /** Format: date-time */
+            time: string;
+            tool: string;
+        };
         ToolQuestion: {
             /** @description The JSON Schema of the answer, a flat object. Without it, the answer is yes or no. */
             form?: unknown;
             /** @description A page that the tool asks the user to open. Show its host, and never fetch it. */
             url?: string;
+        };
+        ToolVersion: {
+            /**
+             * Format: date-time
+             * @description When it was first registered.
+             */
+            created_at: string;
+            /** @description As it was registered, without what policy adds. */
+            definition: components["schemas"]["ToolDefinition"];
+            /** @description From the version before: the hunks of a unified diff of the definition as YAML. */
+            difference?: string;
+            in_force?: boolean;
+            /** Format: int64 */
+            version: number;
+            /**
+             * Format: int64
+             * @description How many serve it now.
+             */
+            workers: number;
+        };
+        ToolWorker: {
+            id: string;
+            /** Format: date-time */
+            seen_at: string;
+            /**
+             * Format: int64
+             * @description The tool's version that it serves.
+             */
+            version: number;
         };
         Total: {
             /** @description The calls on record are still being added. */
@@ -2573,6 +3180,50 @@ export interface components {
             tenant?: string;
             /** @description An exact number. */
             value: unknown;
+        };
+        Trial: {
+            calls: components["schemas"]["TrialCall"][];
+            output?: unknown;
+            /** @description Why it has not completed. */
+            reason?: string;
+            /** @description It is waiting if a person would be asked, and no answer is given. */
+            status: string;
+        };
+        TrialCall: {
+            arguments?: unknown;
+            /** @description No result was given, so an empty one stands in. */
+            assumed?: boolean;
+            error?: string;
+            result?: unknown;
+            step: string;
+            tool: string;
+            /** @description What policy says of it, in words. Each total starts at 0. */
+            verdict?: string;
+        };
+        TrialData: {
+            /** @description The agent whose bound arguments and rules hold. */
+            agent?: string;
+            /** @description By step, what a person answers to its correction or handoff. */
+            answers?: {
+                [key: string]: string;
+            };
+            context?: unknown;
+            /** @description By step, why it fails. One that has a result too fails only once. */
+            errors?: {
+                [key: string]: string;
+            };
+            /** @description By name, the facts that policy would look up. */
+            facts?: {
+                [key: string]: unknown;
+            };
+            input?: unknown;
+            /** @description By step, what its tool, its user or its model gives. */
+            results?: {
+                [key: string]: unknown;
+            };
+            tenant?: string;
+            /** @description Only expressions and policy read this and the tenant. Nothing of theirs is looked up. */
+            user?: string;
         };
         Trigger: {
             /** @example asks support */
@@ -2709,6 +3360,14 @@ export interface components {
              */
             unpriced_tokens?: number;
         };
+        UserMessage: {
+            /** @description Who has sent it, if that is not the task's submitter. */
+            by?: string;
+            /** @description Its first 2,000 bytes, with … after them if it has more. */
+            text: string;
+            /** Format: date-time */
+            time: string;
+        };
         UserToken: {
             /**
              * Format: date-time
@@ -2723,8 +3382,12 @@ export interface components {
             by: string;
             comment?: string;
             decision: string;
+            /** @description When one request is fetched: the approval no longer counts, as after an edit or a change of the facts. */
+            lapsed?: boolean;
             /** Format: date-time */
             time: string;
+            /** @description It is slack for a vote that was made there. */
+            via?: string;
         };
         Wait: {
             call?: string;
@@ -2813,6 +3476,7 @@ export interface operations {
                 agent?: string;
                 /** @description Who sent, decided, edited, cancelled, erased, applied, paused or resumed. */
                 person?: string;
+                newest_first?: boolean;
             };
             header?: never;
             path?: never;
@@ -3223,6 +3887,39 @@ export interface operations {
             };
         };
     };
+    "decide-requests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Decisions"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListDecided"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "list-definitions": {
         parameters: {
             query?: never;
@@ -3378,6 +4075,171 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Applied"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-eval-runs": {
+        parameters: {
+            query?: {
+                /** @description The next of the previous page. */
+                cursor?: string;
+                limit?: number;
+                /** @description Act for this tenant alone. The default is the caller's, and only a caller who has none may name another. */
+                tenant?: string;
+                suite?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListEvalRun"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "store-eval-run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewEvalRun"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EvalRun"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "get-eval-run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EvalRun"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "delete-eval-run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EvalRun"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "compare-eval-runs": {
+        parameters: {
+            query: {
+                /** @description The other run. */
+                baseline: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EvalComparison"];
                 };
             };
             /** @description Error */
@@ -3591,6 +4453,79 @@ export interface operations {
             };
         };
     };
+    "list-locks": {
+        parameters: {
+            query?: {
+                /** @description The next of the previous page. */
+                cursor?: string;
+                limit?: number;
+                /** @description Act for this tenant alone. The default is the caller's, and only a caller who has none may name another. */
+                tenant?: string;
+                /** @description Only the locks for which a call waits. */
+                awaited?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListLock"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "get-overview": {
+        parameters: {
+            query?: {
+                /** @description Act for this tenant alone. The default is the caller's, and only a caller who has none may name another. */
+                tenant?: string;
+                /** @description 24 hours, 7 days or 30 days. */
+                period?: "day" | "week" | "month";
+                /** @description Only this agent's tasks. */
+                agent?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Overview"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "list-pauses": {
         parameters: {
             query?: {
@@ -3693,6 +4628,39 @@ export interface operations {
             };
         };
     };
+    "try-playbook": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTrial"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trial"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "list-requests": {
         parameters: {
             query?: {
@@ -3704,6 +4672,9 @@ export interface operations {
                 status?: "open" | "approved" | "rejected" | "answered" | "connected" | "closed" | "edited" | "expired" | "settled" | "withdrawn" | "all";
                 kind?: "approval" | "confirmation" | "question" | "handoff" | "outcome" | "connection";
                 task?: string;
+                tool?: string;
+                /** @description The agent on whose behalf the call is made. */
+                agent?: string;
             };
             header?: never;
             path?: never;
@@ -3810,6 +4781,18 @@ export interface operations {
                 user?: string;
                 /** @description Only evaluations, or none of them. */
                 evaluation?: "true" | "false";
+                /** @description Only tasks that were started at this time or later. */
+                since?: string;
+                /** @description Only tasks that were started before this time. */
+                until?: string;
+                /** @description Words that must all occur, whole or in part and in any case, in the messages, answers, arguments, results, errors or comments. */
+                text?: string;
+                /** @description A part of the end user's name, in any case. */
+                user_contains?: string;
+                /** @description Only tasks with a call to this tool, whether it ran or not. */
+                tool?: string;
+                /** @description Only tasks with a request that closed so. Beside tool, a request about that tool. */
+                decision?: "approved" | "rejected" | "edited" | "answered" | "closed" | "settled" | "expired";
             };
             header?: never;
             path?: never;
@@ -4314,6 +5297,113 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Retirement"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-tool-failures": {
+        parameters: {
+            query?: {
+                /** @description The next of the previous page. */
+                cursor?: string;
+                limit?: number;
+                /** @description Act for this tenant alone. The default is the caller's, and only a caller who has none may name another. */
+                tenant?: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListToolFailure"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-tool-versions": {
+        parameters: {
+            query?: {
+                /** @description The next of the previous page. */
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListToolVersion"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-tool-workers": {
+        parameters: {
+            query?: {
+                /** @description The next of the previous page. */
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListToolWorker"];
                 };
             };
             /** @description Error */

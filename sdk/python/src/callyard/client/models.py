@@ -24,6 +24,8 @@ class Agent(Model):
 
 
 class Apply(Model):
+    based_on: int | None = None
+    """For a file with one definition: refuse the change unless this is still its latest revision. With 0, it must not be in force."""
     content: str
     """YAML or JSON."""
     dry_run: bool | None = None
@@ -32,6 +34,12 @@ class Apply(Model):
     """The file's name, for the messages about it."""
     variables: dict[str, str] | None = None
     """The values for ${NAME}. The server's own environment is never read."""
+
+
+class ArgumentChange(Model):
+    is_: Any | None = Field(default=None, alias="is")
+    path: str
+    was: Any | None = None
 
 
 class AttemptStarted(Model):
@@ -273,18 +281,36 @@ class DecisionMade(Model):
     kind: str | None = None
     request: str
     tool: str | None = None
+    via: str | None = None
+    """It is slack for a vote that was made there."""
+
+
+class Decisions(Model):
+    comment: str | None = None
+    decision: Literal["approve", "reject"] | str
+    requests: list[str] = Field(..., max_length=50, min_length=1)
 
 
 class Definition(Model):
     by: str | None = None
     content: Any | None = None
     difference: str | None = None
-    """In the answer to a change: the hunks of a unified diff of the object as YAML."""
+    """The hunks of a unified diff. In the answer to a change of content, it is of the object as YAML. In a list of versions, it is of the source against that of the revision before."""
+    generated: bool | None = None
+    """The author's text was not kept, so the source is written from the content."""
     kind: Literal["agent", "policy", "playbook", "total", "trigger"] | str
     name: str
     owner: Literal["file", "apply"] | str
     previous: int | None = None
-    """In the answer to a change: the version that was in force."""
+    """In the answer to a change, and in a list of versions: the version that was in force."""
+    restored: bool | None = None
+    """An earlier version was put in force again."""
+    revision: int | None = None
+    """Counts the object's changes from 1, restores, removals and changes of text included."""
+    source: str | None = None
+    """In a list of versions: a file for apply with this object alone, as its author wrote it. No variable is filled in, and a trigger's secret is a reference."""
+    text_only: bool | None = None
+    """Only comments or layout have changed, so the version is the same."""
     time: AwareDatetime
     unchanged: bool | None = None
     version: int
@@ -301,11 +327,19 @@ class DefinitionChanged(Model):
     owner: Literal["file", "apply"] | str
     """file is a start of the orchestrator."""
     previous: int | None = None
-    """The version that was in force."""
+    """The version that was in force. It is the same if only comments or layout have changed."""
     source: str | None = None
     """The name of the file, or the version that was restored."""
     version: int
     """0 is a removal."""
+
+
+class Edit(Model):
+    by: str
+    changes: list[ArgumentChange]
+    request: str
+    """The request on which it was made."""
+    time: AwareDatetime
 
 
 class Erasure(Model):
@@ -327,6 +361,11 @@ class Escalation(Model):
     """The request has been escalated."""
     role: str
     """Whoever has this role may then decide as if they had the request's own."""
+
+
+class EvalRate(Model):
+    of: int
+    yes: int
 
 
 class Event(Tagged):
@@ -443,6 +482,14 @@ class KeyExpiry(Model):
     """Left out, the key does not expire."""
 
 
+class LockPlace(Model):
+    call: str
+    since: AwareDatetime | None = None
+    """When a call that waits began to."""
+    task: str
+    tool: str
+
+
 class Message(Model):
     by: str | None = None
     files: list[File] | None = None
@@ -474,6 +521,13 @@ class NewCall(Model):
     tool: str
     user: str | None = None
     """The end user."""
+
+
+class NewEvalRun(Model):
+    label: str | None = None
+    """What sets this run apart, such as a commit."""
+    report: Any
+    """What callyard eval saves as JSON. Members that Callyard does not know are kept."""
 
 
 class NewKey(Model):
@@ -636,6 +690,8 @@ class RequestExpiring(Model):
 
 
 class Restore(Model):
+    based_on: int | None = None
+    """Refuse the change unless this is still the latest revision."""
     dry_run: bool | None = None
     """Check, and store nothing."""
     version: int
@@ -767,11 +823,33 @@ class Tokens(Model):
     """It must have been issued to the connection's client_id."""
 
 
+class ToolFailure(Model):
+    attempt: int
+    call: str
+    detail: str | None = None
+    """For operators. The model does not see it."""
+    error: Error | None = None
+    late: bool | None = None
+    """The report came after the attempt had been given up."""
+    outcome: str
+    task: str
+    tenant: str | None = None
+    time: AwareDatetime
+    tool: str
+
+
 class ToolQuestion(Model):
     form: Any | None = None
     """The JSON Schema of the answer, a flat object. Without it, the answer is yes or no."""
     url: str | None = None
     """A page that the tool asks the user to open. Show its host, and never fetch it."""
+
+
+class ToolWorker(Model):
+    id: str
+    seen_at: AwareDatetime
+    version: int
+    """The tool's version that it serves."""
 
 
 class Total(Model):
@@ -786,6 +864,36 @@ class Total(Model):
     """Each tenant has its own sums."""
     value: Any
     """An exact number."""
+
+
+class TrialCall(Model):
+    arguments: Any | None = None
+    assumed: bool | None = None
+    """No result was given, so an empty one stands in."""
+    error: str | None = None
+    result: Any | None = None
+    step: str
+    tool: str
+    verdict: str | None = None
+    """What policy says of it, in words. Each total starts at 0."""
+
+
+class TrialData(Model):
+    agent: str | None = None
+    """The agent whose bound arguments and rules hold."""
+    answers: dict[str, str] | None = None
+    """By step, what a person answers to its correction or handoff."""
+    context: Any | None = None
+    errors: dict[str, str] | None = None
+    """By step, why it fails. One that has a result too fails only once."""
+    facts: dict[str, Any] | None = None
+    """By name, the facts that policy would look up."""
+    input: Any | None = None
+    results: dict[str, Any] | None = None
+    """By step, what its tool, its user or its model gives."""
+    tenant: str | None = None
+    user: str | None = None
+    """Only expressions and policy read this and the tenant. Nothing of theirs is looked up."""
 
 
 class TriggerError(Model):
@@ -860,6 +968,14 @@ class UsageTotal(Model):
     """Beside a cost: the tokens that it leaves out, because their model had no price."""
 
 
+class UserMessage(Model):
+    by: str | None = None
+    """Who has sent it, if that is not the task's submitter."""
+    text: str
+    """Its first 2,000 bytes, with … after them if it has more."""
+    time: AwareDatetime
+
+
 class UserToken(Model):
     expires_at: AwareDatetime
     """Never later than the end of the credential that has minted it."""
@@ -872,7 +988,11 @@ class Vote(Model):
     by: str
     comment: str | None = None
     decision: str
+    lapsed: bool | None = None
+    """When one request is fetched: the approval no longer counts, as after an edit or a change of the facts."""
     time: AwareDatetime
+    via: str | None = None
+    """It is slack for a vote that was made there."""
 
 
 class Wait(Model):
@@ -905,6 +1025,47 @@ class Warning(Model):
     problem: str
     rule: str
     """The rule under which lint reports it."""
+
+
+class Activity(Model):
+    approvals: int
+    """Approvals that were asked for."""
+    attempts: int
+    """Attempts at a call that have ended."""
+    cancelled: int
+    completed: int
+    """A conversation counts as completed, failed or cancelled each time that it ends."""
+    decided: int
+    """Approvals that were approved or rejected."""
+    expired: int
+    """Approvals that nobody decided in time."""
+    failed: int
+    failed_attempts: int
+    """Those that failed, had no effect, or whose outcome was unknown."""
+    holds: int
+    """Times that a call began to wait for a pause, a lock or a total."""
+    invalid_calls: int
+    """Calls that ended with invalid_arguments or unknown_tool."""
+    median_seconds: Decimal | None = None
+    """How long the decided ones were open, to within 20%."""
+    model_errors: int
+    """Requests to a model that brought no usable reply."""
+    other_requests: int
+    """Requests of any other kind that were opened."""
+    p90_seconds: Decimal | None = None
+    """The 90th percentile of the same."""
+    started: int
+    """New tasks."""
+    usage: Usage
+
+
+class AgentSeries(Model):
+    agent: str
+    """It is empty for the calls with no model."""
+    steps: list[Activity]
+    total: Activity
+    waiting_now: int
+    """The tasks whose status is waiting, whenever they began."""
 
 
 class Answer(Model):
@@ -943,6 +1104,16 @@ class AuditEntry(Model):
     """For a change of an agent, the policies or a playbook, and for a pause, it is the word definitions."""
     tenant: str | None = None
     user: str | None = None
+
+
+class CallOutcome(Model):
+    attempts: int | None = None
+    error: Error | None = None
+    """Of a playbook or an agent, only those who may read the task get the message."""
+    result: Any | None = None
+    """Only for those who may read the task. It is an excerpt if the result is large."""
+    state: Literal["waiting", "under_way", "succeeded", "failed", "not_run", "unknown"] | str
+    """With waiting, it waits for a person again."""
 
 
 class CallProposed(Model):
@@ -1005,8 +1176,52 @@ class Callback(Model):
     poll: Poll | None = None
 
 
+class CaseChange(Model):
+    before: EvalRate
+    case: str
+    change: Literal["newly_fails", "worse", "newly_passes", "better", "added", "removed", "no_verdict"] | str
+    """A case passes if all its trials do. With no_verdict, all of them ended in an error in one of the runs."""
+    now: EvalRate
+    regression: bool | None = None
+    """It passes less often than it did, or it fails and had no verdict before."""
+    task: str | None = None
+    """That of the run's first trial that failed, or else of its first."""
+
+
 class Correction(Model):
     error: Error
+
+
+class Decided(Model):
+    error: Error | None = None
+    """Why it was skipped."""
+    request: str
+    status: str | None = None
+    """The request's status after the vote. It is open while more votes are needed."""
+
+
+class EvalFigures(Model):
+    cases: int
+    errors: int
+    median_latency_ms: int
+    model: str
+    """It is empty if the agents kept their own."""
+    p95_latency_ms: int
+    passed: EvalRate
+    usage: Usage
+
+
+class EvalRun(Model):
+    created_at: AwareDatetime
+    id: str
+    label: str | None = None
+    models: list[EvalFigures]
+    owner: str
+    """Who has stored it."""
+    report: Any | None = None
+    """Only when one run is fetched. A trial whose task is gone has lost what it quoted, and has erased: true."""
+    suite: str
+    tenant: str | None = None
 
 
 class Evaluation(Model):
@@ -1028,6 +1243,17 @@ class Evaluation(Model):
     """They stand beside the registered tools, hide those of the same name, and never run."""
     totals: dict[str, Any] | None = None
     """The number at which each total starts, for any key. The default is 0: an evaluation reads no real total."""
+
+
+class Lock(Model):
+    holder: LockPlace
+    next: list[LockPlace]
+    """The first ten of those, in their order."""
+    tenant: str | None = None
+    """Each tenant has its own locks."""
+    value: str
+    waiting: int
+    """How many calls wait for it."""
 
 
 class ModelError(Model):
@@ -1093,6 +1319,16 @@ class NewTask(Model):
     """The end user."""
 
 
+class NewTrial(Model):
+    content: str
+    """One playbook, as YAML or JSON."""
+    given: TrialData | None = None
+    name: str | None = None
+    """The file's name, for the messages about it."""
+    variables: dict[str, str] | None = None
+    """The values for ${NAME}."""
+
+
 class RecordedCall(Model):
     agent: str | None = None
     arguments: Any
@@ -1136,6 +1372,8 @@ class RecordedCall(Model):
 
 
 class Request(Model):
+    agent: str | None = None
+    """The agent on whose behalf the call is made."""
     arguments: Any
     call: str
     changes: list[FactChange] | None = None
@@ -1143,11 +1381,15 @@ class Request(Model):
     choices: list[str] | None = None
     """Suggested answers. Any other is taken too."""
     closed_at: AwareDatetime | None = None
+    condition: str | None = None
+    """The rule's when, for a caller who may decide approvals or read definitions."""
     connection: str | None = None
     """For the kind connection: the one for which the user has no token."""
     created_at: AwareDatetime
     editable: list[str] | None = None
     """The only arguments that a decision may change. If it is absent, all may be."""
+    edits: list[Edit] | None = None
+    """How people have changed the call's arguments, up to the edit that has closed this request, oldest first."""
     escalation: Escalation | None = None
     expires_at: AwareDatetime | None = None
     facts: dict[str, Any] | None = None
@@ -1156,10 +1398,18 @@ class Request(Model):
     """The files that the arguments name. Whoever may read the request may read them."""
     id: str
     kind: str
+    last_message: int | None = None
+    """The seq of the task's latest message when the request opened."""
     link: str | None = None
     """Where the user connects it. Absent if only a backend can store its tokens."""
+    messages: list[UserMessage] | None = None
+    """The task's last three messages before the request opened, oldest first."""
+    next: str | None = None
+    """The call's next request, such as the one with the edited arguments."""
     not_submitter: bool | None = None
     """Neither the task's submitter nor its user may decide."""
+    outcome: CallOutcome | None = None
+    """What has come of the call so far, once the request is closed."""
     played: bool | None = None
     """It is part of an evaluation, whose submitter decides it alone."""
     policy_version: int | None = None
@@ -1173,10 +1423,16 @@ class Request(Model):
     """When the reminder goes out. It is absent once it has."""
     replaces: str | None = None
     """The request whose arguments were edited into these, or whose votes have lapsed or no longer suffice."""
+    retried: list[Vote] | None = None
+    """For an unknown outcome that follows a retry: the votes that ordered it."""
     role: str | None = None
     """The role that an approver must also have."""
     rule: str | None = None
     """The rule that has judged the call, if one has matched."""
+    slack_channel: str | None = None
+    """The channel that the rule names, in which the request also appears."""
+    slack_problem: str | None = None
+    """When one request is fetched: why its message in Slack is missing or out of date."""
     status: str
     summary: str
     """What the call would do, or the question."""
@@ -1207,6 +1463,13 @@ class RequestOpened(Model):
     summary: str | None = None
     tool: str | None = None
     tool_question: ToolQuestion | None = None
+
+
+class Series(Model):
+    steps: list[Activity]
+    total: Activity
+    waiting_now: int
+    """The tasks whose status is waiting, whenever they began."""
 
 
 class SignedTask(Model):
@@ -1306,6 +1569,59 @@ class Tool(Model):
     workers: int
 
 
+class ToolDefinition(Model):
+    attempts: int | None = None
+    backoff_ms: int | None = None
+    """The wait before the second attempt. It doubles each time."""
+    callback: Callback | None = None
+    calls_per_second: Decimal | None = None
+    """Starts a second, across all workers."""
+    connection: str | None = None
+    """It runs with the user's own token for this outside service."""
+    description: str
+    effect: Literal["read", "idempotent", "write"] | str
+    max_concurrent: int | None = None
+    """Calls at once, across all workers."""
+    may_accept: bool | None = None
+    """Its service declares that it may answer 202."""
+    name: str
+    parameters: Any
+    """JSON Schema of the arguments."""
+    queue_timeout_ms: int | None = None
+    """How long an attempt may wait for a worker."""
+    sensitive: list[str] | None = None
+    """The arguments that are masked in logs, spans and webhooks."""
+    shorten: str | None = None
+    """CEL over result and args: what a model reads in place of the result."""
+    summary: str | None = None
+    timeout_ms: int | None = None
+    """How long one attempt may run."""
+    untrusted: bool | None = None
+    """Its results may hold a stranger's words, as a web page does."""
+
+
+class ToolVersion(Model):
+    created_at: AwareDatetime
+    """When it was first registered."""
+    definition: ToolDefinition
+    """As it was registered, without what policy adds."""
+    difference: str | None = None
+    """From the version before: the hunks of a unified diff of the definition as YAML."""
+    in_force: bool | None = None
+    version: int
+    workers: int
+    """How many serve it now."""
+
+
+class Trial(Model):
+    calls: list[TrialCall]
+    output: Any | None = None
+    reason: str | None = None
+    """Why it has not completed."""
+    status: str
+    """It is waiting if a person would be asked, and no answer is given."""
+
+
 class Trigger(Model):
     does: str
     errors: list[TriggerError]
@@ -1317,6 +1633,15 @@ class Trigger(Model):
     on: str
     """Its schedule, or its sender."""
     version: int
+
+
+class EvalDifference(Model):
+    before: EvalFigures
+    changed: list[CaseChange]
+    """In the run's order, and then the removed cases."""
+    now: EvalFigures
+    unchanged: int
+    """How many cases pass as often as before."""
 
 
 class ExportedTask(Model):
@@ -1356,6 +1681,28 @@ class ModelRequest(Model):
     """"auto", "required", "none", {"type": "function", "function": {"name": …}}, or a list with one of those for each round."""
     tools: dict[str, int] | None
     """The version of each tool on offer."""
+
+
+class Overview(Model):
+    agents: list[AgentSeries]
+    """Those with any activity, by name."""
+    all: Series
+    counted_since: AwareDatetime | None = None
+    """Set if the installation began to count within the period. What happened before is in no number."""
+    counted_until: AwareDatetime | None = None
+    """Set if what has happened since then is not yet in the numbers, as under heavy load."""
+    more_waiting: bool | None = None
+    """Over 10,000 tasks wait, and waiting_now counts only among the newest of them."""
+    period: Literal["day", "week", "month"] | str
+    steps: list[AwareDatetime]
+    """When each step begins: 24 hours, or 7 or 30 days of UTC. The last is under way."""
+
+
+class EvalComparison(Model):
+    baseline: EvalRun
+    models: list[EvalDifference]
+    """Each model of the run, beside the baseline's of the same name, or else its first."""
+    run: EvalRun
 
 
 Event.data_types = {
