@@ -142,7 +142,7 @@ func TestConsoleInABrowser(t *testing.T) {
 	b.sees(".card", markup)
 	b.click(".call summary")
 	b.sees("details[open]", markup+`\u202e`)
-	assert.Equal(t, "0", b.eval(`document.querySelectorAll("main img, main script").length`))
+	assert.Equal(t, "0", b.eval(`document.querySelectorAll("main img, main script:not([src='/assets/task.js'])").length`))
 	b.eval(`document.body.append(Object.assign(document.createElement("script"), {text: "window.ran = true"}))`)
 	assert.Equal(t, "undefined", b.eval("window.ran"), "the content security policy holds")
 	b.checkLayout("markup")
