@@ -55,7 +55,7 @@ func (toolChoices) Schema(huma.Registry) *huma.Schema {
 // describeInputs adds what the Go types of the routes cannot say.
 func describeInputs(spec *huma.OpenAPI) {
 	schemas := spec.Components.Schemas.Map()
-	for _, name := range []string{"NewTask", "NewMessage", "NewCall", "NewUndo", "Decision", "Apply", "Evaluation", "InlineTool", "CannedResult", "CancelTasks", "CallbackReport", "Fire", "Tokens", "Consent", "NewUserToken"} {
+	for _, name := range []string{"NewTask", "NewMessage", "NewCall", "NewUndo", "Decision", "Decisions", "Apply", "Evaluation", "InlineTool", "CannedResult", "CancelTasks", "CallbackReport", "Fire", "Tokens", "Consent", "NewUserToken"} {
 		describeBody(schemas[name])
 	}
 	schemas["CallbackReport"].AdditionalProperties = true // an outcome must not be lost for a member that its sender adds

@@ -1558,7 +1558,7 @@ export interface components {
             via?: string;
         };
         Decisions: {
-            comment?: string;
+            comment?: string | null;
             /** @enum {string} */
             decision: "approve" | "reject";
             requests: string[];
