@@ -64,10 +64,16 @@ func (s *server) openNewest(ctx context.Context) (*session, error) {
 	began := time.Now()
 	opened, err := s.openOwn(ctx, dialect{})
 	took := time.Since(began)
-	if err != nil || !s.config.invitesQuestions() || took < discoverFor || took > startFor/3 || standsAlone(opened.InitializeResult().ProtocolVersion) {
+	if !s.config.invitesQuestions() || took < discoverFor || took > startFor/3 || errors.Is(err, errUnauthorized) {
 		return opened, err
 	}
-	opened.closeWhenIdle()
+	// One that has read the newer handshake late may refuse the older one, so an error gets the second try too.
+	if err == nil {
+		if standsAlone(opened.InitializeResult().ProtocolVersion) {
+			return opened, nil
+		}
+		opened.closeWhenIdle()
+	}
 	return s.openOwn(context.WithValue(ctx, slowStartKey{}, took), dialect{})
 }
 
