@@ -115,6 +115,8 @@ type Started struct {
 	Task      string          `json:"task,omitempty"`
 	User      string          `json:"user,omitempty"`
 	Tenant    string          `json:"tenant,omitempty"`
+	// Sandbox names the copy of the tool's data that an evaluation works on. It is empty for real work.
+	Sandbox string `json:"sandbox,omitempty"`
 	// Sensitive names the arguments that the worker must keep out of its logs and spans.
 	Sensitive []string `json:"sensitive,omitempty"`
 	Timeout   Millis   `json:"timeout_ms,omitempty"`

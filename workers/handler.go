@@ -25,6 +25,8 @@ type Call struct {
 	Tenant string
 	// AccessToken is the user's own, if the tool has a [Spec.Connection]. Its method Reveal returns the text.
 	AccessToken contracts.Secret
+	// Sandbox is empty for real work. In an evaluation it names the copy of the data to work on, which begins with its first call.
+	Sandbox string
 }
 
 // CallOf returns the call that a handler's context belongs to.

@@ -13,6 +13,9 @@ type Evaluation struct {
 	Run     []string         `json:"run,omitempty" maxItems:"100" doc:"Globs of the tools that really run when no result fits. A call that needs approval or confirmation never does."`
 	Totals  map[string]Value `json:"totals,omitempty" doc:"The number at which each total starts, for any key. The default is 0: an evaluation reads no real total."`
 
+	Sandbox      string `json:"sandbox,omitempty" maxLength:"256" doc:"Any name. The tools under sandbox in the orchestrator's file then really run when no result fits, on the copy of their data that the submitter has by this name."`
+	IgnorePolicy bool   `json:"ignore_policy,omitempty" doc:"The rules judge each call, but stop none and ask nobody. No tool really runs outside the sandbox then."`
+
 	Model        string       `json:"model,omitempty" maxLength:"256" doc:"It replaces the agent's model and its fallbacks."`
 	Instructions string       `json:"instructions,omitempty" doc:"They replace the agent's."`
 	MaxRounds    int          `json:"max_rounds,omitempty" minimum:"0" maximum:"1000" doc:"It replaces the agent's."`

@@ -113,6 +113,7 @@ type NewCall struct {
 	Tool      string          `json:"tool" minLength:"1" maxLength:"256"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	Origin
+	Sandbox string `json:"sandbox,omitempty" maxLength:"256" doc:"It makes the task an evaluation, whose call runs in the submitter's sandbox of this name."`
 }
 
 // Origin says on whose behalf a task runs, and whether for real.

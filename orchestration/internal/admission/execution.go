@@ -43,13 +43,18 @@ func awaitResume(j *judgement) (last bool) {
 
 func awaitLocks(j *judgement) (last bool) {
 	values, err := j.rules.Locks(j.subject)
+	sandbox := j.task.EvaluationOrZero().Sandbox.ID
 	switch {
 	case err != nil:
 		return j.deny(err)
-	case !j.task.IsReal():
+	case j.task.DryRun || !j.task.IsReal() && sandbox == "":
 		return false
 	case j.Call.Unsettled() && len(j.Call.Locks) > 0:
 		values = j.Call.Locks // whatever the rules say now, it must not give these up
+	case sandbox != "":
+		for i := range values {
+			values[i] += " in " + sandbox // it holds up no call that works on other data
+		}
 	}
 	j.Call.Locks, j.verdict.Hold = j.known.JoinLines(j.Call, values)
 	j.verdict.Locks = j.Call.Locks

@@ -76,6 +76,9 @@ func (j *judgement) through(stages ...stage) (call.Verdict, error) {
 			break
 		}
 	}
+	if j.err == nil && j.task.EvaluationOrZero().IgnorePolicy {
+		waivePolicy(j)
+	}
 	return j.verdict, j.err
 }
 

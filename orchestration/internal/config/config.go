@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"callyard.dev/callyard/internal/configfile"
+	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/connection"
 	"callyard.dev/callyard/orchestration/internal/fairness"
@@ -31,6 +32,7 @@ type File struct {
 	// Connections are the outside services at which users have their own accounts.
 	Connections    connection.Configs `json:"connections" doc:"Outside services whose tools run with each user's own token."`
 	ConnectionKeys []string           `json:"connection_keys" doc:"They encrypt the users' tokens. The first seals, and all open."`
+	Sandbox        policy.Patterns    `json:"sandbox" doc:"The tools that keep a copy of their data for each sandbox, so that an evaluation may really run them."`
 	// PublicURL is where people reach the orchestrator, for links and for signing in.
 	PublicURL string          `json:"public_url"`
 	Limits    fairness.Limits `json:"limits"`
@@ -72,6 +74,7 @@ func Load(name string) (File, error) {
 	f.Slack.check(source)
 	f.Slack.checkRules(source, f.Policies)
 	checkConnections(source, f)
+	f.Sandbox.Check(source, configfile.Path{"sandbox"})
 	checkBucket(source, f.Files.Bucket)
 	if f.PublicURL = strings.TrimRight(f.PublicURL, "/"); f.PublicURL != "" {
 		checkURL(source, configfile.Path{"public_url"}, f.PublicURL)

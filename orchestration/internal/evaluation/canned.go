@@ -49,8 +49,21 @@ func Attempt(canned api.CannedResult, subject call.Call) []call.Input {
 
 // MayReallyRun asks the grant again, since a glob that it matches, as crm_? does crm_*, may cover tools that it does not.
 func MayReallyRun(e state.Evaluation, subject call.Call) bool {
+	return !e.IgnorePolicy && runsUnder(e.Run, e, subject)
+}
+
+// SandboxOf returns the id of the sandbox in which a call runs, or "" if its tool has none.
+func SandboxOf(e state.Evaluation, subject call.Call) string {
+	if !runsUnder(e.Sandbox.Tools, e, subject) {
+		return ""
+	}
+	return e.Sandbox.ID
+}
+
+// runsUnder leaves out a call that needs a user's token, since an evaluator may name any user.
+func runsUnder(patterns []string, e state.Evaluation, subject call.Call) bool {
 	isWorkersTool := subject.Kind == ""
-	return isWorkersTool && glob.Any(e.Run, subject.Tool) && (e.Granted == nil || glob.Any(e.Granted, subject.Tool))
+	return isWorkersTool && subject.Connection == "" && glob.Any(patterns, subject.Tool) && (e.Granted == nil || glob.Any(e.Granted, subject.Tool))
 }
 
 // IsPlayed reports whether a request is for an evaluation's submitter. What became of a real call is for real people to settle.

@@ -35,17 +35,21 @@ func (c *change) beginEvaluation(in *api.Evaluation) error {
 type cannedExecutor struct{}
 
 // takes leaves to the workers only a call that has no canned result and may really run.
-// An evaluator may name any user, so none that needs a user's token may.
 func (cannedExecutor) takes(c *change, subject call.Call) (bool, error) {
 	own := c.task.Evaluation
 	if own == nil {
 		return false, nil
 	}
 	results, err := c.cannedResults()
-	if err != nil || evaluation.Match(results, own.Used, subject) >= 0 || !evaluation.MayReallyRun(*own, subject) || subject.Connection != "" {
+	if err != nil || evaluation.Match(results, own.Used, subject) >= 0 {
 		return true, err
 	}
-	if subject.Purpose != "" {
+	switch {
+	case evaluation.SandboxOf(*own, subject) != "":
+		return false, nil
+	case !evaluation.MayReallyRun(*own, subject):
+		return true, nil
+	case subject.Purpose != "":
 		return false, nil
 	}
 	// Consent and safeguards were only played, also those of a playbook which the call is part of.
@@ -86,8 +90,11 @@ func (cannedExecutor) execute(c *change, subject call.Call) ([]call.Input, error
 	return evaluation.Attempt(results[index], subject), nil
 }
 
-// cannedResults are in the record, since an evaluation makes no call in the change that begins it.
+// cannedResults are in the record, since an evaluation makes no call in the change that begins it. One with no model does, and has none.
 func (c *change) cannedResults() ([]api.CannedResult, error) {
+	if c.task.Agent == "" {
+		return nil, nil
+	}
 	return need.Get(&c.asker, need.CannedResults{})
 }
 

@@ -83,6 +83,9 @@ func (c *change) finishLookUp(lookUp call.Call, report call.Report) error {
 	}
 	// The model reads the error, though not the result.
 	c.task.Untrusted = c.task.Untrusted || lookUp.Untrusted && report.Error != nil && len(lookUp.Attempts) > 0
+	if report.Error != nil && c.task.EvaluationOrZero().IgnorePolicy {
+		report.Result, report.Error = api.Value("null"), nil // a rule that reads it denies the call, which goes on
+	}
 	_, err = c.step(parent, call.FactFound{Name: name, Call: lookUp.ID, Result: report.Result, Error: report.Error})
 	return err
 }

@@ -15,6 +15,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/admission"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/definition"
+	"callyard.dev/callyard/orchestration/internal/evaluation"
 	"callyard.dev/callyard/orchestration/internal/need"
 )
 
@@ -53,6 +54,7 @@ func (in Start) apply(c *change) error {
 		c.out.Started = contracts.Started{
 			Action: contracts.Run, Arguments: subject.Arguments, Task: c.task.ID, User: c.task.User, Tenant: c.task.Tenant, Sensitive: subject.Sensitive,
 			Timeout: subject.Timeout, Lease: contracts.ToMillis(contracts.Lease), Callback: c.callbackURL(subject),
+			Sandbox: evaluation.SandboxOf(c.task.EvaluationOrZero(), subject),
 		}
 		if started := &c.out.Started; in.Asks {
 			started.AskFor, started.State, started.Answers = subject.AskFor(), subject.Dialogue.WorkerState, subject.Dialogue.Answers

@@ -86,7 +86,7 @@ func New(ctx context.Context, file config.File, parts Parts) (All, error) {
 		return All{}, err
 	}
 	queries := query.New(parts.Record, definitions, files, parts.Notices)
-	tasks := task.New(committer, queries, files, task.Config{Connections: connections, Gate: gate, Signaller: file.Auth.Signaller()})
+	tasks := task.New(committer, queries, files, task.Config{Connections: connections, Gate: gate, Signaller: file.Auth.Signaller(), SandboxTools: file.Sandbox})
 	auth := access.NewAuthenticator(file.Auth, parts.Record)
 	auth.Stored, auth.Refused = parts.Record, func(reason string) { metrics.RefusedCredentials.WithLabelValues(reason).Inc() }
 	auth.UserTokens = parts.Record

@@ -129,9 +129,20 @@ type Evaluation struct {
 	Totals map[string]decimal.Decimal `json:"totals,omitempty"`
 	// Used has the indexes of the canned results that have been given.
 	Used []int `json:"used,omitempty"`
+
+	Sandbox      Sandbox `json:"sandbox,omitzero"`
+	IgnorePolicy bool    `json:"ignore_policy,omitempty"`
 }
 
-// IsReal is false for a task that may move no total, and take no lock.
+// Sandbox is a copy of some tools' data, on which an evaluation may really run them.
+type Sandbox struct {
+	// ID is what workers are told.
+	ID string `json:"id"`
+	// Tools has the patterns that the orchestrator's file had when the task began.
+	Tools []string `json:"tools"`
+}
+
+// IsReal is false for a task that may move no total, and take no real lock.
 func (t Task) IsReal() bool { return !t.DryRun && t.Evaluation == nil }
 
 // EvaluationOrZero spares its caller the test for a real task.

@@ -16,13 +16,14 @@ import (
 
 // Service runs the commands.
 type Service struct {
-	committer   *commit.Committer
-	record      *record.Store
-	query       *query.Service
-	files       *filestore.Store
-	gate        *fairness.Gate
-	signaller   access.Principal
-	connections *connection.Service
+	committer    *commit.Committer
+	record       *record.Store
+	query        *query.Service
+	files        *filestore.Store
+	gate         *fairness.Gate
+	signaller    access.Principal
+	connections  *connection.Service
+	sandboxTools []string
 	// errorsNoted has, by trigger, when this replica last stored an error that a stranger can cause.
 	errorsNoted   sync.Map
 	registrations registrations
@@ -36,13 +37,15 @@ type Config struct {
 	Signaller access.Principal
 	// Connections has the users' tokens.
 	Connections *connection.Service
+	// SandboxTools are the patterns of the tools that keep a copy of their data for each sandbox.
+	SandboxTools []string
 }
 
 // New returns a service.
 func New(committer *commit.Committer, queries *query.Service, files *filestore.Store, config Config) *Service {
 	return &Service{
 		committer: committer, record: committer.Record, query: queries, files: files,
-		gate: config.Gate, signaller: config.Signaller, connections: config.Connections,
+		gate: config.Gate, signaller: config.Signaller, connections: config.Connections, sandboxTools: config.SandboxTools,
 	}
 }
 

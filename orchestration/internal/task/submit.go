@@ -35,8 +35,11 @@ func (s *Service) Submit(ctx context.Context, caller Caller, in api.NewTask) (st
 	task.Agent = text.Line(in.Agent)
 	var inlineTools []contracts.Tool
 	if given := in.Evaluation; given != nil {
-		task.Evaluation = &state.Evaluation{Run: given.Run, Granted: caller.Tools, StopAtCalls: given.StopAtCalls}
-		if inlineTools, err = evaluation.InlineTools(given.Tools); err != nil {
+		task.Evaluation = &state.Evaluation{Run: given.Run, Granted: caller.Tools, StopAtCalls: given.StopAtCalls, IgnorePolicy: given.IgnorePolicy}
+		if task.Evaluation.Sandbox, err = s.sandbox(caller, task, given.Sandbox); err == nil {
+			inlineTools, err = evaluation.InlineTools(given.Tools)
+		}
+		if err != nil {
 			return s.EarlierOr(ctx, caller, in, err)
 		}
 	}
@@ -117,6 +120,9 @@ func (s *Service) NewCall(ctx context.Context, caller Caller, in api.NewCall) (t
 	}
 	if !caller.MayCall(in.Tool) {
 		return task, input, contracts.Errorf(contracts.Forbidden, "%s may not call the tool %q", caller.Name, in.Tool)
+	}
+	if task.Evaluation, err = s.inSandbox(caller, task, in); err != nil {
+		return task, input, err
 	}
 	if string(in.Arguments) == "null" {
 		in.Arguments = nil

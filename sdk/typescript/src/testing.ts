@@ -26,7 +26,7 @@ export interface Attempt {
 }
 
 /** What the handler is told of its call. Abort `signal` to cancel it. */
-export type TestCall = Partial<Pick<Call, "id" | "attempt" | "task" | "user" | "tenant" | "callback" | "accessToken" | "signal">>;
+export type TestCall = Partial<Pick<Call, "id" | "attempt" | "task" | "user" | "tenant" | "sandbox" | "callback" | "accessToken" | "signal">>;
 
 /**
  * Makes one attempt at a call. The arguments are JSON text, or an object, which may hold a `File`. Arguments that fail

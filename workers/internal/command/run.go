@@ -95,7 +95,8 @@ func callVariables(ctx context.Context) []string {
 		"CALLYARD_TASK=" + call.Task, "CALLYARD_USER=" + call.User, "TRACEPARENT=" + tracing.Parent(ctx),
 	}
 	for name, value := range map[string]string{
-		"CALLYARD_TENANT": call.Tenant, "CALLYARD_CALLBACK": call.Callback, "CALLYARD_ACCESS_TOKEN": call.AccessToken.Reveal(),
+		"CALLYARD_TENANT": call.Tenant, "CALLYARD_SANDBOX": call.Sandbox,
+		"CALLYARD_CALLBACK": call.Callback, "CALLYARD_ACCESS_TOKEN": call.AccessToken.Reveal(),
 	} {
 		if value != "" {
 			variables = append(variables, name+"="+value)

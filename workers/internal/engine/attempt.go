@@ -108,7 +108,7 @@ func (r *toolRunner) run(ctx context.Context, claim contracts.Claim, started con
 
 	call := Call{
 		ID: claim.Call, Attempt: claim.Attempt, Tool: r.tool,
-		Task: started.Task, User: started.User, Tenant: started.Tenant, Callback: started.Callback,
+		Task: started.Task, User: started.User, Tenant: started.Tenant, Sandbox: started.Sandbox, Callback: started.Callback,
 		AccessToken: contracts.NewSecret(started.AccessToken),
 	}
 	var finish contracts.Finish

@@ -70,6 +70,7 @@ type Call struct {
 	Tenant   string
 
 	AccessToken contracts.Secret
+	Sandbox     string
 }
 
 type callKey struct{}

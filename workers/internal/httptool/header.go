@@ -15,9 +15,10 @@ const (
 	idHeader   = "Idempotency-Key"
 	toolHeader = "Callyard-Tool"
 	userHeader = "Callyard-User"
-	// These two are not among those that a file may not set, since files of an earlier release could.
+	// These three are not among those that a file may not set, since files of an earlier release could.
 	callbackHeader = "Callyard-Callback"
 	tenantHeader   = "Callyard-Tenant"
+	sandboxHeader  = "Callyard-Sandbox"
 )
 
 // CallHeader tells a service which call a request is for.
@@ -30,6 +31,9 @@ func CallHeader(ctx context.Context) http.Header {
 	}
 	if call.Tenant != "" {
 		header.Set(tenantHeader, headerText(call.Tenant))
+	}
+	if call.Sandbox != "" {
+		header.Set(sandboxHeader, call.Sandbox)
 	}
 	if call.Callback != "" {
 		header.Set(callbackHeader, call.Callback)

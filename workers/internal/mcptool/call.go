@@ -63,7 +63,7 @@ func callMeta(ctx context.Context) mcp.Meta {
 	call := engine.CallOf(ctx)
 	meta := mcp.Meta{
 		"callyard.dev/call": call.ID, "callyard.dev/attempt": call.Attempt, "callyard.dev/task": call.Task,
-		"callyard.dev/user": call.User, "callyard.dev/tenant": call.Tenant, tracing.Header: tracing.Parent(ctx),
+		"callyard.dev/user": call.User, "callyard.dev/tenant": call.Tenant, "callyard.dev/sandbox": call.Sandbox, tracing.Header: tracing.Parent(ctx),
 	}
 	maps.DeleteFunc(meta, func(_ string, value any) bool { return value == "" })
 	return meta

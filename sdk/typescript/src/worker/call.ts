@@ -10,6 +10,8 @@ export interface Call {
   readonly user?: string;
   /** The task's tenant, if it has one. */
   readonly tenant?: string;
+  /** Absent for real work. In an evaluation it names the copy of the data to work on. */
+  readonly sandbox?: string;
   /** The URL to which the outcome is posted, if the tool has a `callback`. It is a secret, and printing the call leaves it out. */
   readonly callback?: string;
   /** The user's own, if the tool has a `connection`. It is a secret, and printing the call leaves it out. */

@@ -10,7 +10,7 @@ import type { Tool } from "./tool.js";
 
 export interface Execution {
   tool: Tool;
-  call: Pick<Call, "id" | "attempt" | "task" | "user" | "tenant" | "callback" | "accessToken">;
+  call: Pick<Call, "id" | "attempt" | "task" | "user" | "tenant" | "sandbox" | "callback" | "accessToken">;
   /** With each number as a `LosslessNumber`. */
   args: unknown;
   files: FileData[];

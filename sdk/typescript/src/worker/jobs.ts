@@ -18,7 +18,7 @@ export class Jobs {
   async run(job: Job): Promise<void> {
     const tool = this.tools.get(job.tool);
     const answer = parseJSON(job.answer, (digits) => new LosslessNumber(digits)) as { ok: Run & { arguments?: unknown } };
-    const { task, user, tenant, callback, access_token, sensitive, timeout_ms, arguments: args = {} } = answer.ok;
+    const { task, user, tenant, sandbox, callback, access_token, sensitive, timeout_ms, arguments: args = {} } = answer.ok;
     // After beginBy the lease may be gone. The other thread then withdraws the job, and asks the orchestrator again.
     if (!tool || Date.now() >= job.beginBy || !takeJob(job)) return;
 
@@ -28,7 +28,7 @@ export class Jobs {
     const { finish, files, maskedDetail = "" } = await executeInSpan(
       {
         tool,
-        call: { id, attempt, task, user, tenant, callback, accessToken: access_token },
+        call: { id, attempt, task, user, tenant, sandbox, callback, accessToken: access_token },
         args,
         files: job.files,
         sensitive: [...(sensitive ?? []), ...(tool.definition.sensitive ?? [])],

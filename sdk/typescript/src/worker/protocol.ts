@@ -32,6 +32,7 @@ export interface Run {
   task: string;
   user?: string;
   tenant?: string;
+  sandbox?: string;
   sensitive?: string[];
   timeout_ms: number;
   lease_ms: number;

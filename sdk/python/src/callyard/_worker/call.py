@@ -40,6 +40,8 @@ class Call:
     user: str | None = None
     """The task's end user, if it has one."""
     tenant: str | None = None
+    sandbox: str | None = None
+    """`None` for real work. In an evaluation it names the copy of the data to work on."""
     callback: str | None = field(default=None, repr=False)
     """The URL to which the outcome is posted, if the tool has a `Callback`. It is a secret."""
     access_token: str | None = field(default=None, repr=False)

@@ -150,6 +150,7 @@ class Dispatcher:
             task=started.get("task", ""),
             user=started.get("user") or None,
             tenant=started.get("tenant") or None,
+            sandbox=started.get("sandbox") or None,
             callback=started.get("callback") or None,
             access_token=started.get("access_token") or None,
             _controls=controls,
