@@ -22,6 +22,7 @@ type Evaluation struct {
 	Tools        []InlineTool `json:"tools,omitempty" maxItems:"1000" doc:"They stand beside the registered tools, hide those of the same name, and never run."`
 	InlineAgent  bool         `json:"inline_agent,omitempty" doc:"The task's agent is not looked up. It has these instructions and tools, and no others."`
 	StopAtCalls  bool         `json:"stop_at_calls,omitempty" doc:"Complete the task at the first reply whose calls are all valid."`
+	Bare         bool         `json:"bare,omitempty" doc:"Ask the model once, with the agent's own instructions, the input and the tools alone. Its reply is recorded as it is and completes the task, and no call runs."`
 }
 
 // InlineTool is a tool that exists for one evaluation only.

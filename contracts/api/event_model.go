@@ -23,6 +23,7 @@ type ModelRequest struct {
 	Through      int64          `json:"through" doc:"The last event that the prompt covers."`
 	Keep         []int64        `json:"keep,omitempty" doc:"The messages that stay when the transcript is shortened."`
 	Limit        int            `json:"limit,omitempty" doc:"The bytes of transcript that are sent, once the model has refused more."`
+	Bare         bool           `json:"bare,omitempty" doc:"It is that of a bare evaluation, so Callyard adds nothing to the prompt and mends nothing in the reply."`
 }
 
 // ModelSettings is the part of a model's configuration that shapes a prompt. It holds no secret.

@@ -101,7 +101,7 @@ func (c *change) cannedResults() ([]api.CannedResult, error) {
 // stopAtCalls completes an evaluation that only wants to know which calls the model chooses.
 func (c *change) stopAtCalls(under string, proposals []admission.Proposal) error {
 	refused := slices.ContainsFunc(proposals, func(p admission.Proposal) bool { return p.Refusal != nil })
-	if !c.task.EvaluationOrZero().StopAtCalls || under != "" || refused {
+	if own := c.task.EvaluationOrZero(); !own.Bare && (!own.StopAtCalls || under != "" || refused) {
 		return nil
 	}
 	err := c.stopWork(api.Completed)

@@ -55,6 +55,9 @@ func (in Message) deliver(c *change, fromPerson bool) error {
 	if c.task.Erased {
 		return contracts.Errorf(contracts.Conflict, "this task has been erased, so it takes no messages")
 	}
+	if c.task.EvaluationOrZero().Bare {
+		return contracts.Errorf(contracts.Conflict, "this task is a bare evaluation, so it takes no second message")
+	}
 	for _, open := range c.openCalls() {
 		if open.State == call.Question && !c.hasPassed(open.Due) {
 			return c.answerQuestion(in.By, open, in.NewMessage)

@@ -138,7 +138,7 @@ func (in NoReply) apply(c *change) error {
 		conversation.RetryAt = event.RetryAt
 	}
 	c.recordUnder(x.Under, event)
-	if in.Failure.Code == contracts.InvalidArguments {
+	if in.Failure.Code == contracts.InvalidArguments && again {
 		c.countRound(x)
 		c.correct(x, contracts.Errorf(contracts.InvalidArguments, "Nothing was run: %s\nMake the call again, correctly.", in.Failure.Message))
 	} else if !again {

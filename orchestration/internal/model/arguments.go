@@ -11,13 +11,18 @@ import (
 	"callyard.dev/callyard/contracts/api"
 )
 
-// MendArguments undoes what a transport did to complete arguments: a wrapping,
-// a placeholder, a repetition. It never adds a byte to them, so what was cut off stays invalid.
-func MendArguments(fragments []string) string {
+// JoinArguments undoes what a transport did to complete arguments: a placeholder, a repetition.
+// It never adds a byte to them, so what was cut off stays invalid.
+func JoinArguments(fragments []string) string {
 	text := strings.Join(fragments, "")
 	if !json.Valid([]byte(text)) && isCumulative(fragments) {
 		text = fragments[len(fragments)-1]
 	}
+	return soleValue(text)
+}
+
+// UnwrapArguments takes them out of a Markdown fence, or of a string.
+func UnwrapArguments(text string) string {
 	const maxWrappings = 3
 	for range maxWrappings {
 		text = soleValue(Unfence(text))

@@ -42,7 +42,7 @@ var filtered = regexp.MustCompile(`^content_filter|^(image_)?(safety|recitation|
 var brokenOff = []string{"abort", "insufficient_system_resource", "schema_enforcement_failed"}
 
 // CheckReply returns a failure if the reply, though it was read whole, cannot be used.
-func CheckReply(reply *api.ModelReply) *Failure {
+func (p Prompt) CheckReply(reply *api.ModelReply) *Failure {
 	switch reason := reply.FinishReason; {
 	case badCall.MatchString(reason), reason == "tool_calls" && len(reply.Calls) == 0 && !callMarkup.MatchString(reply.Text) && reply.Text != "":
 		return Failf(contracts.InvalidArguments, "made a call that its provider could not read")
@@ -50,7 +50,7 @@ func CheckReply(reply *api.ModelReply) *Failure {
 		return Failf(contracts.ModelUnavailable, "broke off its reply: %s", reason)
 	case filtered.MatchString(reason):
 		return Failf(contracts.ModelRefused, "had its reply stopped by the provider's content filter (%s)", reason)
-	case strings.TrimSpace(reply.Text) == "" && len(reply.Calls) == 0 && !WasCut(reply):
+	case !p.Bare && strings.TrimSpace(reply.Text) == "" && len(reply.Calls) == 0 && !WasCut(reply):
 		return Failf(contracts.ModelUnavailable, "sent an empty reply")
 	}
 	return nil

@@ -30,6 +30,8 @@ type Prompt struct {
 	Serial bool
 	// Answer, if set, is the schema of the answer.
 	Answer *schema.Schema
+	// Bare says that the model is measured without help: nothing is added to the prompt, and nothing mended in the reply.
+	Bare bool
 	// Without is set by the endpoint, when it asks again after a refusal.
 	Without Omission
 }

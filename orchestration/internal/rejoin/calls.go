@@ -64,7 +64,7 @@ func (s *Service) callOnce(ctx context.Context, by Waiter, in Call) (string, err
 		return holder, s.await(ctx, by, holder)
 	}
 	written := in.NewCall
-	caller.IsModel, written.Arguments = true, []byte(model.MendArguments([]string{string(in.Arguments)}))
+	caller.IsModel, written.Arguments = true, []byte(model.UnwrapArguments(string(in.Arguments)))
 	fresh, input, err := s.tasks.NewCall(ctx, caller, written)
 	if err != nil {
 		return s.tasks.EarlierOr(ctx, caller, in.NewCall, err)

@@ -51,6 +51,9 @@ func (r Request) offerTools(inForce definition.Set) {
 		}
 	}
 	maps.DeleteFunc(event.InlineTools, func(name string, _ int) bool { return !shown(name) })
+	if event.Bare {
+		return
+	}
 	for _, name := range builtin.Offered(r.Agent.Agent, r.Task) {
 		if name != toolnames.FindTools || r.searches(inForce) {
 			event.Tools[name] = 0
@@ -67,7 +70,7 @@ func (r Request) searches(inForce definition.Set) bool {
 
 // shown says which tools are in the prompt. An agent that searches sees those that are pinned, demanded or found.
 func (r Request) shown(inForce definition.Set) func(name string) bool {
-	if !r.searches(inForce) {
+	if r.Event.Bare || !r.searches(inForce) {
 		return r.Agent.Tools.Match
 	}
 	named := slices.Concat(r.Task.ConversationUnder(r.Under).Found, r.Agent.MustSucceed, []string{r.Event.ToolChoice.Tool})

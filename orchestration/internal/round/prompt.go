@@ -36,7 +36,7 @@ type Prompt struct {
 func NewPrompt(event *api.ModelRequest, agent definition.CompiledAgent, offered []definition.Tool, clientInstructions string) Prompt {
 	p := Prompt{event: event, tools: withAliases(offered), Prompt: model.Prompt{
 		Settings: event.Model, Instructions: agent.AllInstructions(), Now: event.Now,
-		Choice: event.ToolChoice, Serial: agent.Serial(), Answer: agent.Answer,
+		Choice: event.ToolChoice, Serial: agent.Serial(), Answer: agent.Answer, Bare: event.Bare,
 	}}
 	p.summarizes = agent.WhenTooLong == definition.SummarizeOldRounds
 	if clientInstructions != "" {
@@ -51,6 +51,9 @@ func NewPrompt(event *api.ModelRequest, agent definition.CompiledAgent, offered 
 
 // WithTranscript adds as much of the conversation as fits room, in bytes. With 0, the room is not known.
 func (p Prompt) WithTranscript(events []api.Event, room int) Prompt {
+	if p.Bare {
+		room = 0 // whether the question fits is for the provider to say
+	}
 	limit := min(cmp.Or(room, math.MaxInt), cmp.Or(p.event.Limit, math.MaxInt))
 	entries, summary, left := transcript.Build(events), transcript.FitSummary(transcript.LatestSummary(events), limit), limit
 	note := transcript.SummaryNote(summary)

@@ -42,6 +42,9 @@ type Reply struct {
 
 // Read checks all that can be checked without the task's lock, and gives the reply's calls their ids.
 func (x Exchange) Read(event *api.ModelReply, newID func(prefix string) string) Reply {
+	if x.Event.Bare {
+		return x.readBare(event, newID)
+	}
 	reply := Reply{Event: event}
 	if len(event.Calls) == 0 {
 		reply.Answer, reply.Fault = x.readAnswer(event)

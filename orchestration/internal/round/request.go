@@ -99,10 +99,13 @@ func NewRequest(task state.Task, under string, agent definition.CompiledAgent, i
 	} else {
 		event.Keep, event.Step = []int64{conversation.LastToAnswer}, conversation.Agent.Name
 	}
+	r := Request{Event: event, Task: task, Under: under, Agent: agent, Model: model}
+	if task.EvaluationOrZero().Bare {
+		return r.bare(inForce), nil
+	}
 	if len(conversation.Choices) > 0 {
 		event.ToolChoice = conversation.Choices[0]
 	}
-	r := Request{Event: event, Task: task, Under: under, Agent: agent, Model: model}
 	r.tellDate(*conversation, now)
 	r.offerTools(inForce)
 	return r, r.checkDemands()

@@ -18,6 +18,9 @@ const (
 // PlanRetry readies the conversation for another request after a failure, if
 // there is hope in one, and says how long that must wait.
 func (x Exchange) PlanRetry(conversation *state.Conversation, failure *model.Failure) (wait time.Duration, again bool) {
+	if x.Event.Bare && failure.Code != contracts.ModelUnavailable {
+		return 0, false
+	}
 	hasFallback := conversation.Fallback < len(x.Agent.Fallbacks)
 	switch failure.Code {
 	case contracts.InvalidArguments:

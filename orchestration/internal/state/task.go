@@ -123,6 +123,7 @@ type Evaluation struct {
 	Tools       map[string]int `json:"tools,omitempty"`
 	Run         []string       `json:"run,omitempty"`
 	StopAtCalls bool           `json:"stop_at_calls,omitempty"`
+	Bare        bool           `json:"bare,omitempty"`
 	// Granted, if the submitter may call only some tools, has their patterns.
 	Granted []string `json:"granted,omitempty"`
 	// Totals has the number at which each starts.

@@ -35,7 +35,7 @@ func (s *Service) Submit(ctx context.Context, caller Caller, in api.NewTask) (st
 	task.Agent = text.Line(in.Agent)
 	var inlineTools []contracts.Tool
 	if given := in.Evaluation; given != nil {
-		task.Evaluation = &state.Evaluation{Run: given.Run, Granted: caller.Tools, StopAtCalls: given.StopAtCalls, IgnorePolicy: given.IgnorePolicy}
+		task.Evaluation = &state.Evaluation{Run: given.Run, Granted: caller.Tools, StopAtCalls: given.StopAtCalls, Bare: given.Bare, IgnorePolicy: given.IgnorePolicy}
 		if task.Evaluation.Sandbox, err = s.sandbox(caller, task, given.Sandbox); err == nil {
 			inlineTools, err = evaluation.InlineTools(given.Tools)
 		}

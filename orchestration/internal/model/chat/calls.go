@@ -118,7 +118,7 @@ func (c *partialCall) complete() bool {
 	return c.endsInBrace && (!c.joined.Open() || !c.notCumulative && !c.latest.Open())
 }
 
-// restatedBy is asked of a complete call. It keeps the mended arguments, so that no repeat of them is read twice.
+// restatedBy is asked of a complete call. It keeps the joined arguments, so that no repeat of them is read twice.
 func (c *partialCall) restatedBy(d callDelta) bool {
 	if d.name != c.name || d.id != "" && d.id != c.id {
 		return false
@@ -126,7 +126,7 @@ func (c *partialCall) restatedBy(d callDelta) bool {
 	if d.arguments == "" {
 		return true
 	}
-	arguments := model.MendArguments(c.fragments)
+	arguments := model.JoinArguments(c.fragments)
 	c.fragments, c.joined, c.notCumulative = nil, fields.Nesting{}, false
 	c.addFragment(arguments)
 	return d.arguments == arguments || arguments == "{}"
@@ -135,7 +135,7 @@ func (c *partialCall) restatedBy(d callDelta) bool {
 func (calls callAssembler) result() (result []api.ModelCall) {
 	for _, call := range calls {
 		result = append(result, api.ModelCall{
-			ProviderID: call.id, Tool: strings.TrimSpace(call.name), Arguments: model.MendArguments(call.fragments), Opaque: fields.Store(call.opaque),
+			ProviderID: call.id, Tool: strings.TrimSpace(call.name), Arguments: model.JoinArguments(call.fragments), Opaque: fields.Store(call.opaque),
 		})
 	}
 	return result

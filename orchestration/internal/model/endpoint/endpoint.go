@@ -50,9 +50,14 @@ func (e Endpoint) Ask(ctx context.Context, prompt model.Prompt, onText func(stri
 		return nil, e.named(failureOf(err))
 	}
 	reply.Origin = e.Settings.Origin
-	if failure := model.CheckReply(reply); failure != nil {
+	if failure := prompt.CheckReply(reply); failure != nil {
 		failure.Usage = reply.Usage
 		return nil, e.named(failure)
+	}
+	if !prompt.Bare {
+		for i, call := range reply.Calls {
+			reply.Calls[i].Arguments = model.UnwrapArguments(call.Arguments)
+		}
 	}
 	prompt.RestoreNames(reply)
 	return reply, nil

@@ -110,7 +110,7 @@ func (r *reader) readCall(part map[string]json.RawMessage) error {
 	if json.Unmarshal(part["functionCall"], &call) != nil {
 		return transport.NoReply(part["functionCall"])
 	}
-	made := &api.ModelCall{ProviderID: call.ID, Tool: call.Name, Arguments: model.MendArguments([]string{fields.Text(call.Args)})}
+	made := &api.ModelCall{ProviderID: call.ID, Tool: call.Name, Arguments: model.JoinArguments([]string{fields.Text(call.Args)})}
 	if signature := part["thoughtSignature"]; fields.Present(signature) {
 		made.Opaque = fields.Store(object{"thoughtSignature": signature})
 	}

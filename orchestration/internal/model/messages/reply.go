@@ -170,7 +170,7 @@ func (b *block) part() model.Part {
 		return model.Part{Text: b.content.String()}
 	case "tool_use":
 		arguments := cmp.Or(b.content.String(), fields.Text(members["input"]))
-		return model.Part{Call: &api.ModelCall{ProviderID: b.id, Tool: b.name, Arguments: model.MendArguments([]string{arguments})}}
+		return model.Part{Call: &api.ModelCall{ProviderID: b.id, Tool: b.name, Arguments: model.JoinArguments([]string{arguments})}}
 	case "thinking":
 		members["thinking"], members["signature"] = jsonx.Must(b.content.String()), jsonx.Must(b.signature.String())
 		return model.Part{Own: jsonx.Must(members)}

@@ -124,7 +124,7 @@ func (r *reader) Reply() *api.ModelReply {
 			}
 		case "function_call":
 			reply.Calls = append(reply.Calls, api.ModelCall{
-				ProviderID: item.CallID, Tool: item.Name, Arguments: model.MendArguments([]string{fields.Text(item.Arguments)}), Opaque: fields.Store(pending),
+				ProviderID: item.CallID, Tool: item.Name, Arguments: model.JoinArguments([]string{fields.Text(item.Arguments)}), Opaque: fields.Store(pending),
 			})
 			pending = nil
 		}
