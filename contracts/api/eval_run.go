@@ -27,6 +27,7 @@ type EvalRun struct {
 // EvalFigures are one model's in a run. A trial that ended in an error counts only as that.
 type EvalFigures struct {
 	Model         string           `json:"model" doc:"It is empty if the agents kept their own."`
+	Bare          bool             `json:"bare,omitempty" doc:"The model was asked without Callyard's help."`
 	Cases         int              `json:"cases"`
 	Passed        EvalRate         `json:"passed"`
 	Errors        int              `json:"errors"`
@@ -54,6 +55,7 @@ type EvalDifference struct {
 	Now       EvalFigures  `json:"now"`
 	Changed   []CaseChange `json:"changed" doc:"In the run's order, and then the removed cases."`
 	Unchanged int          `json:"unchanged" doc:"How many cases pass as often as before."`
+	Paired    []EvalPairs  `json:"paired,omitempty" doc:"Only if one of the two is bare: all cases, and then those of each file if there are several."`
 }
 
 // CaseChange is a case that does not pass as often as it did, or that only one of two runs has.

@@ -20,8 +20,10 @@ import (
 const maxRepeat, maxConcurrency, maxLabel = 1000, 256, 256
 
 type evalCommand struct {
-	File        string        `arg:"" optional:"" help:"A suite, or a BFCL file with possible_answer/ beside it."`
+	File        []string      `arg:"" optional:"" help:"A suite, or a BFCL file with possible_answer/ beside it. Several make one report."`
 	Model       []string      `placeholder:"NAME" help:"A model of the orchestrator's file, in place of the agent's. Several are compared."`
+	Bare        bool          `env:"-" xor:"sides" help:"Send the model the question and the tools alone, and score its first reply."`
+	Paired      bool          `env:"-" xor:"sides" help:"Run each case both bare and through Callyard, and compare the two."`
 	Case        []string      `placeholder:"GLOB" sep:"none" help:"Only the cases with such a name."`
 	Repeat      int           `default:"1" help:"How often to run each case (${default})."`
 	Concurrency int           `default:"4" help:"How many run at once (${default})."`
@@ -38,12 +40,13 @@ func (evalCommand) Help() string {
 	return "Examples:\n\n  callyard eval suite.yaml --repeat 5 --save baseline.json\n" +
 		"  callyard eval suite.yaml --repeat 5 --model cheaper --baseline baseline.json\n" +
 		"  callyard eval suite.yaml --store --label \"shorter prompt\"\n" +
+		"  callyard eval BFCL_v4_multiple.json BFCL_v4_parallel.json --paired\n" +
 		"  callyard eval --from-task task_019b… > case.yaml"
 }
 
 func (e *evalCommand) Validate() error {
 	switch {
-	case (e.File == "") == (e.FromTask == ""):
+	case (len(e.File) == 0) == (e.FromTask == ""):
 		return errors.New("give either a file or --from-task")
 	case e.Repeat < 1 || e.Repeat > maxRepeat || e.Concurrency < 1 || e.Concurrency > maxConcurrency || e.Timeout <= 0:
 		return fmt.Errorf("--repeat is 1 to %d, --concurrency 1 to %d, and --timeout positive", maxRepeat, maxConcurrency)
@@ -93,9 +96,12 @@ func (e *evalCommand) Run(ctx context.Context, g *globals) error {
 }
 
 func (e *evalCommand) measure(ctx context.Context, g *globals) (*eval.Report, error) {
-	suite, err := eval.Load(e.File)
+	suite, err := eval.LoadAll(e.File)
 	if err == nil {
 		err = suite.Select(e.Case)
+	}
+	if err == nil && (e.Bare || e.Paired) {
+		err = suite.KeepSingleMessages()
 	}
 	var baseline *eval.Baseline
 	if err == nil && e.Baseline != "" {
@@ -109,7 +115,10 @@ func (e *evalCommand) measure(ctx context.Context, g *globals) (*eval.Report, er
 	}
 	bar := progressBar{shown: term.IsTerminal(int(os.Stderr.Fd())), counts: map[eval.Verdict]int{}}
 	defer bar.draw("")
-	runner := eval.Runner{Server: g.client(), Models: e.Model, Repeat: e.Repeat, Concurrency: e.Concurrency, Timeout: e.Timeout, Progress: bar.advance}
+	runner := eval.Runner{
+		Server: g.client(), Models: e.Model, Bare: e.Bare, Paired: e.Paired,
+		Repeat: e.Repeat, Concurrency: e.Concurrency, Timeout: e.Timeout, Progress: bar.advance,
+	}
 	report, err := runner.Run(ctx, suite)
 	if err == nil && baseline != nil {
 		report.Compare(baseline)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"regexp"
@@ -40,6 +39,9 @@ func (e *evalsList) Run(ctx context.Context, g *globals) error {
 		var rates []string
 		for _, model := range run.Models {
 			rate := strings.TrimSpace(model.Model + " " + eval.Rate(model.Passed).String())
+			if model.Bare {
+				rate += " bare"
+			}
 			if model.Errors > 0 {
 				rate += ", " + count(model.Errors, "error")
 			}
@@ -65,36 +67,16 @@ func (e *evalsShow) Run(ctx context.Context, g *globals) error {
 	return err
 }
 
+// describeRun also takes a run that was read from a file, whose name stands for its id.
 func describeRun(run api.EvalRun) string {
+	if run.CreatedAt.IsZero() {
+		return text.Line(run.ID + ": " + run.Suite)
+	}
 	about := fmt.Sprintf("%s: %s, stored by %s on %s", run.ID, run.Suite, run.Owner, run.CreatedAt.Local().Format(time.DateTime))
 	if run.Label != "" {
 		about += " (" + run.Label + ")"
 	}
 	return text.Line(about)
-}
-
-type evalsCompare struct {
-	Baseline string `arg:"" help:"The earlier run."`
-	ID       string `arg:"" help:"The run to judge."`
-}
-
-func (e *evalsCompare) Run(ctx context.Context, g *globals) error {
-	compared, err := g.client().CompareEvalRuns(ctx, e.Baseline, e.ID)
-	if err != nil || g.JSON {
-		err = printFetched(compared, err)
-	} else {
-		say(os.Stdout, "before  %s\nnow     %s", describeRun(compared.Baseline), describeRun(compared.Run))
-		for _, model := range compared.Models {
-			say(os.Stdout, "\n%s", eval.DifferenceTable(model))
-		}
-	}
-	if regressions := eval.Regressions(compared.Models...); regressions > 0 {
-		return errors.Join(err, fmt.Errorf("regressions against %s: %d", compared.Baseline.ID, regressions))
-	}
-	if errored := eval.Errors(compared.Models...); errored > 0 {
-		return errors.Join(err, fmt.Errorf("%s has %s, which could hide a regression", compared.Run.ID, count(errored, "error")))
-	}
-	return err
 }
 
 type evalsStore struct {

@@ -19,17 +19,18 @@ const (
 )
 
 // Differences compares each model of a report with the baseline's model of that name, or else with its first.
-func Differences(baseline, report *Report) []api.EvalDifference {
-	differences := make([]api.EvalDifference, len(report.Models))
-	for i, model := range report.Models {
-		same := slices.IndexFunc(baseline.Models, func(m *ModelReport) bool { return m.Model == model.Model })
-		differences[i] = difference(baseline.Models[max(same, 0)], model)
+// Of a report that has both sides, it takes the one through Callyard.
+func Differences(baseline, report *Report) (differences []api.EvalDifference) {
+	earlier := baseline.judged()
+	for _, model := range report.judged() {
+		same := slices.IndexFunc(earlier, func(m *ModelReport) bool { return m.Model == model.Model })
+		differences = append(differences, difference(earlier[max(same, 0)], model))
 	}
 	return differences
 }
 
 func difference(earlier, model *ModelReport) api.EvalDifference {
-	d := api.EvalDifference{Before: earlier.Figures(), Now: model.Figures(), Changed: []api.CaseChange{}}
+	d := api.EvalDifference{Before: earlier.Figures(), Now: model.Figures(), Changed: []api.CaseChange{}, Paired: pair(earlier, model)}
 	rates, kept := map[string]Rate{}, map[string]bool{}
 	for _, c := range earlier.Cases {
 		rates[c.Name] = c.Passed()
@@ -81,7 +82,7 @@ func changeOf(before, now Rate) string {
 func (m *ModelReport) Figures() api.EvalFigures {
 	s := m.Summary
 	return api.EvalFigures{
-		Model: m.Model, Cases: len(m.Cases), Passed: api.EvalRate(s.Passed), Errors: s.Errors,
+		Model: m.Model, Bare: m.Bare, Cases: len(m.Cases), Passed: api.EvalRate(s.Passed), Errors: s.Errors,
 		Usage: s.Usage, MedianLatency: s.MedianLatency, P95Latency: s.P95Latency,
 	}
 }

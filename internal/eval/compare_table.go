@@ -146,10 +146,12 @@ func DifferenceTable(d api.EvalDifference) string {
 	}
 	fmt.Fprintf(&out, "Unchanged: %d\n\n", d.Unchanged)
 	table := tabwriter.NewWriter(&out, 0, 0, 3, ' ', 0)
-	_, _ = fmt.Fprintf(table, "\tbefore\tnow\tchange\nmodel\t%s\t%s\t-\n", text.Line(ModelName(d.Before.Model)), text.Line(ModelName(d.Now.Model)))
+	_, _ = fmt.Fprintf(table, "\tbefore\tnow\tchange\nmodel\t%s\t%s\t-\n",
+		text.Line(SideName(d.Before.Model, d.Before.Bare)), text.Line(SideName(d.Now.Model, d.Now.Bare)))
 	for _, row := range FigureChanges(d) {
 		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", row.Label, row.Before, row.Now, cmp.Or(row.Change, "-"))
 	}
 	_ = table.Flush() // a strings.Builder takes anything
+	writePaired(&out, d.Paired)
 	return strings.TrimSuffix(out.String(), "\n")
 }

@@ -36,8 +36,8 @@ func (r *Report) JUnit() string {
 		XMLName xml.Name     `xml:"testsuites"`
 		Suites  []junitSuite `xml:"testsuite"`
 	}
-	for _, model := range r.Models {
-		suite := junitSuite{Name: caseName(model.Model, r.Suite), Tests: len(model.Cases)}
+	for _, model := range r.judged() {
+		suite := junitSuite{Name: caseName(model.label(), r.Suite), Tests: len(model.Cases)}
 		for _, c := range model.Cases {
 			suite.add(c, r.Baseline != "" && !slices.ContainsFunc(r.Regressions, func(worse Regression) bool {
 				return worse.Model == model.Model && worse.Case == c.Name

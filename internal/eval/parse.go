@@ -59,13 +59,15 @@ func (r *Report) check() error {
 		return fmt.Errorf("repeat is 1 to %d", maxRepeat)
 	case len(r.Models) == 0 || len(r.Models) > maxModels || slices.Contains(r.Models, nil):
 		return fmt.Errorf("models is a list of 1 to %d objects", maxModels)
+	case len(r.Paired) > maxModels*(1+maxFiles):
+		return errors.New("paired has more entries than there can be models and files")
 	}
 	named := map[string]bool{}
 	for i, model := range r.Models {
-		if named[model.Model] || len(model.Model) > maxNameBytes {
+		if named[model.label()] || len(model.Model) > maxNameBytes {
 			return fmt.Errorf("models[%d] needs a name of its own, of at most %d bytes", i, maxNameBytes)
 		}
-		named[model.Model] = true
+		named[model.label()] = true
 		if err := model.check(r.Repeat); err != nil {
 			return fmt.Errorf("models[%d].%w", i, err)
 		}
@@ -76,6 +78,9 @@ func (r *Report) check() error {
 func (m *ModelReport) check(repeat int) error {
 	if len(m.Cases) == 0 {
 		return errors.New("cases is empty")
+	}
+	if len(filesOf(m.Cases)) > maxFiles {
+		return fmt.Errorf("cases come from more than %d files", maxFiles)
 	}
 	named := map[string]bool{}
 	for i, c := range m.Cases {
@@ -98,7 +103,7 @@ func (m *ModelReport) check(repeat int) error {
 func (t Trial) check() error {
 	used := t.Usage
 	figures := []int64{
-		int64(t.InvalidCalls), int64(t.Rounds), int64(t.Latency),
+		int64(t.InvalidCalls), int64(t.Rounds), int64(t.Requests), int64(t.Latency),
 		used.InputTokens, used.OutputTokens, used.CachedInputTokens, used.CacheWriteTokens, used.ReasoningTokens, used.UnpricedTokens,
 	}
 	switch {

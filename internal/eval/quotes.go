@@ -19,7 +19,7 @@ type Quote struct {
 
 // contentFree are the members of a trial that quote nothing. One that is not known here is taken to quote.
 var contentFree = []string{
-	"verdict", "task", "link", "erased", "first_try", "right_tool", "right_arguments", "completed", "invalid_calls", "rounds", "usage", "latency_ms",
+	"verdict", "task", "link", "erased", "first_try", "right_tool", "right_arguments", "completed", "invalid_calls", "rounds", "requests", "usage", "latency_ms",
 }
 
 type members = map[string]json.RawMessage

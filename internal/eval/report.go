@@ -18,18 +18,23 @@ type Report struct {
 	// Baseline is the file that the report was compared with, if any.
 	Baseline    string       `json:"baseline,omitempty"`
 	Regressions []Regression `json:"regressions,omitempty"`
+	// Paired compares the bare side with the other. One of them may be the baseline's.
+	Paired []api.EvalPairs `json:"paired,omitempty"`
 }
 
 // ModelReport is one model's part. Model is empty if the agents kept their own.
 type ModelReport struct {
 	Model   string       `json:"model"`
+	Bare    bool         `json:"bare,omitempty"`
 	Summary Summary      `json:"summary"`
 	Cases   []CaseReport `json:"cases"`
 }
 
 // CaseReport has a trial for each repeat.
 type CaseReport struct {
-	Name   string  `json:"name"`
+	Name string `json:"name"`
+	// File is set if the run had several.
+	File   string  `json:"file,omitempty"`
 	Trials []Trial `json:"trials"`
 }
 
@@ -61,6 +66,7 @@ type Trial struct {
 
 	InvalidCalls int              `json:"invalid_calls"`
 	Rounds       int              `json:"rounds"`
+	Requests     int              `json:"requests,omitempty"`
 	Usage        api.Usage        `json:"usage"`
 	Latency      contracts.Millis `json:"latency_ms"`
 }
@@ -79,22 +85,20 @@ type Regression struct {
 	Now    Rate   `json:"now"`
 }
 
-func newReport(suite *Suite, models []string, repeat int) *Report {
-	report := &Report{Suite: suite.name, Repeat: repeat}
-	for _, name := range models {
-		model := &ModelReport{Model: name}
+func newReport(suite *Suite, models []*ModelReport, repeat int) *Report {
+	for _, model := range models {
 		for _, c := range suite.Cases {
-			model.Cases = append(model.Cases, CaseReport{c.Name, make([]Trial, repeat)})
+			model.Cases = append(model.Cases, CaseReport{Name: c.Name, File: c.file, Trials: make([]Trial, repeat)})
 		}
-		report.Models = append(report.Models, model)
 	}
-	return report
+	return &Report{Suite: suite.name, Repeat: repeat, Models: models}
 }
 
 func (r *Report) summarize() {
 	for _, model := range r.Models {
 		model.Summary = summarize(model.Cases, r.Repeat)
 	}
+	r.Paired = orElse(r.pairSides(), r.Paired)
 }
 
 // Passed is how often the case has, of the trials with a verdict.
@@ -138,8 +142,8 @@ func NewBaseline(name string, saved []byte, models []string) (*Baseline, error) 
 
 // of returns what a model is compared with. A baseline of one model serves for any, since a change of model is what it guards.
 func (b *Baseline) of(model string) *ModelReport {
-	for _, saved := range b.report.Models {
-		if saved.Model == model || len(b.report.Models) == 1 {
+	for _, saved := range b.report.judged() {
+		if saved.Model == model || len(b.report.judged()) == 1 {
 			return saved
 		}
 	}
@@ -149,7 +153,11 @@ func (b *Baseline) of(model string) *ModelReport {
 // Compare notes the regressions.
 func (r *Report) Compare(baseline *Baseline) {
 	r.Baseline = baseline.name
+	hasBothSides := r.Paired != nil
 	for _, d := range Differences(&baseline.report, r) {
+		if !hasBothSides {
+			r.Paired = append(r.Paired, d.Paired...)
+		}
 		for _, c := range d.Changed {
 			if c.Regression {
 				r.Regressions = append(r.Regressions, Regression{d.Now.Model, c.Case, Rate(c.Before), Rate(c.Now)})
@@ -163,7 +171,9 @@ func (r *Report) Err() error {
 	var failed, errored, total int
 	for _, model := range r.Models {
 		s := model.Summary
-		failed, errored, total = failed+s.Passed.Of-s.Passed.Yes, errored+s.Errors, total+s.Passed.Of+s.Errors
+		if errored, total = errored+s.Errors, total+s.Passed.Of+s.Errors; r.throughCallyard(model) == nil {
+			failed += s.Passed.Of - s.Passed.Yes
+		}
 	}
 	switch {
 	case errored > 0:

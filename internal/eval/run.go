@@ -24,7 +24,9 @@ const giveUpAfter = 8
 type Runner struct {
 	Server *client.Client
 	// Models are compared. With none, each agent keeps its own.
-	Models              []string
+	Models []string
+	// Bare asks each model without Callyard's help, and Paired both without and with it.
+	Bare, Paired        bool
 	Repeat, Concurrency int
 	// Timeout bounds one run of one case.
 	Timeout time.Duration
@@ -37,7 +39,7 @@ func (r Runner) Run(ctx context.Context, suite *Suite) (*Report, error) {
 	if err := r.checkTools(ctx, suite); err != nil {
 		return nil, err
 	}
-	report := newReport(suite, orElse(r.Models, []string{""}), r.Repeat)
+	report := newReport(suite, r.sides(), r.Repeat)
 	tally := tally{total: len(report.Models) * len(suite.Cases) * r.Repeat, errors: map[string]int{}, progress: r.Progress}
 	r.Progress(0, tally.total, "")
 	group, running := errgroup.WithContext(ctx)
@@ -47,11 +49,11 @@ func (r Runner) Run(ctx context.Context, suite *Suite) (*Report, error) {
 			for n := range r.Repeat {
 				group.Go(func() (err error) {
 					trial := Trial{Verdict: Errored, Error: fmt.Sprintf("not run, after %d errors in a row", giveUpAfter)}
-					if !tally.givenUp(model.Model) {
-						trial, err = r.trial(running, &suite.Cases[i], model.Model)
+					if !tally.givenUp(model.label()) {
+						trial, err = r.trial(running, &suite.Cases[i], model)
 					}
 					if model.Cases[i].Trials[n] = trial; err == nil {
-						tally.count(model.Model, trial)
+						tally.count(model.label(), trial)
 					}
 					return err
 				})
@@ -67,10 +69,27 @@ func (r Runner) Run(ctx context.Context, suite *Suite) (*Report, error) {
 	return report, nil
 }
 
-func (r Runner) trial(ctx context.Context, c *Case, model string) (Trial, error) {
+// sides are the report's columns, still empty.
+func (r Runner) sides() (sides []*ModelReport) {
+	for _, model := range orElse(r.Models, []string{""}) {
+		if r.Bare || r.Paired {
+			sides = append(sides, &ModelReport{Model: model, Bare: true})
+		}
+		if !r.Bare {
+			sides = append(sides, &ModelReport{Model: model})
+		}
+	}
+	return sides
+}
+
+func (r Runner) trial(ctx context.Context, c *Case, side *ModelReport) (Trial, error) {
 	limited, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
-	trial, err := play(limited, r.Server, c, model)
+	run := play
+	if side.Bare {
+		run = playBare
+	}
+	trial, err := run(limited, r.Server, c, side.Model)
 	if trial.Task != "" {
 		trial.Link = strings.TrimRight(r.Server.Server, "/") + "/tasks/" + trial.Task
 	}

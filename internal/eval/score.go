@@ -16,7 +16,8 @@ import (
 // score compares a task with its case. unused are the people who were never asked.
 func score(c *Case, v *taskView, unused []person) Trial {
 	trial := Trial{
-		Task: v.task.ID, InvalidCalls: len(v.invalidCalls()), Rounds: v.rounds, Usage: v.task.Usage, Latency: contracts.ToMillis(v.latency),
+		Task: v.task.ID, InvalidCalls: len(v.invalidCalls()), Rounds: v.rounds, Requests: v.requests(),
+		Usage: v.task.Usage, Latency: contracts.ToMillis(v.latency),
 	}
 	if v.noReply != nil {
 		trial.Verdict, trial.Error = Errored, fmt.Sprintf("%s: %s", v.noReply.Code, v.noReply.Message)

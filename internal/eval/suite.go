@@ -44,6 +44,8 @@ type Case struct {
 	// leaderboard says that the case is no user's to mend, and unrunnable why it cannot be run.
 	leaderboard bool
 	unrunnable  error
+	// file is set if the suite was read from several.
+	file string
 }
 
 // setting is what a suite and each of its cases can set.

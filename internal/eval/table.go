@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/text"
@@ -21,16 +20,13 @@ func (r *Report) Table() string {
 		for _, c := range model.Cases {
 			for _, verdict := range []Verdict{Failed, Errored} {
 				if trial, count := c.first(verdict); count > 0 {
-					fmt.Fprintf(&out, "%s  %s\n%s\n", strings.ToUpper(string(verdict)), r.title(model.Model, c, count), trial.explain())
+					fmt.Fprintf(&out, "%s  %s\n%s\n", strings.ToUpper(string(verdict)), r.title(model.label(), c, count), trial.explain())
 				}
 			}
 		}
 	}
-	table := tabwriter.NewWriter(&out, 0, 0, 3, ' ', 0)
-	for _, cells := range r.Cells() {
-		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t"))
-	}
-	_ = table.Flush() // a strings.Builder takes anything
+	writeCells(&out, r.Cells())
+	writePaired(&out, r.Paired)
 	if r.Baseline != "" {
 		fmt.Fprintf(&out, "\nRegressions against %s: %d\n", text.Line(r.Baseline), len(r.Regressions))
 	}
@@ -43,7 +39,7 @@ func (r *Report) Table() string {
 // Cells has a row for each figure, which begins with its label, and a column for each model.
 func (r *Report) Cells() (table [][]string) {
 	for _, row := range r.rows() {
-		cells := []string{row.label}
+		cells := []string{text.Line(row.label)}
 		for _, model := range r.Models {
 			cells = append(cells, text.Line(row.cell(model)))
 		}
@@ -106,10 +102,11 @@ func (r *Report) rows() []row {
 		}}
 	}
 	rows := []row{
-		{"model", func(m *ModelReport) string { return ModelName(m.Model) }},
+		{"model", func(m *ModelReport) string { return SideName(m.Model, m.Bare) }},
 		figure("passed", func(s Summary) any { return s.Passed }),
 		figure("95% interval", func(s Summary) any { return percent(s.Interval[0]) + " to " + percent(s.Interval[1]) }),
 	}
+	rows = append(rows, r.fileRows()...)
 	if r.Repeat > 1 {
 		rows = append(rows, figure(fmt.Sprintf("pass^%d", r.Repeat), func(s Summary) any {
 			if len(s.PassK) < r.Repeat {

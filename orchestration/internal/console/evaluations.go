@@ -28,11 +28,12 @@ func (c *console) evaluationRoutes() routes {
 type evalWords struct{}
 
 func (evalWords) Rate(rate api.EvalRate) string                    { return eval.Rate(rate).String() }
-func (evalWords) Model(name string) string                         { return eval.ModelName(name) }
+func (evalWords) Model(of api.EvalFigures) string                  { return eval.SideName(of.Model, of.Bare) }
 func (evalWords) Cost(used api.Usage) string                       { return eval.Cost(used) }
 func (evalWords) Tokens(used api.Usage) int64                      { return used.InputTokens + used.OutputTokens }
 func (evalWords) Figures(d api.EvalDifference) []eval.FigureChange { return eval.FigureChanges(d) }
 func (evalWords) Groups(d api.EvalDifference) []eval.ChangeGroup   { return eval.ChangeGroups(d) }
+func (evalWords) Paired(d api.EvalDifference) [][][]string         { return eval.PairedCells(d.Paired) }
 
 func (c *console) runList(r *pageRequest) error {
 	list, err := c.EvalRuns.List(r.Context(), r.viewer.Principal, r.query("suite"), query.Page{Cursor: r.query("cursor"), Limit: pageSize})
@@ -57,7 +58,7 @@ type caseView struct {
 func casesOf(report *eval.Report) (cases []caseView) {
 	for _, model := range report.Models {
 		for _, c := range model.Cases {
-			cases = append(cases, caseView{c.Example(), c.Name, model.Model, c.Passed()})
+			cases = append(cases, caseView{c.Example(), c.Name, eval.SideName(model.Model, model.Bare), c.Passed()})
 		}
 	}
 	rank := map[eval.Verdict]int{eval.Errored: 1, eval.Passed: 2}
@@ -87,11 +88,12 @@ func (c *console) runPage(r *pageRequest) error {
 		Run       api.EvalRun
 		Repeat    int
 		Cells     [][]string
+		Paired    [][][]string
 		Cases     []caseView
 		Earlier   []api.EvalRun
 		Next      string
 		MayDelete bool
-	}{run, report.Repeat, report.Cells(), cases, earlier.Items, next, evalruns.MayDelete(r.viewer.Principal, run)})
+	}{run, report.Repeat, report.Cells(), eval.PairedCells(report.Paired), cases, earlier.Items, next, evalruns.MayDelete(r.viewer.Principal, run)})
 }
 
 // comparisonPage takes the earlier of two runs for the baseline, unless one is named as that.

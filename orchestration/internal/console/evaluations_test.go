@@ -46,3 +46,20 @@ func TestStoredRunsAreListedShownComparedAndDeleted(t *testing.T) {
 	assert.Equal(t, http.StatusNotFound, other.post("/evaluations/"+now+"/delete").StatusCode)
 	assert.NotContains(t, ci.post("/evaluations/"+now+"/delete").html, now)
 }
+
+func TestABareRunIsMarkedAndPaired(t *testing.T) {
+	r := startShop(t)
+	const bare = `{"model":"m","bare":true,"cases":[{"name":"c","trials":[{"verdict":"failed"}]}]}`
+	const helped = `{"model":"m","cases":[{"name":"c","trials":[{"verdict":"passed"}]}]}`
+	store := func(models string) string {
+		run, err := r.As("ci").StoreEvalRun(r.Ctx, api.NewEvalRun{Report: []byte(`{"suite":"s","repeat":1,"models":[` + models + `]}`)})
+		require.NoError(t, err)
+		return run.ID
+	}
+	ci, alone, both := signedIn(r, "ci"), store(bare), store(bare+","+helped)
+	assert.Contains(t, ci.get("/evaluations").html, "m, bare")
+	assert.Contains(t, ci.get("/evaluations/"+alone).html, "m, bare")
+	for _, path := range []string{"/evaluations/" + both, "/evaluations/compare?baseline=" + alone + "&run=" + both} {
+		assert.Regexp(t, `(?s)Bare and through Callyard.*difference.*\+100\.0 points.*m, bare`, ci.get(path).html)
+	}
+}
