@@ -54,17 +54,14 @@ func (toolChoices) Schema(huma.Registry) *huma.Schema {
 
 // describeInputs adds what the Go types of the routes cannot say.
 func describeInputs(spec *huma.OpenAPI) {
-	schemas := spec.Components.Schemas.Map()
-	for _, name := range []string{"NewTask", "NewMessage", "NewCall", "NewUndo", "Decision", "Decisions", "Apply", "Evaluation", "InlineTool", "CannedResult", "CancelTasks", "CallbackReport", "Fire", "Tokens", "Consent", "NewUserToken"} {
-		describeBody(schemas[name])
-	}
-	schemas["CallbackReport"].AdditionalProperties = true // an outcome must not be lost for a member that its sender adds
-	// A member that refers to a schema cannot add null to its type.
-	schemas["Evaluation"].Nullable = true
+	schemas, described := spec.Components.Schemas, map[*huma.Schema]bool{}
 	for _, path := range spec.Paths {
-		for _, op := range []*huma.Operation{path.Get, path.Post, path.Put, path.Delete} {
+		for _, op := range []*huma.Operation{path.Get, path.Post, path.Put, path.Patch, path.Delete} {
 			if op == nil {
 				continue
+			}
+			if body := op.RequestBody; body != nil && body.Content["application/json"] != nil {
+				describeBody(schemas, body.Content["application/json"].Schema, described)
 			}
 			for _, parameter := range op.Parameters {
 				// An empty parameter counts as absent.
@@ -75,15 +72,32 @@ func describeInputs(spec *huma.OpenAPI) {
 			}
 		}
 	}
+	// An outcome must not be lost for a member that its sender adds.
+	schemas.Map()["CallbackReport"].AdditionalProperties = true
+	// It was released as any value, and a description may not come to take less.
+	schemas.Map()["TrialData"].Properties["context"].Extensions = nil
 }
 
-// describeBody says that a member which is null counts as absent, and which raw members are objects.
-func describeBody(body *huma.Schema) {
+// describeBody says, at every depth, that a member which is null counts as absent, and which raw members are objects.
+func describeBody(schemas huma.Registry, body *huma.Schema, described map[*huma.Schema]bool) {
+	if body != nil && body.Ref != "" {
+		body = schemas.SchemaFromRef(body.Ref)
+	}
+	if body == nil || described[body] {
+		return
+	}
+	described[body] = true
+	describeBody(schemas, body.Items, described)
 	for name, member := range body.Properties {
+		describeBody(schemas, member, described)
 		switch {
 		case name == "context" || name == "arguments" || name == "parameters":
 			member.Extensions = object{"type": []string{"object", "null"}}
-		case member.Type != "" && !slices.Contains(body.Required, name):
+		case slices.Contains(body.Required, name):
+		case member.Ref != "":
+			// A member that refers to a schema cannot add null to its type.
+			schemas.SchemaFromRef(member.Ref).Nullable = true
+		case member.Type != "":
 			if member.Nullable = true; member.Enum != nil {
 				member.Enum = append(member.Enum, nil)
 			}
