@@ -149,13 +149,6 @@ func (c *callView) phase() string {
 	return c.phases[len(c.phases)-1].kind
 }
 
-func prefixed(prefix, value string) string {
-	if value == "" {
-		return ""
-	}
-	return prefix + value
-}
-
 var verbs = map[api.Choice]string{
 	api.Approve: "Approved", api.Reject: "Rejected", api.Close: "Closed",
 	api.SettleSucceeded: "Settled as succeeded", api.SettleFailed: "Settled as failed", api.SettleRetry: "Retry ordered",

@@ -113,3 +113,12 @@ func messageOf(err error) string {
 	}
 	return err.Error()
 }
+
+func prefixed(prefix, value string) string {
+	if value == "" {
+		return ""
+	}
+	return prefix + value
+}
+
+func by(name string) string { return prefixed(" by ", name) }
