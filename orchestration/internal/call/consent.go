@@ -115,15 +115,12 @@ func (m *machine) demand(v Verdict) (ask Ask) {
 	return ask
 }
 
-// VotesLapsed begins the reason of a request that takes the place of one whose facts have changed.
-const VotesLapsed = "The earlier votes have lapsed"
-
 func whatChanged(changes []api.FactChange) string {
 	members := make([]string, len(changes))
 	for i, change := range changes {
 		members[i] = change.Fact + "." + change.Member
 	}
-	return VotesLapsed + ", because this has changed since: " + strings.Join(members, ", ") + "."
+	return "The earlier votes have lapsed, because this has changed since: " + strings.Join(members, ", ") + "."
 }
 
 // Upgraded fills in, for a call that an earlier release has admitted, what follows from its state.

@@ -112,7 +112,7 @@ func (l *auditLine) ofRequest() {
 	case *api.RequestExpiring:
 		l.say("Callyard", "sent a reminder of the request"+prefixed(" about ", data.Tool))
 	case *api.DecisionMade:
-		l.say(data.By, cmp.Or(choiceVerbs[data.Decision], "decided on")+" "+cmp.Or(data.Tool, "a request"), data.Answer, data.Comment)
+		l.say(data.By, cmp.Or(choiceVerbs[data.Decision], "decided on")+" "+cmp.Or(data.Tool, "a request")+via(data.Via), data.Answer, data.Comment)
 		l.Alarming = data.Decision == api.Reject
 	case *api.RequestClosed:
 		l.say("Callyard", "closed the request"+prefixed(" about ", data.Tool)+" as "+string(data.Status))

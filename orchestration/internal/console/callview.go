@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"time"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/toolnames"
-	"callyard.dev/callyard/orchestration/internal/call"
 )
 
 // callView is all that happened to one call.
@@ -29,8 +27,10 @@ type callView struct {
 	IsAgent  bool
 	// toolAsksWhileRunning says that the end of a wait is followed by no new attempt.
 	toolAsksWhileRunning bool
+	// askedAgain says that a request has followed a vote, which may then have lapsed.
+	askedAgain bool
 	// Votes are shown without unfolding the call.
-	Votes   []*api.DecisionMade
+	Votes   []callVote
 	History []historyLine
 	Result  *api.CallResult
 	Entries []*entry
@@ -84,16 +84,14 @@ func (c *callView) add(event api.Event) {
 		note("Not run, since this is a dry run", "")
 	case *api.CallEdited:
 		note("Arguments edited"+by(data.By), prefixed("They were ", string(c.Arguments)))
-		c.Arguments, c.Votes = data.Arguments, nil
+		c.Arguments, c.askedAgain = data.Arguments, len(c.Votes) > 0
 	case *api.RequestOpened:
 		c.Tool = cmp.Or(c.Tool, data.Tool)
 		c.toolAsksWhileRunning = data.ToolQuestion != nil && c.phase() == "running"
 		if takesAnswer(data.Kind) && data.ToolQuestion == nil {
 			c.Asked = data.Summary
 		}
-		if strings.HasPrefix(data.Reason, call.VotesLapsed) {
-			c.Votes = nil
-		}
+		c.askedAgain = len(c.Votes) > 0
 		enter("waiting")
 		note(fmt.Sprintf("Request opened: %s", data.Kind), cmp.Or(data.Reason, data.Summary))
 	case *api.RequestEscalated:
@@ -101,8 +99,8 @@ func (c *callView) add(event api.Event) {
 	case *api.RequestExpiring:
 		note("Reminder that the request will expire", "")
 	case *api.DecisionMade:
-		c.Votes = append(c.Votes, data)
-		note(verb(data.Decision)+by(data.By), cmp.Or(data.Answer, data.Comment))
+		c.Votes = append(c.Votes, callVote{DecisionMade: data})
+		note(verb(data.Decision)+by(data.By)+via(data.Via), cmp.Or(data.Answer, data.Comment))
 	case *api.RequestClosed:
 		if c.toolAsksWhileRunning {
 			enter("running")
@@ -148,13 +146,6 @@ func (c *callView) phase() string {
 	}
 	return c.phases[len(c.phases)-1].kind
 }
-
-var verbs = map[api.Choice]string{
-	api.Approve: "Approved", api.Reject: "Rejected", api.Close: "Closed",
-	api.SettleSucceeded: "Settled as succeeded", api.SettleFailed: "Settled as failed", api.SettleRetry: "Retry ordered",
-}
-
-func verb(choice api.Choice) string { return cmp.Or(verbs[choice], "Answered") }
 
 var endings = map[contracts.Outcome]string{
 	contracts.Succeeded: "succeeded", contracts.Failed: "failed", contracts.NoEffect: "failed with no effect", contracts.Unknown: "ended with no known outcome",

@@ -33,7 +33,7 @@ var pages = template.Must(template.New("").Funcs(template.FuncMap{
 	"size": size, "isImage": filestore.IsImage,
 	"takesAnswer": takesAnswer, "joinStrings": joinStrings, "join": strings.Join,
 	"playbook": playbookLink, "definition": linkToDefinition,
-	"nonce": rand.Text, "verb": verb, "words": func(code string) string { return strings.ReplaceAll(code, "_", " ") },
+	"nonce": rand.Text, "verb": verb, "via": via, "words": func(code string) string { return strings.ReplaceAll(code, "_", " ") },
 }).ParseFS(files, "pages/*.html"))
 
 // page is what every template gets.

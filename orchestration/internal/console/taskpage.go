@@ -73,7 +73,10 @@ func (c *console) taskPage(r *pageRequest) error {
 		return err
 	}
 	view.Timeline = timelineOf(t, events)
-	view.Agents = agentsIn(view.Timeline)
+	view.Agents = callsIn(view.Timeline, func(call *callView) bool { return call.IsAgent })
+	if err := c.markLapsedVotes(r.Context(), t.ID, view.Timeline); err != nil {
+		return err
+	}
 	if view.Undo, err = c.undoViewOf(r, t, events); err != nil {
 		return err
 	}

@@ -140,3 +140,17 @@ func (t *timeline) finish(now time.Time) []*entry {
 	draw(run, now)
 	return entries
 }
+
+// callsIn lists the calls that are wanted, each before those under it.
+func callsIn(entries []*entry, wanted func(*callView) bool) (calls []*callView) {
+	for _, e := range entries {
+		if e.Call == nil {
+			continue
+		}
+		if wanted(e.Call) {
+			calls = append(calls, e.Call)
+		}
+		calls = append(calls, callsIn(e.Call.Entries, wanted)...)
+	}
+	return calls
+}

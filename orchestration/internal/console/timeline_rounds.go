@@ -104,17 +104,3 @@ func (c *callView) Usage() api.Usage {
 	}
 	return sum
 }
-
-// agentsIn lists the calls to other agents, each before those that it has called.
-func agentsIn(entries []*entry) (agents []*callView) {
-	for _, e := range entries {
-		if e.Call == nil {
-			continue
-		}
-		if e.Call.IsAgent {
-			agents = append(agents, e.Call)
-		}
-		agents = append(agents, agentsIn(e.Call.Entries)...)
-	}
-	return agents
-}

@@ -26,6 +26,11 @@ func (s *Service) Explained(ctx context.Context, by access.Principal, request ap
 	if err != nil {
 		return request, err
 	}
+	inSlack, err := s.SlackMessage(ctx, request)
+	if err != nil {
+		return request, err
+	}
+	request.SlackProblem = inSlack.Problem
 	var subject call.Call
 	if !task.Erased {
 		if subject, err = s.record.Call(ctx, request.Call); err != nil {

@@ -47,14 +47,6 @@ func (s *Service) addHistory(ctx context.Context, request *api.Request, task sta
 	return err
 }
 
-// hasLapsed reports whether an approval no longer counts: the arguments or the facts have changed, or policy wants other people's.
-func hasLapsed(vote api.Vote, on api.Request, later []api.Request) bool {
-	return vote.Decision == api.Approve && (on.Status == api.Edited || slices.ContainsFunc(later, func(next api.Request) bool {
-		carriedOver := slices.ContainsFunc(next.Votes, func(kept api.Vote) bool { return kept.By == vote.By && kept.Time.Equal(vote.Time) })
-		return next.Status == api.Edited || next.Replaces >= on.ID && len(next.Changes) > 0 || next.Replaces == on.ID && next.Kind == on.Kind && !carriedOver
-	}))
-}
-
 // changesOf looks into objects, and takes any other value whole.
 func changesOf(path string, was, is json.RawMessage) []api.ArgumentChange {
 	changes := []api.ArgumentChange{}

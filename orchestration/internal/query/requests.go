@@ -19,11 +19,7 @@ func (s *Service) RequestFor(ctx context.Context, by access.Principal, id string
 	}
 	if errors.Is(err, contracts.NotFound) {
 		return api.Request{}, contracts.Errorf(contracts.NotFound, "there is no request %q", id)
-	} else if err != nil {
-		return request, err
 	}
-	message, err := s.SlackMessage(ctx, request)
-	request.SlackProblem = message.Problem
 	return request, err
 }
 

@@ -139,10 +139,17 @@ func (a *App) judge(failure error, known string) (problem string, _ error) {
 	case refusal.Err == "message_not_found":
 		return "the message has been deleted in Slack", nil
 	case isRefusal && !passing[refusal.Err]:
-		problem = "Slack answered " + text.Clip(text.Line(refusal.Err), 100)
+		problem = "Slack answered " + text.Clip(text.Line(refusal.Err), 100) + advice[refusal.Err]
 		return problem, lasting{later(retryRefusalAfter, problem)}
 	}
 	return "Slack does not answer as it should", failure
+}
+
+// advice follows the refusals that a new set-up meets.
+var advice = map[string]string{
+	"not_in_channel":    "; invite the bot to the channel",
+	"channel_not_found": "; check the channel's id, and invite the bot to it",
+	"invalid_auth":      "; check slack.token in the orchestrator's file",
 }
 
 // passing are the errors that Slack's documentation gives for trouble of its own.
