@@ -34,6 +34,11 @@ func Line(s string) string { return escape(s, "") }
 // Block is Line for text that may have several lines.
 func Block(s string) string { return escape(s, "\n\t") }
 
+// ForPage is Block for a web page, where a carriage return moves no cursor and is one more way to end a line.
+func ForPage(s string) string { return Block(lineEnds.Replace(s)) }
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 func escape(s, keep string) string {
 	var out strings.Builder
 	for _, r := range s {

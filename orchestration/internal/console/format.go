@@ -23,7 +23,7 @@ const maxIndented = 16 << 10
 func pretty(value json.RawMessage) string {
 	var out bytes.Buffer
 	if len(value) > maxIndented || json.Indent(&out, value, "", "  ") != nil {
-		return text.Block(string(value))
+		return text.ForPage(string(value))
 	}
 	return text.Block(out.String())
 }
@@ -47,7 +47,7 @@ func fieldsOf(object json.RawMessage) (fields []field) {
 		}
 		f := field{Name: text.Line(fmt.Sprint(name)), Value: pretty(value)}
 		if content := api.Text(value); value[0] == '"' && strings.TrimSpace(content) != "" {
-			f.Value, f.IsText = text.Block(strings.ReplaceAll(content, "\r\n", "\n")), true
+			f.Value, f.IsText = text.ForPage(content), true
 		}
 		fields = append(fields, f)
 	}

@@ -27,7 +27,7 @@ var files embed.FS
 // Whatever a model, a tool or a user wrote goes through line or lines, which spell out what could reorder it.
 var pages = template.Must(template.New("").Funcs(template.FuncMap{
 	"line":  func(v any) string { return text.Line(fmt.Sprint(v)) },
-	"lines": func(s string) string { return text.Block(strings.ReplaceAll(s, "\r\n", "\n")) },
+	"lines": text.ForPage,
 	"hunks": diffLines, "shortID": shortID,
 	"fields": fieldsOf, "pretty": pretty, "plain": api.Text, "duration": duration, "relative": relative, "count": count,
 	"size": size, "isImage": filestore.IsImage,
@@ -75,7 +75,7 @@ func (r *pageRequest) redirect(to string) error {
 
 // showMessage answers with a message and nothing else.
 func (r *pageRequest) showMessage(status int, message string) {
-	message = text.Block(message)
+	message = text.ForPage(message)
 	if r.byScript() || r.renderAs(status, "message", cmp.Or(headings[status], "That did not work"), message) != nil {
 		r.w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		r.w.WriteHeader(status)

@@ -161,6 +161,6 @@ func (c *console) wholeResult(r *pageRequest) error {
 		return err
 	}
 	r.w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	_, _ = r.w.Write([]byte(text.Block(api.Text(result))))
+	_, _ = r.w.Write([]byte(text.ForPage(api.Text(result))))
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/text"
 	"callyard.dev/callyard/orchestration/internal/access"
+	"callyard.dev/callyard/orchestration/internal/markdown"
 	"callyard.dev/callyard/orchestration/internal/query"
 )
 
@@ -32,8 +33,11 @@ func (t titledTask) Ending() string {
 	case t.Erased || t.Undoes != "":
 	case t.Error != nil:
 		return excerpt(t.Error.Message, endingBytes)
-	case t.Status == api.Completed:
+	case t.Status != api.Completed:
+	case t.Agent == "" || isJSON(api.Text(t.Output)):
 		return excerpt(api.Text(t.Output), endingBytes)
+	default:
+		return excerpt(markdown.Plain(text.Clip(api.Text(t.Output), 2*endingBytes)), endingBytes)
 	}
 	return ""
 }
@@ -64,7 +68,7 @@ func titledBy(opening api.EventData, t api.Task) titledTask {
 	case *api.TriggerFired:
 		title = "Trigger " + data.Trigger
 	case *api.UndoStarted:
-		title = "Undo of " + data.Task
+		title = "Undo of " + shortID(data.Task)
 	}
 	return titledTask{t, cmp.Or(excerpt(title, titleBytes), t.ID)}
 }

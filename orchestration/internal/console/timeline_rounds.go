@@ -88,11 +88,13 @@ func (t *timeline) leaveRequestsToLaterPage() {
 func (t *timeline) renderReplies() {
 	left := markdownPerPage
 	for _, reply := range slices.Backward(t.replies) {
-		if isJSON := strings.ContainsAny(reply.Text, "{[") && json.Valid([]byte(reply.Text)); !isJSON && len(reply.Text) <= left {
+		if !isJSON(reply.Text) && len(reply.Text) <= left {
 			reply.Markdown, left = markdown.HTML(reply.Text), left-len(reply.Text)
 		}
 	}
 }
+
+func isJSON(reply string) bool { return strings.ContainsAny(reply, "{[") && json.Valid([]byte(reply)) }
 
 // Usage is that of the models under the call, at any depth.
 func (c *callView) Usage() api.Usage {

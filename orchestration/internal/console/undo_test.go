@@ -40,6 +40,7 @@ auth: {keys: [{name: root, key: root, roles: [admin]}, {name: audrey, key: audre
 	stale := makePlan()
 	assert.Regexp(t, `(?s)<code>mail</code>.*would remain.*would be undone by <code>take_back</code>, once that is approved.*>77<.*Undo 1 call<`, root.get("/tasks/"+stale).html)
 	assert.NotContains(t, audrey.get("/tasks/"+stale).html, "Undo 1 call")
+	assert.Regexp(t, `(?s)>Undo of task …\w{6}</a>.*<li class="succeeded"><code>undo<`, root.get("/tasks").html, "a plan has changed nothing")
 	assert.Equal(t, http.StatusUnprocessableEntity, root.post("/tasks/"+onlyRead+"/undo", "plan", stale).StatusCode)
 
 	root.post(at+"/messages", "input", "Thanks")

@@ -51,7 +51,7 @@ func HTML(written string) template.HTML {
 	if len(written) > maxBytes || isCostly(written) {
 		return ""
 	}
-	source := []byte(text.Block(strings.ReplaceAll(written, "\r\n", "\n")))
+	source := []byte(text.ForPage(written))
 	document := converter.Parser().Parse(goldtext.NewReader(source))
 	var out strings.Builder
 	if nestsDeeper(document, maxDepth) || converter.Renderer().Render(&out, source, document) != nil {

@@ -80,7 +80,7 @@ func usesOf(task api.Task, calls []call.Call) (uses []ToolUse, more bool) {
 			at, uses = len(uses), append(uses, ToolUse{Tool: c.Tool, Outcome: outcome})
 		}
 		uses[at].Count++
-		uses[at].Changed = uses[at].Changed || c.Effect != contracts.Read && c.Impact() != call.NoImpact
+		uses[at].Changed = uses[at].Changed || !task.DryRun && c.Effect != contracts.Read && c.Impact() != call.NoImpact
 	}
 	return uses, len(calls) > callsPerRow
 }
