@@ -18,6 +18,9 @@ type pauseRow struct {
 	MayEnd bool
 }
 
+// MayPause says whether a tool's or an agent's page offers that.
+func (v viewer) MayPause() bool { return v.Needs(access.Pause) == nil }
+
 // knownNames are what a field for a tool or an agent suggests.
 type knownNames struct{ Tools, Agents []string }
 
@@ -41,7 +44,7 @@ func (c *console) pauseList(r *pageRequest) error {
 		MayPause bool
 		Known    knownNames
 		Asked    url.Values
-	}{rows, r.viewer.Needs(access.Pause) == nil, known, r.URL.Query()})
+	}{rows, r.viewer.MayPause(), known, r.URL.Query()})
 }
 
 func pauseIn(fields url.Values) (order api.NewPause, _ error) {

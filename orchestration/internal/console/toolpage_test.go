@@ -90,3 +90,12 @@ func TestTryingAToolIsAnOrdinaryCall(t *testing.T) {
 	}
 	assert.Len(t, testreplica.All(r, r.Tasks(r.Ctx, client.TaskFilter{})), 2)
 }
+
+func TestAToolOrAnAgentIsPausedFromItsPage(t *testing.T) {
+	r := startControlled(t)
+	root, audrey := signedIn(r, "root"), signedIn(r, "audrey")
+	for path, held := range map[string]string{"/tools/refund": `name="tool" value="refund"`, "/definitions/agent/other": `name="agent" value="other"`} {
+		assert.Contains(t, root.get(linkNamed(t, root.get(path).html, "Pause its calls")).html, held)
+		assert.NotContains(t, audrey.get(path).html, "Pause its calls")
+	}
+}
