@@ -14,6 +14,7 @@ type AuditFilter struct {
 	Since, Until              time.Time
 	Task, Tool, Agent, Person string
 	NewestFirst               bool
+	WithoutEvaluations        bool
 }
 
 // Audit yields who asked for, allowed and did what, oldest first unless the filter says otherwise.
@@ -21,6 +22,9 @@ func (c *Client) Audit(ctx context.Context, by AuditFilter) iter.Seq2[api.AuditE
 	options := []Option{query("task", by.Task), query("tool", by.Tool), query("agent", by.Agent), query("person", by.Person)}
 	if by.NewestFirst {
 		options = append(options, query("newest_first", "true"))
+	}
+	if by.WithoutEvaluations {
+		options = append(options, query("without_evaluations", "true"))
 	}
 	return pages[api.AuditEntry](ctx, c, route("audit"), append(options, period(by.Since, by.Until)...)...)
 }

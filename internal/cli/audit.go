@@ -28,7 +28,8 @@ type auditList struct {
 	Agent  string   `help:"Only this agent's tasks."`
 	Person string   `help:"Only what this person sent, decided, edited, cancelled, erased, applied, paused or resumed."`
 
-	NewestFirst bool `env:"-" help:"Begin with the newest event."`
+	NewestFirst        bool `env:"-" help:"Begin with the newest event."`
+	WithoutEvaluations bool `env:"-" help:"Leave out the tasks of evaluations."`
 
 	tenantFlag `embed:""`
 }
@@ -52,6 +53,7 @@ func (f *timeFlag) UnmarshalText(text []byte) (err error) {
 func (a *auditList) Run(ctx context.Context, g *globals) error {
 	return printLines(g.client().Audit(ctx, client.AuditFilter{
 		Since: a.Since.at, Until: a.Until.at, Task: a.Task, Tool: a.Tool, Agent: a.Agent, Person: a.Person, NewestFirst: a.NewestFirst,
+		WithoutEvaluations: a.WithoutEvaluations,
 	}))
 }
 

@@ -71,7 +71,8 @@ func (c *console) auditPage(r *pageRequest) error {
 	if err != nil {
 		return err
 	}
-	search.NewestFirst = r.query("order") != "oldest"
+	// One run of a suite would bury all else. Whoever names a task means that one, whatever it is.
+	search.NewestFirst, search.WithoutEvaluations = r.query("order") != "oldest", r.query("evaluations") != "too" && search.Task == ""
 	list, err := c.Query.Audit(r.Context(), search.AuditFilter, query.Page{Cursor: r.query("cursor"), Limit: pageSize})
 	if err != nil {
 		return err
@@ -83,6 +84,9 @@ func (c *console) auditPage(r *pageRequest) error {
 	filter := r.URL.Query()
 	filter.Del("cursor")
 	filter.Del("order")
+	if filter.Del("evaluations"); search.WithoutEvaluations {
+		filter.Set("evaluations", "none")
+	}
 	return r.render("audit", "Audit", struct {
 		Search       auditSearch
 		Lines        []auditLine
@@ -90,7 +94,7 @@ func (c *console) auditPage(r *pageRequest) error {
 		Filtered     bool
 	}{
 		search, lines, r.withQuery("cursor", list.Next), (&url.URL{Path: "/audit/export", RawQuery: filter.Encode()}).String(),
-		search != auditSearch{AuditFilter: query.AuditFilter{NewestFirst: search.NewestFirst}},
+		search != auditSearch{AuditFilter: query.AuditFilter{NewestFirst: search.NewestFirst, WithoutEvaluations: search.WithoutEvaluations}},
 	})
 }
 
@@ -100,6 +104,7 @@ func (c *console) exportAudit(r *pageRequest) error {
 	if err != nil {
 		return err
 	}
+	search.WithoutEvaluations = r.query("evaluations") == "none"
 	list, err := c.Query.Audit(r.Context(), search.AuditFilter, query.Page{Limit: exportedAtOnce})
 	if err != nil {
 		return err

@@ -126,7 +126,11 @@ func (l *auditLine) ofTask() {
 		for _, file := range data.Files {
 			details = append(details, cmp.Or(file.Name, file.ID))
 		}
-		l.say(data.By, "sent a message", details...)
+		if l.Event.Parent == "" {
+			l.say(data.By, "sent a message", details...)
+		} else {
+			l.say("Callyard", "passed a call’s input on to its model", details...)
+		}
 	case *api.TaskCancelled:
 		l.say(data.By, "cancelled the task")
 	case *api.TaskErased:

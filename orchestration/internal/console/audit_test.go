@@ -15,6 +15,7 @@ import (
 	"callyard.dev/callyard/client"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/internal/testbed/scripted"
 	"callyard.dev/callyard/orchestration/internal/testreplica"
 )
 
@@ -108,4 +109,28 @@ func TestALongTrailIsPagedExportedAndVerifiedInSteps(t *testing.T) {
 	assert.Contains(t, result, entries[0].Task+"</a>: event 1 was altered")
 	result, _ = verify("task", last)
 	assert.Regexp(t, `Every hash matches.</b>\s+Checked: 1 task,`, result)
+}
+
+func TestTheAuditPageLeavesEvaluationsOutUntilAsked(t *testing.T) {
+	r := startShop(t)
+	evaluation := testreplica.NewTask("Played")
+	evaluation.Evaluation = &api.Evaluation{}
+	played, ordinary, audrey := r.Must(r.Submit(r.Ctx, evaluation)).ID, r.Ask("Meant"), signedIn(r, "audrey")
+	for path, included := range map[string]bool{"/audit": false, "/audit?person=root": false, "/audit?evaluations=too": true, "/audit?task=" + played: true} {
+		shown := audrey.get(path).html
+		assert.Equal(t, included, strings.Contains(shown, "Played"), path)
+		assert.Equal(t, included, strings.Contains(audrey.get(linkNamed(t, shown, "Export")).html, "Played"), path)
+	}
+	assert.Contains(t, audrey.get("/audit/export").html, "Played")
+	listed := testreplica.All(r, r.Audit(r.Ctx, client.AuditFilter{Person: "root", WithoutEvaluations: true}))
+	require.Len(t, listed, 1)
+	assert.Equal(t, ordinary, listed[0].Task)
+}
+
+func TestTheInputOfACalledAgentIsNobodysMessage(t *testing.T) {
+	r := testreplica.Start(t, strings.Replace(strings.Replace(shop, "handoff]", "other]", 1), "other: {}", "other: {description: Helps.}", 1), scripted.AsTold)
+	r.Output(r.Ask(`other {"input":"Help"}`))
+	shown := signedIn(r, "audrey").get("/audit").html
+	assert.Contains(t, shown, "passed a call’s input on")
+	assert.NotContains(t, shown, "Someone")
 }

@@ -90,10 +90,12 @@ func (s *server) listAudit(ctx context.Context, in *struct {
 	Agent  string    `query:"agent"`
 	Person string    `query:"person" doc:"Who sent, decided, edited, cancelled, erased, applied, paused or resumed."`
 
-	NewestFirst bool `query:"newest_first"`
+	NewestFirst        bool `query:"newest_first"`
+	WithoutEvaluations bool `query:"without_evaluations" doc:"Leave out the tasks of evaluations."`
 }) (api.List[api.AuditEntry], error) {
 	filter := query.AuditFilter{
 		Since: in.Since, Until: in.Until, Task: in.Task, Tool: in.Tool, Agent: in.Agent, Person: in.Person, NewestFirst: in.NewestFirst,
+		WithoutEvaluations: in.WithoutEvaluations,
 	}
 	return s.Query.Audit(ctx, filter, in.page())
 }

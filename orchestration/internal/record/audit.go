@@ -48,6 +48,7 @@ type AuditFilter struct {
 	Since, Until              time.Time
 	Task, Tool, Agent, Person string
 	NewestFirst               bool
+	WithoutEvaluations        bool
 }
 
 // Audit lists the audited events of all tasks and the changes of definitions, oldest first unless the filter says otherwise.
@@ -61,6 +62,9 @@ func (r Reader) Audit(ctx context.Context, by AuditFilter, page Page) (api.List[
 	}
 	if by.Tool != "" {
 		f.require("tool <> ''") // spelled as in the index
+	}
+	if by.WithoutEvaluations {
+		f.require("NOT evaluation")
 	}
 	names := []string{""}
 	if by.Person != "" {
