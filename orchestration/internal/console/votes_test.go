@@ -58,7 +58,7 @@ func TestATimelineShowsWhichApprovalsAStricterPolicyHasLeft(t *testing.T) {
 		r.AddTool("refund", contracts.Write)
 		task := r.Ask("refund {}")
 		first := r.OpenRequest(task).ID
-		response, answer := r.Do("POST /v1/apply", `{"source":"policies: [{action: require_approval, approval: `+approval+`}]"}`)
+		response, answer := r.Do("POST /v1/definitions", `{"content":"policies: [{action: require_approval, approval: `+approval+`}]"}`)
 		require.Equal(t, http.StatusOK, response.StatusCode, answer)
 		signedIn(r, "clerk").post("/requests/"+first, "decision", "approve")
 		require.Equal(t, first, r.OpenRequest(task).Replaces)
