@@ -174,5 +174,5 @@ policies:
 
 	r.Must(r.Cancel(r.Ctx, task))
 	undo := r.Must(r.Undo(r.Ctx, task, api.NewUndo{})).ID
-	assert.Contains(t, signedIn(r, "audrey").get("/tasks/"+undo).html, "Undo of "+task)
+	assert.Contains(t, signedIn(r, "audrey").get("/tasks/"+undo).html, "Undo of task …"+task[len(task)-6:])
 }

@@ -54,14 +54,16 @@ func TestATimelineShowsWhichApprovalsAStricterPolicyHasLeft(t *testing.T) {
 		"{role: finance}": `<span class="vote lapsed">The approval of clerk has lapsed`,
 		"{quorum: 2}":     `<span class="vote approve">Approved by clerk`,
 	} {
-		r := testreplica.Start(t, approvers, scripted.AsTold)
-		r.AddTool("refund", contracts.Write)
-		task := r.Ask("refund {}")
-		first := r.OpenRequest(task).ID
-		response, answer := r.Do("POST /v1/definitions", `{"content":"policies: [{action: require_approval, approval: `+approval+`}]"}`)
-		require.Equal(t, http.StatusOK, response.StatusCode, answer)
-		signedIn(r, "clerk").post("/requests/"+first, "decision", "approve")
-		require.Equal(t, first, r.OpenRequest(task).Replaces)
-		assert.Contains(t, signedIn(r, "root").get("/tasks/"+task).html, want, approval)
+		t.Run(approval, func(t *testing.T) {
+			r := testreplica.Start(t, approvers, scripted.AsTold)
+			r.AddTool("refund", contracts.Write)
+			task := r.Ask("refund {}")
+			first := r.OpenRequest(task).ID
+			response, answer := r.Do("POST /v1/definitions", `{"content":"policies: [{action: require_approval, approval: `+approval+`}]"}`)
+			require.Equal(t, http.StatusOK, response.StatusCode, answer)
+			signedIn(r, "clerk").post("/requests/"+first, "decision", "approve")
+			require.Equal(t, first, r.OpenRequest(task).Replaces)
+			assert.Contains(t, signedIn(r, "root").get("/tasks/"+task).html, want)
+		})
 	}
 }
