@@ -42,7 +42,7 @@ func (s sweeper) all() []relay.Sweep {
 
 // ofTheLeader are those that look after the record, which one replica does for all.
 func (s sweeper) ofTheLeader() []relay.Sweep {
-	tasks := s.core.Tasks
+	tasks, indexer := s.core.Tasks, &record.Indexer{Store: s.store}
 	sweeps := []relay.Sweep{
 		{Name: "leases", Run: tasks.ReportLapsedLeases},
 		{Name: "workers", Run: tasks.ForgetSilentWorkers},
@@ -63,6 +63,7 @@ func (s sweeper) ofTheLeader() []relay.Sweep {
 		{Name: "request counts", Run: s.store.AddUpRequestCounts},
 		{Name: "activity", Run: func(ctx context.Context) error { return s.store.SumActivity(ctx, time.Now()) }},
 		{Name: "request filters", Run: s.store.FillRequestFilters},
+		{Name: "search index", Run: func(ctx context.Context) error { return indexer.Sweep(ctx, time.Now()) }},
 		{Name: "queues", Run: s.core.Queues.Sweep},
 		{Name: "backlog", Run: func(ctx context.Context) error {
 			lost, err := s.backlog.Restore(ctx, s.store)

@@ -27,7 +27,7 @@ type tasksCommand struct {
 }
 
 func (tasksCommand) Help() string {
-	return "A search for something rare goes through every task. --since shortens it.\n\n" +
+	return "Words match whole or in part, in any case. A task must match all that is given.\n\n" +
 		"  callyard tasks 4711 --tool refund --decision rejected --since 2026-03-01"
 }
 

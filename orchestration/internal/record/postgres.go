@@ -52,7 +52,7 @@ func openPostgres(ctx context.Context, address string) (*Store, error) {
 	}
 	db := stdlib.OpenDB(*config)
 	limit(db, connections)
-	store := &Store{Reader: Reader{db, &shared{planAnew: []any{pgx.QueryExecModeCacheDescribe}}}, close: db.Close, forUpdate: " FOR NO KEY UPDATE"}
+	store := &Store{Reader: Reader{db, &shared{planAnew: []any{pgx.QueryExecModeCacheDescribe}, index: postgresIndex}}, close: db.Close, forUpdate: " FOR NO KEY UPDATE"}
 	store.barrier = "SELECT pg_advisory_xact_lock(" + barrierLock + ")"
 	store.lockByName = "SELECT pg_advisory_xact_lock(hashtextextended($1, 0))"
 	store.atomically = func(ctx context.Context, work job) error { return inPostgres(ctx, db, begin, work) }

@@ -11,8 +11,8 @@ import (
 	"callyard.dev/callyard/orchestration/internal/state"
 )
 
-// eventsAtOnce bounds a transaction of retention. A task with more is deleted in parts.
-const eventsAtOnce = 5000
+// eventsAtOnce and deleteFor bound a transaction of retention. A task with more events is deleted in parts.
+const eventsAtOnce, deleteFor = 5000, 20 * time.Millisecond
 
 // DeleteIdle deletes the tasks that have had nothing open since before the given time, as many as it can before ctx ends.
 func (s *Store) DeleteIdle(ctx context.Context, before time.Time) (err error) {
@@ -59,19 +59,23 @@ func (s *Store) deleteIdleBatch(ctx context.Context, before time.Time) (more boo
 	return more, err
 }
 
-func (s *Store) deleteWhole(ctx context.Context, tasks []state.Task, before time.Time) error {
-	return s.transact(ctx, func(t *txn) error {
-		for _, task := range tasks {
-			// The test is repeated under the row's lock, in case a message has just come.
-			deletion := statement{"DELETE FROM tasks WHERE " + s.idleBefore() + " AND id = $2", []any{micros(before), task.ID}}
-			if s.signingKey == nil {
-				t.queue(deletion)
-			} else if t.send(deletion) == 1 {
-				t.signDeletion(task.ID, before)
+// deleteWhole takes as many transactions as it needs to keep each short. SQLite is slow to take a task out of the index of a search.
+func (s *Store) deleteWhole(ctx context.Context, tasks []state.Task, before time.Time) (err error) {
+	for len(tasks) > 0 && err == nil && ctx.Err() == nil {
+		err = s.transact(ctx, func(t *txn) error {
+			for began := time.Now(); len(tasks) > 0 && time.Since(began) < deleteFor; tasks = tasks[1:] {
+				// The test is repeated under the row's lock, in case a message has just come.
+				deletion := statement{"DELETE FROM tasks WHERE " + s.idleBefore() + " AND id = $2", []any{micros(before), tasks[0].ID}}
+				if s.signingKey == nil {
+					t.queue(deletion)
+				} else if t.send(deletion) == 1 {
+					t.signDeletion(tasks[0].ID, before)
+				}
 			}
-		}
-		return nil
-	})
+			return nil
+		})
+	}
+	return err
 }
 
 // deleteLong marks a task as erased first, so that it takes no message while part of it is gone. From then on, it is deleted whatever its age.

@@ -15,13 +15,13 @@ import (
 const (
 	// idsAtOnce and tasksAtOnce keep each statement of a search short. SQLite interrupts none.
 	idsAtOnce, tasksAtOnce = 2048, 64
+	// candidatesAtOnce replaces idsAtOnce where the index is asked, since each statement asks it anew.
+	candidatesAtOnce = 16_384
 	// fewRows is up to how many rows of a tool or a decision are fetched by their index, in place of looking at every task.
 	fewRows = 10_000
 )
 
-// Search asks for what no index of tasks has. An empty field selects all.
-//
-// Nothing is copied for it, so a round writes nothing more, and erasure has nothing more to remove.
+// Search asks for what is inside tasks. An empty field selects all.
 type Search struct {
 	// Text has words that must all occur, and UserPart is a part of the user's name. Case does not count in either.
 	Text, UserPart string
@@ -30,11 +30,13 @@ type Search struct {
 }
 
 // SearchTasks looks through the tasks that the filter leaves, newest first. When the time is up it returns what it has, with a cursor.
+//
+// What is common fills a page sooner than the index could list it. So that is asked only after a twentieth of the time.
 func (r Reader) SearchTasks(ctx context.Context, among TaskFilter, by Search, page Page, within time.Duration) (list api.List[state.Task], _ error) {
 	if by == (Search{}) {
 		return r.Tasks(ctx, among, page)
 	}
-	deadline, userPart := time.Now().Add(within), fold(by.UserPart)
+	began, userPart := time.Now(), fold(by.UserPart)
 	words, err := wordsOf(by.Text)
 	if err != nil {
 		return list, err
@@ -44,23 +46,31 @@ func (r Reader) SearchTasks(ctx context.Context, among TaskFilter, by Search, pa
 		return list, err
 	}
 	list = api.List[state.Task]{Items: []state.Task{}, Next: page.Cursor}
-	for {
-		ids, next, err := r.idsOfUsers(ctx, candidates, userPart, list.Next)
-		if err != nil {
-			return list, err
-		}
-		for len(ids) > 0 {
-			some := ids[:min(len(ids), tasksAtOnce)]
-			found, err := r.matching(ctx, some, by, words)
-			list.Items, list.Next, ids = append(list.Items, found...), some[len(some)-1], ids[len(some):]
-			if err = cmp.Or(err, ctx.Err()); err != nil || len(list.Items) > page.Limit {
-				return paged(list.Items, page, func(t state.Task) string { return t.ID }), err
+	var ids []string // of the stretch that ends at next, and not looked at yet
+	for next, stretch, askedIndex := "", idsAtOnce, false; ; {
+		if !askedIndex && time.Since(began) >= within/20 {
+			narrowed, err := r.narrowByIndex(ctx, &candidates, by)
+			if err != nil {
+				return list, err
 			}
-			if len(ids) > 0 && !time.Now().Before(deadline) {
-				return list, nil
+			if askedIndex = true; narrowed {
+				ids, stretch = nil, candidatesAtOnce
 			}
 		}
-		if list.Next = next; next == "" || !time.Now().Before(deadline) {
+		if len(ids) == 0 {
+			if ids, next, err = r.idsOfUsers(ctx, candidates, userPart, Page{list.Next, stretch}); err != nil {
+				return list, err
+			}
+		}
+		some := ids[:min(len(ids), tasksAtOnce)]
+		found, err := r.matching(ctx, some, by, words)
+		if list.Items, list.Next, ids = append(list.Items, found...), next, ids[len(some):]; len(ids) > 0 {
+			list.Next = some[len(some)-1]
+		}
+		if err = cmp.Or(err, ctx.Err()); err != nil || len(list.Items) > page.Limit {
+			return paged(list.Items, page, func(t state.Task) string { return t.ID }), err
+		}
+		if list.Next == "" || time.Since(began) >= within {
 			return list, nil
 		}
 	}
@@ -77,14 +87,11 @@ func (r Reader) narrowed(ctx context.Context, f filter, by Search) (filter, erro
 		if rows.value == "" {
 			continue
 		}
-		var probe filter
-		probe.require("SELECT count(*) FROM (SELECT 1 FROM "+rows.from+" LIMIT %s) AS counted", rows.value, fewRows+1)
-		// Those indexes have the rows of all tenants, so all count towards the work. The count is shown to nobody.
-		count, err := filtered(tenancy.All(ctx), r, column[int], probe.terms[0], probe)
+		found, err := r.countUpTo(ctx, fewRows+1, rows.from, rows.value)
 		if err != nil {
 			return f, err
 		}
-		if found := cmp.Or(count...); found < fewest {
+		if found < fewest {
 			rarest, fewest = rows, found
 		}
 	}
@@ -95,10 +102,18 @@ func (r Reader) narrowed(ctx context.Context, f filter, by Search) (filter, erro
 	return f, nil
 }
 
+// countUpTo counts the rows of all tenants, since an index has them all and so all count towards the work. The count is shown to nobody.
+func (r Reader) countUpTo(ctx context.Context, limit int, from string, values ...any) (int, error) {
+	var probe filter
+	probe.require("SELECT count(*) FROM (SELECT 1 FROM "+from+" LIMIT %s) AS counted", append(values, limit)...)
+	count, err := filtered(tenancy.All(ctx), r, column[int], probe.terms[0], probe)
+	return cmp.Or(count...), err
+}
+
 // idsOfUsers reads a stretch of tasks after the cursor, and returns those whose user's name has the part.
-func (r Reader) idsOfUsers(ctx context.Context, among filter, part, cursor string) (ids []string, next string, _ error) {
-	f, page := filter{slices.Clone(among.terms), slices.Clone(among.args)}, Page{Limit: idsAtOnce}
-	f.add("id <", cursor)
+func (r Reader) idsOfUsers(ctx context.Context, among filter, part string, page Page) (ids []string, next string, _ error) {
+	f := filter{slices.Clone(among.terms), slices.Clone(among.args)}
+	f.add("id <", page.Cursor)
 	type row struct{ id, user string }
 	rows, err := filtered(ctx, r, func(t *row) []any { return []any{&t.id, &t.user} }, "SELECT id, end_user FROM tasks"+f.clause("id DESC", page), f)
 	stretch := paged(rows, page, func(t row) string { return t.id })

@@ -82,6 +82,12 @@ func aSearchGoesOnWhereItStopped(f fixture) {
 		}
 	}
 
+	f.indexAll()
+	for by, want := range map[Search]int{{Text: "#1# shoes"}: 1, {UserPart: "user1@"}: 1, {Tool: "get_order", Decision: "approved"}: 0} {
+		found, pages := f.searchAll(tenancy.Only(f.Context(), "acme"), TaskFilter{}, by)
+		assert.Equal(f, []int{want, 1}, []int{len(found), pages}, "the index spares it the other tasks: %+v", by)
+	}
+
 	found, _ := f.searchAll(f.Context(), TaskFilter{Since: searchEpoch.Add(10 * time.Second), Until: searchEpoch.Add(20 * time.Second)}, Search{Text: "shoes"})
 	require.Len(f, found, 10)
 	assert.Equal(f, searchEpoch.Add(10*time.Second), TimeOfID(found[9]))
@@ -97,9 +103,12 @@ func aSearchStaysWithinReach(f fixture) {
 	}
 	f.create(state.Task{Tenant: "acme", Submitter: "app", User: "ada", Erased: true}, nothing) // as while its events are being erased
 	acme := tenancy.Only(f.Context(), "acme")
-	for _, by := range []Search{{Text: "hello"}, {UserPart: "ad"}, {Tool: "t"}} {
-		found, _ := f.searchAll(acme, TaskFilter{Submitters: []string{"app"}}, by)
-		assert.Equal(f, []string{ids["acme/app"]}, found, "%+v", by)
+	for range 2 {
+		for _, by := range []Search{{Text: "hello"}, {UserPart: "ad"}, {Tool: "t"}} {
+			found, _ := f.searchAll(acme, TaskFilter{Submitters: []string{"app"}}, by)
+			assert.Equal(f, []string{ids["acme/app"]}, found, "%+v", by)
+		}
+		f.indexAll()
 	}
 	both := []string{ids["acme/app"], ids["globex/app"]}
 	assert.Equal(f, map[string]api.EventData{both[0]: &api.Message{Text: "hello"}}, must(f.Openings(acme, both)))

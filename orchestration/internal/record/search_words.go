@@ -33,28 +33,49 @@ func wordsOf(text string) (words, error) {
 
 func (w words) all() wordSet { return ^wordSet(0) >> (maxWords - len(w)) }
 
-// in finds the words in the strings and numbers of a decoded value.
-func (w words) in(value any) (found wordSet) {
-	switch value := value.(type) {
-	case string:
-		folded := fold(value)
-		for i, word := range w {
-			if strings.Contains(folded, word) {
-				found |= 1 << i
-			}
-		}
-	case json.Number:
-		return w.in(string(value))
-	case []any:
-		for _, item := range value {
-			found |= w.in(item)
-		}
-	case map[string]any:
-		for _, member := range value {
-			found |= w.in(member)
+func (w words) in(text string) (found wordSet) {
+	folded := fold(text)
+	for i, word := range w {
+		if strings.Contains(folded, word) {
+			found |= 1 << i
 		}
 	}
 	return found
+}
+
+const selectSearchedEvents = `SELECT task, doc FROM events WHERE task IN (?) AND type IN
+	('message', 'history', 'answer', 'call.proposed', 'call.edited', 'call.result', 'call.settled', 'decision', 'task.failed')`
+
+// eachText passes on all that a search looks at in an event. If that is ever more, or more events, the index must be made anew.
+func eachText(doc string, use func(string)) error {
+	var event struct {
+		Data struct {
+			Text, Output, Arguments, Result, Comment, Answer any
+			Error                                            struct{ Message string }
+		}
+	}
+	err := jsonx.Unmarshal([]byte(doc), &event)
+	said := event.Data
+	eachValue([]any{said.Text, said.Output, said.Arguments, said.Result, said.Comment, said.Answer, said.Error.Message}, use)
+	return err
+}
+
+// eachValue passes on the strings and numbers of a decoded value.
+func eachValue(value any, use func(string)) {
+	switch value := value.(type) {
+	case string:
+		use(value)
+	case json.Number:
+		use(string(value))
+	case []any:
+		for _, item := range value {
+			eachValue(item, use)
+		}
+	case map[string]any:
+		for _, member := range value {
+			eachValue(member, use)
+		}
+	}
 }
 
 // mayBeIn spares nearly all events from being decoded. It must allow for the ways in which JSON escapes a character.
@@ -75,16 +96,7 @@ func (e *searchedEvent) Scan(src any) error {
 	if err := doc.Scan(src); err != nil || !e.words.mayBeIn(doc.String) {
 		return err
 	}
-	var event struct {
-		Data struct {
-			Text, Output, Arguments, Result, Comment, Answer any
-			Error                                            struct{ Message string }
-		}
-	}
-	err := jsonx.Unmarshal([]byte(doc.String), &event)
-	said := event.Data
-	e.found = e.words.in([]any{said.Text, said.Output, said.Arguments, said.Result, said.Comment, said.Answer, said.Error.Message})
-	return err
+	return eachText(doc.String, func(text string) { e.found |= e.words.in(text) })
 }
 
 // withWords returns those of the tasks that have all the words, in one event or in several.
@@ -92,8 +104,7 @@ func (r Reader) withWords(ctx context.Context, ids []string, words words) ([]str
 	events, err := ofTasks(ctx, r, func(e *searchedEvent) []any {
 		e.words = words
 		return []any{&e.task, e}
-	}, `SELECT task, doc FROM events WHERE task IN (?) AND type IN
-		('message', 'history', 'answer', 'call.proposed', 'call.edited', 'call.result', 'call.settled', 'decision', 'task.failed')`, ids)
+	}, selectSearchedEvents, ids)
 	found := map[string]wordSet{}
 	for _, event := range events {
 		found[event.task] |= event.found

@@ -39,6 +39,7 @@ type shared struct {
 	planAnew []any
 	// realTable, before a name, means the table and not the WITH clause that hides it. PostgreSQL needs nothing there.
 	realTable string
+	index     indexSQL
 }
 
 // Work counts what has been asked of the database. What only begins or ends a transaction is no statement here.

@@ -35,7 +35,7 @@ func openSQLite(ctx context.Context, address string) (*Store, error) {
 		return nil, err
 	}
 	limit(db, 1+sqliteReaders)
-	store := &Store{Reader: Reader{&prepared{prepare: db.PrepareContext, plain: db}, &shared{realTable: "main."}}, close: db.Close}
+	store := &Store{Reader: Reader{&prepared{prepare: db.PrepareContext, plain: db}, &shared{realTable: "main.", index: sqliteIndex}}, close: db.Close}
 	if err := migrate(ctx, db, goose.DialectSQLite3, "*.postgres.sql"); err != nil {
 		return store, err
 	}

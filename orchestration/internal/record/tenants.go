@@ -37,6 +37,7 @@ var tables = map[string]visibility{
 	"files":             byColumn,
 	"model_usage":       byColumn,
 	"requests":          byColumn,
+	"search_entries":    byColumn,
 	"tasks":             byColumn,
 	"total_entries":     byColumn,
 	"total_sums":        byColumn,
@@ -73,6 +74,7 @@ var tables = map[string]visibility{
 	"names":                  toAll,
 	"oauth_clients":          toAll,
 	"passes":                 toAll,
+	"search_index":           toAll, // SQLite's, which only leads to search_entries
 	"sessions":               toAll,
 	"workers":                toAll,
 

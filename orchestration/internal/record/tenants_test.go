@@ -16,12 +16,15 @@ import (
 
 func everyTableIsClassed(f fixture) {
 	query := "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
+	classed := maps.Clone(tables)
 	if f.barrier == "" {
-		query = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+		query = "SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual') AND name NOT LIKE 'sqlite%'"
+	} else {
+		delete(classed, "search_index")
 	}
 	stored := must(all(f.Context(), f.Reader, column[string], query))
-	assert.ElementsMatch(f, stored, slices.Collect(maps.Keys(tables)), "say in tenants.go who sees the rows of each table")
-	for table, seen := range tables {
+	assert.ElementsMatch(f, stored, slices.Collect(maps.Keys(classed)), "say in tenants.go who sees the rows of each table")
+	for table, seen := range classed {
 		_, err := all(tenancy.Only(f.Context(), "acme"), f.Reader, column[int], "SELECT count(*) FROM "+table)
 		assert.Equal(f, seen == toNone, err != nil, "%s: %v", table, err)
 	}
