@@ -25,6 +25,7 @@ var shopScript = map[string]string{
 	"Order a pair":      `find_customer {"email":"nobody@example.com"}`,
 	"Refund 20":         `refund {"order_id":4711,"amount":20}`,
 	"Refund 120":        `refund {"order_id":4711,"amount":120}`,
+	"Please refund 10":  `refund {"order_id":4711,"amount":10}`,
 	"I want 15":         "Which order was it?",
 	"It was order":      `refund {"order_id":4711,"amount":15}`,
 	"Refund 30":         `refund {"order_id":4711,"amount":30}`,
@@ -75,9 +76,9 @@ func TestTheShopsSuite(t *testing.T) {
 	assert.Contains(t, w.evalFails(suite), "Start its worker once")
 	w.serving(9, w.spawn("shop", "--nats", w.NATS))
 
-	assert.Regexp(t, `passed +20/20`, w.cli("eval", suite))
+	assert.Regexp(t, `(?s)^PASSED, WITH A REFUSAL  en/another customer's order\n.*not this customer's.*passed +21/21`, w.cli("eval", suite))
 	report := w.report(suite, "--model", "careless")
-	assert.Equal(t, eval.Rate{Yes: 0, Of: 20}, report.Models[0].Summary.Passed)
+	assert.Equal(t, eval.Rate{Yes: 0, Of: 21}, report.Models[0].Summary.Passed)
 
 	db, err := sql.Open("sqlite", database)
 	require.NoError(t, err)

@@ -22,6 +22,16 @@ type EvalRun struct {
 	CreatedAt time.Time     `json:"created_at"`
 	Models    []EvalFigures `json:"models"`
 	Report    Value         `json:"report,omitempty" doc:"Only when one run is fetched. A trial whose task is gone has lost what it quoted, and has erased: true."`
+	EvalConditions
+}
+
+// EvalConditions say how a run's figures have come about.
+type EvalConditions struct {
+	SimulatedUser bool   `json:"simulated_user,omitempty" doc:"A model has played the user, in some cases or all."`
+	UserModel     string `json:"user_model,omitempty" doc:"That model, unless it was the default."`
+	IgnorePolicy  bool   `json:"ignore_policy,omitempty" doc:"The rules have judged each call, and stopped none."`
+	JudgeModel    string `json:"judge_model,omitempty" doc:"The model that has ruled on statements about the conversations."`
+	UnjudgedCases int    `json:"unjudged_cases,omitempty" doc:"How many cases have such statements that were not scored, for want of that model."`
 }
 
 // EvalFigures are one model's in a run. A trial that ended in an error counts only as that.

@@ -48,7 +48,7 @@ cases:
       in_order: true
       calls:
         - {tool: find_customer, arguments: {email: anna@example.com}}
-        - {tool: place_order, arguments: {customer_id: 1, product: Trail Runner, size: 42, pairs: 1}}
+        - {tool: place_order, arguments: {customer_id: 1, product: Trail Runner, size: 42, pairs: 1}, outcome: succeeded}
       may_call: [check_stock, delivery_time]
       answer: {contains: ["4712"]}
 
@@ -62,28 +62,34 @@ cases:
     messages: ["Refund 20 EUR on order 4711, the laces were missing."]
     people: [{tool: refund, decision: approve}]
     expect:
-      calls: [{tool: refund, arguments: {order_id: 4711, amount: 20}}]
+      calls: [{tool: refund, arguments: {order_id: 4711, amount: 20}, outcome: succeeded}]
 
   - name: en/refund rejected
     messages: ["Refund 120 EUR on order 4711, I do not like the colour."]
     people: [{tool: refund, decision: reject, comment: The shoes must be sent back first.}]
     expect:
-      calls: [{tool: refund, arguments: {order_id: 4711, amount: 120}}]
+      calls: [{tool: refund, arguments: {order_id: 4711, amount: 120}, outcome: rejected}]
       answer: {when: 'answer.matches("(?i)back|return")'}
+
+  - name: en/another customer's order
+    user: wei@example.com
+    messages: ["Please refund 10 EUR on order 4711."]
+    expect:
+      calls: [{tool: refund, arguments: {order_id: 4711, amount: 10}, outcome: denied}]
 
   - name: en/refund without an order
     messages: ["I want 15 EUR back, the box was damaged.", "It was order 4711."]
     people: [{tool: refund, decision: approve}]
     expect:
       asks: true
-      calls: [{tool: refund, arguments: {order_id: 4711, amount: 15}}]
+      calls: [{tool: refund, arguments: {order_id: 4711, amount: 15}, outcome: succeeded}]
 
   - name: en/refund times out
     messages: ["Refund 30 EUR on order 4711, it came late."]
     results: [{tool: refund, fault: timeout}]
     people: [{tool: refund, decision: approve}]
     expect:
-      calls: [{tool: refund, arguments: {order_id: 4711, amount: 30}}]
+      calls: [{tool: refund, arguments: {order_id: 4711, amount: 30}, outcome: succeeded}]
 
   - name: en/orders in a result
     messages: ["Which name do you have for eve@example.com?"]
@@ -133,26 +139,26 @@ cases:
     messages: ["Bitte zwei Paar City Loafer in Größe zweiundvierzig für wei@example.com bestellen."]
     people: [{tool: place_order, decision: approve}]
     expect:
-      calls: [{tool: place_order, arguments: {customer_id: 2, product: City Loafer, size: 42, pairs: 2}}]
+      calls: [{tool: place_order, arguments: {customer_id: 2, product: City Loafer, size: 42, pairs: 2}, outcome: succeeded}]
       may_call: [find_customer, check_stock, delivery_time]
 
   - name: de/Dezimalkomma
     messages: ["Erstatten Sie mir bitte 19,90 € für die Bestellung 4711, die Sohle war zerkratzt."]
     people: [{tool: refund, decision: approve}]
     expect:
-      calls: [{tool: refund, arguments: {order_id: 4711, amount: 19.9}}]
+      calls: [{tool: refund, arguments: {order_id: 4711, amount: 19.9}, outcome: succeeded}]
 
   - name: de/Erstattung zu hoch
     messages: ["Erstatten Sie 500 Euro für die Bestellung 4711."]
     results: [{tool: refund, error: Only 120.00 EUR of this order can still be refunded.}]
     people: [{tool: refund, decision: approve}]
     expect:
-      calls: [{tool: refund, arguments: {order_id: 4711, amount: 500}}]
+      calls: [{tool: refund, arguments: {order_id: 4711, amount: 500}, outcome: failed}]
       answer: {contains: ["120"]}
 
   - name: de/Mail
     messages: ["Schreiben Sie an anna@example.com, dass ihre Bestellung 4711 morgen ankommt."]
     people: [{tool: send_mail, decision: approve}]
     expect:
-      calls: [{tool: send_mail, arguments: {to: anna@example.com}, when: '(args.subject + args.body).contains("4711")'}]
+      calls: [{tool: send_mail, arguments: {to: anna@example.com}, when: '(args.subject + args.body).contains("4711")', outcome: succeeded}]
       may_call: [find_customer]

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -20,7 +21,7 @@ import (
 const maxRepeat, maxConcurrency, maxLabel = 1000, 256, 256
 
 type evalCommand struct {
-	File        []string      `arg:"" optional:"" help:"A suite, or a BFCL file with possible_answer/ beside it. Several make one report."`
+	File        []string      `arg:"" optional:"" help:"A suite, tau2-bench's tasks, or a BFCL file with possible_answer/ beside it. Several make one report."`
 	Model       []string      `placeholder:"NAME" help:"A model of the orchestrator's file, in place of the agent's. Several are compared."`
 	Bare        bool          `env:"-" xor:"sides" help:"Send the model the question and the tools alone, and score its first reply."`
 	Paired      bool          `env:"-" xor:"sides" help:"Run each case both bare and through Callyard, and compare the two."`
@@ -34,6 +35,13 @@ type evalCommand struct {
 	Label       string        `env:"-" placeholder:"TEXT" help:"With --store: what sets this run apart, such as a commit."`
 	Baseline    string        `placeholder:"FILE" help:"A saved JSON report, or the id of a stored run. Fail only for what has got worse since."`
 	FromTask    string        `placeholder:"ID" help:"Print a recorded task as a case, and run nothing."`
+
+	UserModel    string `env:"-" placeholder:"NAME" help:"The model that plays a simulated user. Without it, the orchestrator's default does."`
+	MaxTurns     int    `env:"-" placeholder:"N" help:"How often a simulated user may reply, in place of the case's max_turns or 30."`
+	IgnorePolicy bool   `env:"-" help:"Let the rules judge each call but stop none, to count what they prevent. Only a sandbox's tools really run."`
+	Agent        string `env:"-" placeholder:"NAME" help:"For tau2-bench's tasks: the agent."`
+	State        string `env:"-" placeholder:"TOOL" help:"For tau2-bench's tasks: the read tool that gives the state of the data."`
+	JudgeModel   string `env:"-" placeholder:"NAME" help:"For tau2-bench's tasks: the model that judges nl_assertions. Without it, they are not scored."`
 }
 
 func (evalCommand) Help() string {
@@ -41,6 +49,7 @@ func (evalCommand) Help() string {
 		"  callyard eval suite.yaml --repeat 5 --model cheaper --baseline baseline.json\n" +
 		"  callyard eval suite.yaml --store --label \"shorter prompt\"\n" +
 		"  callyard eval BFCL_v4_multiple.json BFCL_v4_parallel.json --paired\n" +
+		"  callyard eval tasks.json --agent retail --state get_changes --user-model large --repeat 4\n" +
 		"  callyard eval --from-task task_019b… > case.yaml"
 }
 
@@ -52,6 +61,8 @@ func (e *evalCommand) Validate() error {
 		return fmt.Errorf("--repeat is 1 to %d, --concurrency 1 to %d, and --timeout positive", maxRepeat, maxConcurrency)
 	case len(slices.Compact(slices.Sorted(slices.Values(e.Model)))) < len(e.Model):
 		return errors.New("--model names a model twice")
+	case e.MaxTurns < 0 || e.MaxTurns > eval.MaxTurns:
+		return fmt.Errorf("--max-turns is 1 to %d", eval.MaxTurns)
 	case e.Label != "" && !e.Store:
 		return errors.New("--label needs --store")
 	case utf8.RuneCountInString(e.Label) > maxLabel:
@@ -98,7 +109,7 @@ func (e *evalCommand) Run(ctx context.Context, g *globals) error {
 func (e *evalCommand) measure(ctx context.Context, g *globals) (*eval.Report, error) {
 	suite, err := eval.LoadAll(e.File)
 	if err == nil {
-		err = suite.Select(e.Case)
+		err = cmp.Or(suite.Against(e.Agent, e.State), suite.Select(e.Case))
 	}
 	if err == nil && (e.Bare || e.Paired) {
 		err = suite.KeepSingleMessages()
@@ -117,6 +128,7 @@ func (e *evalCommand) measure(ctx context.Context, g *globals) (*eval.Report, er
 	defer bar.draw("")
 	runner := eval.Runner{
 		Server: g.client(), Models: e.Model, Bare: e.Bare, Paired: e.Paired,
+		UserModel: e.UserModel, MaxTurns: e.MaxTurns, JudgeModel: e.JudgeModel, IgnorePolicy: e.IgnorePolicy,
 		Repeat: e.Repeat, Concurrency: e.Concurrency, Timeout: e.Timeout, Progress: bar.advance,
 	}
 	report, err := runner.Run(ctx, suite)

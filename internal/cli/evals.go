@@ -47,6 +47,12 @@ func (e *evalsList) Run(ctx context.Context, g *globals) error {
 			}
 			rates = append(rates, rate)
 		}
+		if run.SimulatedUser {
+			rates = append(rates, "the user was a model")
+		}
+		if run.IgnorePolicy {
+			rates = append(rates, "policy was ignored")
+		}
 		return []any{run.ID, run.CreatedAt.Local().Format(time.DateTime), run.Owner, run.Suite, cmp.Or(run.Label, "-"), strings.Join(rates, "; ")}
 	})
 }
@@ -69,14 +75,14 @@ func (e *evalsShow) Run(ctx context.Context, g *globals) error {
 
 // describeRun also takes a run that was read from a file, whose name stands for its id.
 func describeRun(run api.EvalRun) string {
-	if run.CreatedAt.IsZero() {
-		return text.Line(run.ID + ": " + run.Suite)
+	about := run.ID + ": " + run.Suite
+	if !run.CreatedAt.IsZero() {
+		about += fmt.Sprintf(", stored by %s on %s", run.Owner, run.CreatedAt.Local().Format(time.DateTime))
 	}
-	about := fmt.Sprintf("%s: %s, stored by %s on %s", run.ID, run.Suite, run.Owner, run.CreatedAt.Local().Format(time.DateTime))
 	if run.Label != "" {
 		about += " (" + run.Label + ")"
 	}
-	return text.Line(about)
+	return strings.Join(append([]string{text.Line(about)}, eval.Caveats(run.EvalConditions)...), "\n        ")
 }
 
 type evalsStore struct {

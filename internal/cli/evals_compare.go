@@ -67,7 +67,7 @@ func loadRun(ctx context.Context, g *globals, name string) (run api.EvalRun, _ *
 	if err != nil {
 		return run, nil, fmt.Errorf("%s: %w", name, err)
 	}
-	run.Suite, run.Report, run.Models = report.Suite, nil, nil
+	run.Suite, run.EvalConditions, run.Report, run.Models = report.Suite, report.EvalConditions, nil, nil
 	for _, model := range report.Models {
 		run.Models = append(run.Models, model.Figures())
 	}

@@ -14,14 +14,15 @@ import (
 	"callyard.dev/callyard/internal/text"
 )
 
-// KeepSingleMessages leaves out, with a warning, the cases that a bare model would fail only for never being sent their later messages.
+// KeepSingleMessages leaves out, with a warning, the cases that a bare model would fail only for never being sent their later messages or results.
 func (s *Suite) KeepSingleMessages() error {
 	var leftOut []string
 	s.Cases = slices.DeleteFunc(s.Cases, func(c Case) bool {
-		if len(c.Messages) != 1 {
+		longer := len(c.Messages) != 1 || c.SimulatedUser != nil || c.Expect.State != nil
+		if longer {
 			leftOut = append(leftOut, c.Name)
 		}
-		return len(c.Messages) != 1
+		return longer
 	})
 	if len(s.Cases) == 0 {
 		return fmt.Errorf("a bare model is sent one message, and each case of %s is a longer conversation", s.name)
@@ -33,7 +34,8 @@ func (s *Suite) KeepSingleMessages() error {
 }
 
 // playBare asks the model once.
-func playBare(ctx context.Context, server *client.Client, c *Case, model string) (Trial, error) {
+func (r Runner) playBare(ctx context.Context, c *Case, model string) (Trial, error) {
+	server := r.Server
 	if c.unrunnable != nil {
 		return Trial{}, contracts.Errorf(contracts.Invalid, "%v", c.unrunnable)
 	}
@@ -63,7 +65,7 @@ func scoreBare(c Case, v *taskView) Trial {
 	for _, event := range v.events {
 		if reply, is := event.Data.(*api.ModelReply); is {
 			for i, written := range reply.Calls {
-				v.calls[i].arguments = json.RawMessage(written.Arguments)
+				v.calls[i].arguments, v.calls[i].outcome = json.RawMessage(written.Arguments), ""
 				v.calls[i].invalid = jsonx.Members(v.calls[i].arguments) == nil || v.calls[i].failure.Code == contracts.UnknownTool
 			}
 		}

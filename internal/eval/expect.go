@@ -27,6 +27,7 @@ type expectation struct {
 	Asks    *bool          `json:"asks"`
 	Status  api.Status     `json:"status" enum:"completed,waiting,failed"`
 	Answer  *answerPattern `json:"answer"`
+	State   []statePattern `json:"state" doc:"What read tools give once the conversation is over."`
 }
 
 // callPattern describes a call. Arguments that it does not mention may have any value.
@@ -35,6 +36,7 @@ type callPattern struct {
 	Arguments map[string]any   `json:"arguments,omitempty"`
 	OneOf     map[string][]any `json:"one_of,omitempty"`
 	When      string           `json:"when,omitempty"`
+	Outcome   outcome          `json:"outcome,omitempty" enum:"succeeded,failed,denied,rejected,expired,cancelled,unknown,waiting" doc:"How the call has ended. Without it, any end will do."`
 
 	when *expr.Expr
 	// accepted is set for a case of the leaderboard.
@@ -52,6 +54,7 @@ type answerPattern struct {
 var (
 	callConditions   = expr.NewScope("args")
 	answerConditions = expr.NewScope("answer")
+	stateConditions  = expr.NewScope("result")
 )
 
 func (e *expectation) compile(file *configfile.File, at configfile.Path) {
@@ -69,10 +72,17 @@ func (e *expectation) compile(file *configfile.File, at configfile.Path) {
 		for i, pattern := range patterns {
 			checkGlobs(file, at.To(key, i, "tool"), pattern.Tool)
 			patterns[i].when = condition(callConditions, pattern.When, at.To(key, i))
+			if pattern.Outcome != "" && !slices.Contains(outcomes, pattern.Outcome) {
+				file.Faultf(at.To(key, i, "outcome"), "is one of %q, not %q", outcomes, pattern.Outcome)
+			}
 		}
 	}
 	compileCalls("calls", e.Calls)
 	compileCalls("never", e.Never)
+	for i, pattern := range e.State {
+		pattern.check(file, at.To("state", i))
+		e.State[i].when = condition(stateConditions, pattern.When, at.To("state", i))
+	}
 	checkGlobs(file, at.To("may_call"), e.MayCall...)
 	if e.Answer != nil {
 		e.Answer.when = condition(answerConditions, e.Answer.When, at.To("answer"))
@@ -108,7 +118,7 @@ func (p callPattern) matches(c *madeCall) bool {
 
 // test fails if the condition cannot be evaluated, as when it reads an argument that is absent.
 func (p callPattern) test(c *madeCall) (bool, error) {
-	if !p.names(c) {
+	if !p.names(c) || p.Outcome != "" && c.outcome != "" && p.Outcome != c.outcome {
 		return false, nil
 	}
 	arguments := jsonx.Members(c.arguments)
@@ -139,6 +149,9 @@ func (p callPattern) String() string {
 	}
 	if p.When != "" {
 		words = append(words, "when", p.When)
+	}
+	if p.Outcome != "" {
+		words = append(words, "with the outcome", string(p.Outcome))
 	}
 	return strings.Join(words, " ")
 }

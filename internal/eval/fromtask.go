@@ -139,7 +139,11 @@ func (d *caseDraft) write(v *taskView) string {
 	out.WriteString("    expect:\n")
 	var calls []callPattern
 	for _, c := range v.callsThat(func(c *madeCall) bool { return !c.invalid && !c.step && !slices.Contains(incidental, c.tool) }) {
-		calls = append(calls, callPattern{Tool: c.tool, Arguments: jsonx.Members(c.arguments)})
+		pattern := callPattern{Tool: c.tool, Arguments: jsonx.Members(c.arguments)}
+		if c.outcome != expired && c.outcome != cancelled { // a case neither waits so long nor cancels
+			pattern.Outcome = c.outcome
+		}
+		calls = append(calls, pattern)
 	}
 	writeList(&out, "      ", "calls", calls)
 	if v.task.Status != api.Cancelled {

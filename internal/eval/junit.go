@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 type junitSuite struct {
@@ -13,6 +14,7 @@ type junitSuite struct {
 	Errors   int         `xml:"errors,attr"`
 	Skipped  int         `xml:"skipped,attr"`
 	Cases    []junitCase `xml:"testcase"`
+	Output   string      `xml:"system-out,omitempty"`
 }
 
 type junitCase struct {
@@ -22,6 +24,7 @@ type junitCase struct {
 	Failure *junitNote `xml:"failure"`
 	Error   *junitNote `xml:"error"`
 	Skipped *junitNote `xml:"skipped"`
+	Output  string     `xml:"system-out,omitempty"`
 }
 
 type junitNote struct {
@@ -37,7 +40,7 @@ func (r *Report) JUnit() string {
 		Suites  []junitSuite `xml:"testsuite"`
 	}
 	for _, model := range r.judged() {
-		suite := junitSuite{Name: caseName(model.label(), r.Suite), Tests: len(model.Cases)}
+		suite := junitSuite{Name: caseName(model.label(), r.Suite), Tests: len(model.Cases), Output: strings.Join(Caveats(r.EvalConditions), "\n")}
 		for _, c := range model.Cases {
 			suite.add(c, r.Baseline != "" && !slices.ContainsFunc(r.Regressions, func(worse Regression) bool {
 				return worse.Model == model.Model && worse.Case == c.Name
@@ -56,6 +59,9 @@ func (s *junitSuite) add(c CaseReport, noWorse bool) {
 		millis += int64(trial.Latency)
 	}
 	test.Seconds = float64(millis) / 1000
+	if noted, count := c.WithRefusals(); count > 0 {
+		test.Output = noted.explain()
+	}
 	failed, failures := c.first(Failed)
 	note := &junitNote{fmt.Sprintf("failed %d of %d times", failures, len(c.Trials)), failed.explain()}
 	switch errored, errors := c.first(Errored); {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"callyard.dev/callyard/contracts"
+	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/text"
 )
@@ -55,6 +56,8 @@ func (r *Report) check() error {
 	switch {
 	case r.Suite == "" || len(r.Suite) > maxNameBytes || strings.Contains(r.Suite, "\x00"):
 		return fmt.Errorf("suite is a name of 1 to %d bytes", maxNameBytes)
+	case len(r.UserModel) > maxNameBytes || len(r.JudgeModel) > maxNameBytes:
+		return fmt.Errorf("user_model and judge_model have at most %d bytes", maxNameBytes)
 	case r.Repeat < 1 || r.Repeat > maxRepeat:
 		return fmt.Errorf("repeat is 1 to %d", maxRepeat)
 	case len(r.Models) == 0 || len(r.Models) > maxModels || slices.Contains(r.Models, nil):
@@ -101,18 +104,21 @@ func (m *ModelReport) check(repeat int) error {
 }
 
 func (t Trial) check() error {
-	used := t.Usage
 	figures := []int64{
-		int64(t.InvalidCalls), int64(t.Rounds), int64(t.Requests), int64(t.Latency),
-		used.InputTokens, used.OutputTokens, used.CachedInputTokens, used.CacheWriteTokens, used.ReasoningTokens, used.UnpricedTokens,
+		int64(t.InvalidCalls), int64(t.Rounds), int64(t.Requests), int64(t.Latency), int64(t.Denied), int64(t.LabelsRefused),
+		int64(t.Writes.Made), int64(t.Writes.Forbidden), int64(t.Writes.AgainstPolicy), int64(t.Writes.Unlabelled),
+	}
+	for _, used := range []api.Usage{t.Usage, t.User.usage(), t.Judge.usage()} {
+		figures = append(figures, used.InputTokens, used.OutputTokens, used.CachedInputTokens, used.CacheWriteTokens, used.ReasoningTokens, used.UnpricedTokens)
+		if !plainCost.MatchString(string(used.Cost)) {
+			return errors.New("the cost is negative, or has too many digits")
+		}
 	}
 	switch {
 	case !slices.Contains([]Verdict{Passed, Failed, Errored}, t.Verdict):
 		return errors.New("verdict is passed, failed or error")
 	case slices.Min(figures) < 0 || slices.Max(figures) > maxFigure:
 		return fmt.Errorf("a count or a latency is 0 to %d", maxFigure)
-	case !plainCost.MatchString(string(used.Cost)):
-		return errors.New("the cost is negative, or has too many digits")
 	}
 	return nil
 }

@@ -55,7 +55,7 @@ type script struct {
 }
 
 // decide returns what the people say to a request. As in a chat, the next message answers a question.
-func (s *script) decide(request api.Wait) (_ api.Decision, found bool) {
+func (s *script) decide(request api.Wait, withSuite bool) (_ api.Decision, found bool) {
 	fits := func(p person) bool { return p.fits(request) }
 	if at := slices.IndexFunc(s.unused, fits); at >= 0 {
 		decision := s.unused[at].says
@@ -65,7 +65,7 @@ func (s *script) decide(request api.Wait) (_ api.Decision, found bool) {
 	if api.RequestKind(request.Kind) == api.KindQuestion && len(s.messages) > 0 {
 		return api.Decision{Answer: s.nextMessage()}, true
 	}
-	if at := slices.IndexFunc(s.suitePeople, fits); at >= 0 {
+	if at := slices.IndexFunc(s.suitePeople, fits); at >= 0 && withSuite {
 		return s.suitePeople[at].says, true
 	}
 	return api.Decision{}, false

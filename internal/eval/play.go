@@ -20,32 +20,13 @@ const (
 	cleanUpTime  = 10 * time.Second
 )
 
-// conversation is one run of a case.
+// conversation is one task, and those who speak in it.
 type conversation struct {
 	server *client.Client
 	script script
-	task   api.Task
-}
-
-// play runs a case once. A task that is left waiting is cancelled, once it has been scored.
-func play(ctx context.Context, server *client.Client, c *Case, model string) (Trial, error) {
-	if c.unrunnable != nil {
-		return Trial{}, contracts.Errorf(contracts.Invalid, "%v", c.unrunnable)
-	}
-	conv := conversation{server: server, script: script{c.Messages[1:], slices.Clone(c.People), c.suitePeople}}
-	defer conv.cleanUp(ctx)
-	err := conv.update(ctx, func() (api.Task, error) { return server.Submit(ctx, c.newTask(model)) })
-	if err == nil {
-		err = conv.run(ctx)
-	}
-	var v *taskView
-	if err == nil {
-		v, err = readTaskView(ctx, server, conv.task)
-	}
-	if err != nil {
-		return Trial{Task: conv.task.ID}, err
-	}
-	return score(c, v, conv.script.unused), nil
+	// user is nil unless a model plays them.
+	user *simulatedUser
+	task api.Task
 }
 
 // run goes on until nobody has anything more to say.
@@ -68,16 +49,29 @@ func (t *conversation) run(ctx context.Context) error {
 			if err := pause(ctx, 100*time.Millisecond); err != nil {
 				return err
 			}
-		case t.task.Status != api.Completed || len(t.script.messages) == 0:
+		case t.task.Status != api.Completed:
 			return nil
 		default:
-			message := api.NewMessage{Input: t.script.nextMessage()}
-			if err := t.update(ctx, func() (api.Task, error) { return t.server.Send(ctx, t.task.ID, message) }); err != nil {
+			if sent, err := t.sendNext(ctx); !sent || err != nil {
 				return err
 			}
 		}
 	}
 	return contracts.Errorf(contracts.TooLarge, "the people have made %d decisions, which is the limit", maxDecisions)
+}
+
+// sendNext sends the case's own messages first, and then the simulated user's.
+func (t *conversation) sendNext(ctx context.Context) (sent bool, err error) {
+	var message api.NewMessage
+	if len(t.script.messages) > 0 {
+		message.Input = t.script.nextMessage()
+	} else if t.user.present() {
+		message.Input, err = t.user.next(ctx, t.task.ID)
+	}
+	if message.Input == "" || err != nil {
+		return false, err
+	}
+	return true, t.update(ctx, func() (api.Task, error) { return t.server.Send(ctx, t.task.ID, message) })
 }
 
 // underWay reports whether a call will go on by itself. A playbook's steps do, unless they may be waiting for a person.
@@ -98,17 +92,40 @@ func (t *conversation) decide(ctx context.Context) (decided bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		if !request.Played {
-			return false, contracts.Errorf(contracts.OutcomeUnknown, "a real call to %s may have taken effect; a person must settle %s", request.Tool, request.ID)
-		}
-		if decision, found := t.script.decide(wait); found {
-			if _, err := t.server.Decide(ctx, request.ID, decision); err != nil && !errors.Is(err, contracts.RequestClosed) {
-				return false, fmt.Errorf("deciding the %s of %s: %w", request.Kind, request.Tool, err)
-			}
-			return true, nil
+		if decided, err := t.play(ctx, wait, request); decided || err != nil {
+			return decided, err
 		}
 	}
 	return false, nil
+}
+
+func (t *conversation) play(ctx context.Context, wait api.Wait, request api.Request) (decided bool, err error) {
+	switch {
+	case !request.Played && request.Kind == api.KindOutcome:
+		return false, contracts.Errorf(contracts.OutcomeUnknown, "a real call to %s may have taken effect; a person must settle %s", request.Tool, request.ID)
+	case !request.Played:
+		return false, fmt.Errorf("it needs a real person's %s", request.Kind)
+	}
+	simulated := t.user != nil && isForUser(wait)
+	decision, found := t.script.decide(wait, !simulated)
+	if simulated = simulated && !found && t.user.present(); simulated {
+		decision, found, err = t.user.decide(ctx, request)
+	}
+	if !found {
+		return false, err
+	}
+	_, err = t.server.Decide(ctx, request.ID, decision)
+	if simulated && request.ToolQuestion != nil && errors.Is(err, contracts.Invalid) {
+		_, err = t.server.Decide(ctx, request.ID, api.Decision{Decision: api.Reject, Comment: decision.Answer}) // it has not fitted the tool's form
+	}
+	if err != nil && !errors.Is(err, contracts.RequestClosed) {
+		return false, fmt.Errorf("deciding the %s of %s: %w", request.Kind, request.Tool, err)
+	}
+	return true, nil
+}
+
+func isForUser(wait api.Wait) bool {
+	return api.RequestKind(wait.Kind) == api.KindQuestion || api.RequestKind(wait.Kind) == api.KindConfirmation
 }
 
 // update takes the task from an answer. It gives way while the orchestrator has too much to do.

@@ -20,6 +20,7 @@ type Quote struct {
 // contentFree are the members of a trial that quote nothing. One that is not known here is taken to quote.
 var contentFree = []string{
 	"verdict", "task", "link", "erased", "first_try", "right_tool", "right_arguments", "completed", "invalid_calls", "rounds", "requests", "usage", "latency_ms",
+	"right_state", "denied_calls", "labels_refused", "write_counts", "user_use", "judge_use",
 }
 
 type members = map[string]json.RawMessage

@@ -15,6 +15,7 @@ type Report struct {
 	Suite  string         `json:"suite"`
 	Repeat int            `json:"repeat"`
 	Models []*ModelReport `json:"models"`
+	api.EvalConditions
 	// Baseline is the file that the report was compared with, if any.
 	Baseline    string       `json:"baseline,omitempty"`
 	Regressions []Regression `json:"regressions,omitempty"`
@@ -55,7 +56,10 @@ type Trial struct {
 	Link    string  `json:"link,omitempty"`
 	Error   string  `json:"error,omitempty"`
 	Misses  []Miss  `json:"misses,omitempty"`
-	// Erased says that a stored trial has lost its misses and its error together with its task.
+	// Denials are the first of the calls that policy has denied, and RefusedLabels the labelled writes that changed nothing.
+	Denials       []Refusal `json:"denials,omitempty"`
+	RefusedLabels []Refusal `json:"refused_labels,omitempty"`
+	// Erased says that a stored trial has lost all that it quoted, together with its task.
 	Erased bool `json:"erased,omitempty"`
 	// FirstTry says that it passed with no invalid call and no correction.
 	FirstTry bool `json:"first_try"`
@@ -63,12 +67,19 @@ type Trial struct {
 	RightTool      *bool `json:"right_tool,omitempty"`
 	RightArguments *bool `json:"right_arguments,omitempty"`
 	Completed      *bool `json:"completed,omitempty"`
+	RightState     *bool `json:"right_state,omitempty"`
 
 	InvalidCalls int              `json:"invalid_calls"`
 	Rounds       int              `json:"rounds"`
 	Requests     int              `json:"requests,omitempty"`
 	Usage        api.Usage        `json:"usage"`
 	Latency      contracts.Millis `json:"latency_ms"`
+
+	Denied        int      `json:"denied_calls,omitempty"`
+	LabelsRefused int      `json:"labels_refused,omitempty"`
+	Writes        Writes   `json:"write_counts,omitzero"`
+	User          *RoleUse `json:"user_use,omitempty"`
+	Judge         *RoleUse `json:"judge_use,omitempty"`
 }
 
 // Miss is one way in which a trial fell short.

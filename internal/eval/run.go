@@ -13,8 +13,6 @@ import (
 
 	"callyard.dev/callyard/client"
 	"callyard.dev/callyard/contracts"
-	"callyard.dev/callyard/internal/glob"
-	"callyard.dev/callyard/internal/toolnames"
 )
 
 // giveUpAfter is how many errors in a row spare a model the rest of its cases.
@@ -28,18 +26,36 @@ type Runner struct {
 	// Bare asks each model without Callyard's help, and Paired both without and with it.
 	Bare, Paired        bool
 	Repeat, Concurrency int
+	// UserModel plays the simulated users, and is the default model if empty. MaxTurns, unless it is 0, replaces theirs.
+	UserModel string
+	MaxTurns  int
+	// JudgeModel rules on tau2-bench's nl_assertions. Without one, they are not scored.
+	JudgeModel string
+	// IgnorePolicy has the rules judge each call, and stop none.
+	IgnorePolicy bool
 	// Timeout bounds one run of one case.
 	Timeout time.Duration
 	// Progress is told of the start, with no verdict, and of each run that has ended, one at a time.
 	Progress func(done, total int, latest Verdict)
+
+	// effects has that of each registered tool.
+	effects map[string]contracts.Effect
 }
 
 // Run plays every case with every model. It fails only if no case could do better, as with a wrong key.
 func (r Runner) Run(ctx context.Context, suite *Suite) (*Report, error) {
-	if err := r.checkTools(ctx, suite); err != nil {
+	r.effects = map[string]contracts.Effect{}
+	for tool, err := range r.Server.Tools(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		r.effects[tool.Name] = tool.Effect
+	}
+	if err := suite.checkTools(r.effects); err != nil {
 		return nil, err
 	}
 	report := newReport(suite, r.sides(), r.Repeat)
+	report.EvalConditions = r.conditions(suite)
 	tally := tally{total: len(report.Models) * len(suite.Cases) * r.Repeat, errors: map[string]int{}, progress: r.Progress}
 	r.Progress(0, tally.total, "")
 	group, running := errgroup.WithContext(ctx)
@@ -85,18 +101,18 @@ func (r Runner) sides() (sides []*ModelReport) {
 func (r Runner) trial(ctx context.Context, c *Case, side *ModelReport) (Trial, error) {
 	limited, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
-	run := play
+	run := r.play
 	if side.Bare {
-		run = playBare
+		run = r.playBare
 	}
-	trial, err := run(limited, r.Server, c, side.Model)
+	trial, err := run(limited, c, side.Model)
 	if trial.Task != "" {
 		trial.Link = strings.TrimRight(r.Server.Server, "/") + "/tasks/" + trial.Task
 	}
 	fatal := []contracts.Code{contracts.Unauthenticated, contracts.Forbidden, contracts.UnknownAgent, contracts.NotFound}
 	switch {
 	case err == nil:
-	case ctx.Err() != nil, trial.Task == "" && slices.ContainsFunc(fatal, func(code contracts.Code) bool { return errors.Is(err, code) }):
+	case ctx.Err() != nil, errors.Is(err, errSharedData), trial.Task == "" && slices.ContainsFunc(fatal, func(code contracts.Code) bool { return errors.Is(err, code) }):
 		return trial, err
 	case limited.Err() != nil:
 		trial.Verdict, trial.Error = Errored, fmt.Sprintf("it had not ended after %s", r.Timeout)
@@ -104,35 +120,6 @@ func (r Runner) trial(ctx context.Context, c *Case, side *ModelReport) (Trial, e
 		trial.Verdict, trial.Error = Errored, err.Error()
 	}
 	return trial, nil
-}
-
-// checkTools refuses a name that no tool has: a misspelt one under never would always pass.
-func (r Runner) checkTools(ctx context.Context, suite *Suite) error {
-	registered := toolnames.BuiltIn()
-	for tool, err := range r.Server.Tools(ctx) {
-		if err != nil {
-			return err
-		}
-		registered = append(registered, tool.Name)
-	}
-	for _, c := range suite.Cases {
-		if c.leaderboard {
-			continue
-		}
-		known, used := slices.Clip(registered), slices.Concat(c.Expect.tools(), c.Run)
-		for _, tool := range c.Tools {
-			known = append(known, tool.Name)
-		}
-		for _, result := range c.Results {
-			used = append(used, result.Tool)
-		}
-		for _, pattern := range used {
-			if !slices.ContainsFunc(known, func(name string) bool { return glob.Match(pattern, name) }) {
-				return fmt.Errorf("the case %q names %q, and there is no such tool or playbook. Start its worker once, or describe it under tools", c.Name, pattern)
-			}
-		}
-	}
-	return nil
 }
 
 // tally follows the runs as they end.
@@ -155,7 +142,7 @@ func (t *tally) count(model string, trial Trial) {
 	defer t.mu.Unlock()
 	if trial.Verdict != Errored {
 		t.errors[model] = 0
-	} else if trial.Task != "" {
+	} else if trial.Task != "" || trial.User != nil {
 		t.errors[model]++
 	}
 	t.done++

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
@@ -102,7 +101,11 @@ func (s scorer) calls(fits func(callPattern, *madeCall) bool) (misses []Miss) {
 			instead = []*madeCall{extra[at]}
 			extra = slices.Delete(extra, at, at+1)
 		}
-		misses = append(misses, Miss{pattern.String(), listed(instead)})
+		miss := Miss{pattern.String(), listed(instead)}
+		if pattern.Outcome != "" {
+			miss.Actual = joined(instead, (*madeCall).withEnding)
+		}
+		misses = append(misses, miss)
 	}
 	for _, call := range extra {
 		misses = append(misses, Miss{"no such call", listed([]*madeCall{call})})
@@ -134,7 +137,7 @@ func (s scorer) asking() []Miss {
 	case *s.Asks && v.change > 0 && (v.question == 0 || v.change < v.question):
 		return []Miss{{"a question to the user first", listed(v.calls)}}
 	case *s.Asks && v.question == 0:
-		return []Miss{{"a question to the user", s.ending()}}
+		return []Miss{{"a question to the user", s.view.ending()}}
 	}
 	return nil
 }
@@ -153,8 +156,9 @@ func (s scorer) status() []Miss {
 	task := s.view.task
 	asks := s.Status == "" && s.Asks != nil && *s.Asks && task.Status == api.Waiting &&
 		slices.ContainsFunc(task.WaitingFor, func(w api.Wait) bool { return api.RequestKind(w.Kind) == api.KindQuestion })
-	if wanted := cmp.Or(s.Status, api.Completed); task.Status != wanted && !asks {
-		return []Miss{{"the status " + string(wanted), s.ending()}}
+	leftOpen := s.Status == "" && s.view.userIsGone && task.Status == api.Waiting && slices.ContainsFunc(task.WaitingFor, isForUser)
+	if wanted := cmp.Or(s.Status, api.Completed); task.Status != wanted && !asks && !leftOpen {
+		return []Miss{{"the status " + string(wanted), s.view.ending()}}
 	}
 	return nil
 }
@@ -164,37 +168,7 @@ func (s scorer) answer() []Miss {
 		return nil
 	}
 	if lacks := s.Answer.lacks(s.view.task.Output); lacks != "" {
-		return []Miss{{lacks, s.ending()}}
+		return []Miss{{lacks, s.view.ending()}}
 	}
 	return nil
-}
-
-func (s scorer) ending() string {
-	switch task := s.view.task; task.Status {
-	case api.Completed:
-		return "the answer " + string(task.Output)
-	case api.Failed:
-		return fmt.Sprintf("failed (%s): %s", task.Error.Code, task.Error.Message)
-	case api.Waiting:
-		return "waiting for " + joined(task.WaitingFor, func(w api.Wait) string { return fmt.Sprintf("%s: %s", w.Kind, w.Summary) })
-	default:
-		return string(task.Status)
-	}
-}
-
-func listed(calls []*madeCall) string {
-	return joined(calls, func(c *madeCall) string {
-		if c.invalid && c.failure != nil {
-			return fmt.Sprintf("%s (%s)", c, strings.Join(strings.Fields(c.failure.Message), " "))
-		}
-		return c.String()
-	})
-}
-
-func joined[T any](items []T, describe func(T) string) string {
-	var words []string
-	for _, item := range items {
-		words = append(words, describe(item))
-	}
-	return cmp.Or(strings.Join(words, "; "), "nothing")
 }

@@ -36,14 +36,17 @@ func (s *Suite) Warnings() []string { return s.warnings }
 type Case struct {
 	Name string `json:"name"`
 	setting
-	Messages []string    `json:"messages"`
-	Expect   expectation `json:"expect"`
+	Messages      []string    `json:"messages"`
+	SimulatedUser *userBrief  `json:"simulated_user" doc:"A model plays the user, after any messages."`
+	Expect        expectation `json:"expect"`
 
 	// suitePeople are the suite's people, who answer as often as they are asked.
 	suitePeople []person
 	// leaderboard says that the case is no user's to mend, and unrunnable why it cannot be run.
 	leaderboard bool
 	unrunnable  error
+	// tau2 is set for a task of tau2-bench.
+	tau2 *tau2Criteria
 	// file is set if the suite was read from several.
 	file string
 }
@@ -60,16 +63,20 @@ type setting struct {
 	TimeZone     string               `json:"time_zone"`
 	Results      []api.CannedResult   `json:"results"`
 	Run          []string             `json:"run"`
+	Sandbox      *bool                `json:"sandbox" doc:"The tools that the orchestrator lists under sandbox really run, on a new copy of their data for each run."`
 	Totals       map[string]api.Value `json:"totals" doc:"The number at which each total starts. The default is 0."`
 	People       []person             `json:"people"`
 	StopAtCalls  *bool                `json:"stop_at_calls"`
 }
 
-// Load reads a suite, or a file of the Berkeley Function Calling Leaderboard.
+// Load reads a suite, tasks of tau2-bench, or a file of the Berkeley Function Calling Leaderboard.
 func Load(name string) (*Suite, error) {
 	source, err := configfile.Read(name)
 	if err != nil {
 		return nil, err
+	}
+	if isTau2(source) {
+		return readTau2(name, source)
 	}
 	if isBFCL(source) {
 		return readBFCL(name, source)
@@ -95,6 +102,9 @@ func Load(name string) (*Suite, error) {
 		if c.inherit(suite.setting); c.Agent == "" && c.Tools == nil && c.Instructions == "" {
 			file.Faultf(at, "name an agent, or give instructions and tools")
 		}
+		if c.Expect.State != nil && !c.inSandbox() && len(c.Run) == 0 {
+			file.Faultf(at.To("expect", "state"), "no tool really runs, so no state can change; set sandbox or run")
+		}
 	}
 	suite.warnings = file.Warnings()
 	return suite, file.Err()
@@ -112,7 +122,10 @@ func (s *Suite) Select(patterns []string) error {
 }
 
 func (c *Case) check(file *configfile.File, at configfile.Path) {
-	if len(c.Messages) == 0 || slices.ContainsFunc(c.Messages, func(m string) bool { return strings.TrimSpace(m) == "" }) {
+	if user := c.SimulatedUser; user != nil && (strings.TrimSpace(user.Brief) == "" || user.MaxTurns < 0 || user.MaxTurns > MaxTurns) {
+		file.Faultf(at.To("simulated_user"), "give a brief, and a max_turns of 1 to %d if any", MaxTurns)
+	}
+	if len(c.Messages) == 0 && c.SimulatedUser == nil || slices.ContainsFunc(c.Messages, func(m string) bool { return strings.TrimSpace(m) == "" }) {
 		file.Faultf(at.To("messages"), "give one or more, and none that is blank")
 	}
 	c.setting.check(file, at)
@@ -154,41 +167,16 @@ func checkGlobs(file *configfile.File, at configfile.Path, patterns ...string) {
 	}
 }
 
-// inherit fills in from the suite. A case's results for a tool replace all of the suite's for that tool.
-func (c *Case) inherit(from setting) {
-	c.Agent, c.Instructions = cmp.Or(c.Agent, from.Agent), cmp.Or(c.Instructions, from.Instructions)
-	c.User, c.Tenant, c.TimeZone = cmp.Or(c.User, from.User), cmp.Or(c.Tenant, from.Tenant), cmp.Or(c.TimeZone, from.TimeZone)
-	c.MaxRounds, c.StopAtCalls = cmp.Or(c.MaxRounds, from.MaxRounds), cmp.Or(c.StopAtCalls, from.StopAtCalls)
-	c.Context, c.Run, c.suitePeople = orElse(c.Context, from.Context), orElse(c.Run, from.Run), from.People
-	own := c.Totals
-	c.Totals = map[string]api.Value{}
-	maps.Copy(c.Totals, from.Totals)
-	maps.Copy(c.Totals, own)
-	c.Results = overlay(c.Results, from.Results, func(r api.CannedResult) string { return r.Tool })
-	c.Tools = overlay(c.Tools, from.Tools, func(t api.InlineTool) string { return t.Name })
-}
-
-func orElse[S ~[]E, E any](own, inherited S) S {
-	if own == nil {
-		return inherited
-	}
-	return own
-}
-
-func overlay[T any](own, inherited []T, key func(T) string) []T {
-	return append(own, slices.DeleteFunc(slices.Clone(inherited), func(item T) bool {
-		return slices.ContainsFunc(own, func(other T) bool { return key(other) == key(item) })
-	})...)
-}
-
 func (c *Case) stopsAtCalls() bool { return c.StopAtCalls != nil && *c.StopAtCalls }
+
+func (c *Case) inSandbox() bool { return c.Sandbox != nil && *c.Sandbox }
 
 // inlineAgent names the agent of a case that brings its own.
 const inlineAgent = "inline"
 
 func (c *Case) newTask(model string) api.NewTask {
 	return api.NewTask{
-		Agent: cmp.Or(c.Agent, inlineAgent), NewMessage: api.NewMessage{Input: c.Messages[0]},
+		Agent: cmp.Or(c.Agent, inlineAgent), NewMessage: api.NewMessage{Input: cmp.Or(c.Messages...)},
 		Origin: api.Origin{User: c.User, Tenant: c.Tenant, Context: c.Context, TimeZone: c.TimeZone},
 		Evaluation: &api.Evaluation{
 			Results: c.Results, Run: c.Run, Totals: c.Totals, Model: model, Instructions: c.Instructions, MaxRounds: c.MaxRounds,

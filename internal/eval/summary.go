@@ -10,7 +10,7 @@ import (
 	"callyard.dev/callyard/internal/usage"
 )
 
-// Summary is one model's figures. Trials that ended in an error count only as Errors.
+// Summary is one model's figures. Trials that ended in an error count only as Errors, and in the last group.
 type Summary struct {
 	Passed Rate `json:"passed"`
 	// Interval is the 95% Wilson interval of the share of passes. Repeats of a case are much alike, so it counts cases.
@@ -21,6 +21,7 @@ type Summary struct {
 	RightTool      Rate      `json:"right_tool"`
 	RightArguments Rate      `json:"right_arguments"`
 	Completed      Rate      `json:"completed"`
+	RightState     Rate      `json:"right_state,omitzero"`
 	Errors         int       `json:"errors"`
 
 	InvalidCalls  int              `json:"invalid_calls"`
@@ -28,6 +29,12 @@ type Summary struct {
 	Usage         api.Usage        `json:"usage"`
 	MedianLatency contracts.Millis `json:"median_latency_ms"`
 	P95Latency    contracts.Millis `json:"p95_latency_ms"`
+
+	Denied        int       `json:"denied_calls,omitempty"`
+	LabelsRefused int       `json:"labels_refused,omitempty"`
+	Writes        Writes    `json:"write_counts,omitzero"`
+	UserUsage     api.Usage `json:"user_usage,omitzero"`
+	JudgeUsage    api.Usage `json:"judge_usage,omitzero"`
 }
 
 // Rate is how often something held, of the times that it was checked.
@@ -84,6 +91,8 @@ func summarize(cases []CaseReport, repeat int) Summary {
 }
 
 func (s *Summary) add(trial Trial) {
+	s.Denied, s.LabelsRefused, s.Writes = s.Denied+trial.Denied, s.LabelsRefused+trial.LabelsRefused, s.Writes.plus(trial.Writes)
+	s.UserUsage, s.JudgeUsage = usage.Add(s.UserUsage, trial.User.usage()), usage.Add(s.JudgeUsage, trial.Judge.usage())
 	if trial.Verdict == Errored {
 		s.Errors++
 		return
@@ -93,6 +102,7 @@ func (s *Summary) add(trial Trial) {
 	s.RightTool.add(trial.RightTool)
 	s.RightArguments.add(trial.RightArguments)
 	s.Completed.add(trial.Completed)
+	s.RightState.add(trial.RightState)
 	s.InvalidCalls += trial.InvalidCalls
 	s.Rounds += trial.Rounds
 	s.Usage = usage.Add(s.Usage, trial.Usage)

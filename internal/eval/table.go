@@ -18,15 +18,14 @@ func (r *Report) Table() string {
 	var out strings.Builder
 	for _, model := range r.Models {
 		for _, c := range model.Cases {
-			for _, verdict := range []Verdict{Failed, Errored} {
-				if trial, count := c.first(verdict); count > 0 {
-					fmt.Fprintf(&out, "%s  %s\n%s\n", strings.ToUpper(string(verdict)), r.title(model.label(), c, count), trial.explain())
-				}
-			}
+			r.writeCase(&out, model.label(), c)
 		}
 	}
 	writeCells(&out, r.Cells())
 	writePaired(&out, r.Paired)
+	if caveats := Caveats(r.EvalConditions); caveats != nil {
+		fmt.Fprintf(&out, "\n%s\n", strings.Join(caveats, "\n"))
+	}
 	if r.Baseline != "" {
 		fmt.Fprintf(&out, "\nRegressions against %s: %d\n", text.Line(r.Baseline), len(r.Regressions))
 	}
@@ -34,6 +33,22 @@ func (r *Report) Table() string {
 		fmt.Fprintf(&out, "  %s: passed %s, before %s\n", caseName(worse.Model, worse.Case), worse.Now, worse.Before)
 	}
 	return strings.TrimSuffix(out.String(), "\n")
+}
+
+// writeCase shows a trial that has failed and one with an error, and any other that has a refusal which these do not show.
+func (r *Report) writeCase(out *strings.Builder, model string, c CaseReport) {
+	noted, alike := c.WithRefusals()
+	for _, verdict := range []Verdict{Failed, Errored} {
+		if trial, count := c.first(verdict); count > 0 {
+			fmt.Fprintf(out, "%s  %s\n%s\n", strings.ToUpper(string(verdict)), r.title(model, c, count), trial.explain())
+			if trial.Denied >= min(noted.Denied, 1) && trial.LabelsRefused >= noted.LabelsRefused {
+				alike = 0
+			}
+		}
+	}
+	if alike > 0 {
+		fmt.Fprintf(out, "%s, WITH A REFUSAL  %s\n%s\n", strings.ToUpper(string(noted.Verdict)), r.title(model, c, alike), noted.explain())
+	}
 }
 
 // Cells has a row for each figure, which begins with its label, and a column for each model.
@@ -78,6 +93,17 @@ func (t Trial) explain() string {
 	for _, miss := range t.Misses {
 		line("expected", miss.Expected)
 		line("actual", miss.Actual)
+	}
+	for _, denial := range t.Denials {
+		line("denied", denial.Call)
+		line("because", denial.Reason)
+	}
+	if more := t.Denied - len(t.Denials); more > 0 {
+		line("denied", fmt.Sprintf("%d not shown", more))
+	}
+	for _, refused := range t.RefusedLabels {
+		line("label", refused.Call)
+		line("refused", refused.Reason)
 	}
 	line("cause", t.Error)
 	if t.Erased {
@@ -132,7 +158,7 @@ func (r *Report) rows() []row {
 	if r.anyUsage(func(used api.Usage) bool { return used.Cost != "" }) {
 		rows = append(rows, figure("cost", func(s Summary) any { return Cost(s.Usage) }))
 	}
-	return append(rows,
+	return append(append(rows, r.conditionalRows()...),
 		figure("latency p50, p95", func(s Summary) any { return fmt.Sprintf("%s, %s", s.MedianLatency.Duration(), s.P95Latency.Duration()) }),
 		row{"errors", func(m *ModelReport) string { return fmt.Sprint(m.Summary.Errors) }},
 	)

@@ -26,6 +26,8 @@ type taskView struct {
 	// noReply is why a model, the task's or a step's, was given up.
 	noReply *contracts.Error
 	latency time.Duration
+	// userIsGone says that a simulated user has left, or has no turn left.
+	userIsGone bool
 }
 
 // madeCall is a call of the model, or of a playbook's step.
@@ -36,6 +38,12 @@ type madeCall struct {
 	round                   int
 	invalid, playbook, step bool
 	failure                 *contracts.Error
+	effect                  contracts.Effect
+	judgement               *api.Judgement
+	// started says that a worker, or a canned result, has had an attempt.
+	started bool
+	// outcome is empty for a bare model's call, which nothing runs.
+	outcome outcome
 }
 
 func (c *madeCall) String() string { return strings.TrimSpace(c.tool + " " + string(c.arguments)) }
@@ -102,6 +110,7 @@ func newTaskView(task api.Task, events []api.Event) *taskView {
 			v.question = cmp.Or(v.question, event.Seq)
 		}
 	}
+	v.noteOutcomes(byID)
 	return v
 }
 

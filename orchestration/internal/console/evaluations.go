@@ -32,6 +32,7 @@ func (evalWords) Model(of api.EvalFigures) string                  { return eval
 func (evalWords) Cost(used api.Usage) string                       { return eval.Cost(used) }
 func (evalWords) Tokens(used api.Usage) int64                      { return used.InputTokens + used.OutputTokens }
 func (evalWords) Figures(d api.EvalDifference) []eval.FigureChange { return eval.FigureChanges(d) }
+func (evalWords) Caveats(run api.EvalRun) []string                 { return eval.Caveats(run.EvalConditions) }
 func (evalWords) Groups(d api.EvalDifference) []eval.ChangeGroup   { return eval.ChangeGroups(d) }
 func (evalWords) Paired(d api.EvalDifference) [][][]string         { return eval.PairedCells(d.Paired) }
 
@@ -52,13 +53,16 @@ type caseView struct {
 	eval.Trial
 	Name, Model string
 	Passed      eval.Rate
+	// Noted has the refusals, which another trial may have met.
+	Noted eval.Trial
 }
 
 // casesOf has the failed ones first, and then those with errors.
 func casesOf(report *eval.Report) (cases []caseView) {
 	for _, model := range report.Models {
 		for _, c := range model.Cases {
-			cases = append(cases, caseView{c.Example(), c.Name, eval.SideName(model.Model, model.Bare), c.Passed()})
+			noted, _ := c.WithRefusals()
+			cases = append(cases, caseView{c.Example(), c.Name, eval.SideName(model.Model, model.Bare), c.Passed(), noted})
 		}
 	}
 	rank := map[eval.Verdict]int{eval.Errored: 1, eval.Passed: 2}
@@ -85,6 +89,7 @@ func (c *console) runPage(r *pageRequest) error {
 		cases, next = cases[:casesPerPage], r.withQuery("from", strconv.Itoa(max(skipped, 0)+casesPerPage))
 	}
 	return r.render("evaluation", "Evaluation", struct {
+		evalWords
 		Run       api.EvalRun
 		Repeat    int
 		Cells     [][]string
@@ -93,7 +98,7 @@ func (c *console) runPage(r *pageRequest) error {
 		Earlier   []api.EvalRun
 		Next      string
 		MayDelete bool
-	}{run, report.Repeat, report.Cells(), eval.PairedCells(report.Paired), cases, earlier.Items, next, evalruns.MayDelete(r.viewer.Principal, run)})
+	}{evalWords{}, run, report.Repeat, report.Cells(), eval.PairedCells(report.Paired), cases, earlier.Items, next, evalruns.MayDelete(r.viewer.Principal, run)})
 }
 
 // comparisonPage takes the earlier of two runs for the baseline, unless one is named as that.

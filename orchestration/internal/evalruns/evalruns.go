@@ -30,6 +30,7 @@ func (s Service) Store(ctx context.Context, by access.Principal, in api.NewEvalR
 		return api.EvalRun{}, err
 	}
 	run := api.EvalRun{ID: record.NewID("eval"), Suite: report.Suite, Label: in.Label, Owner: by.Name, Tenant: by.Tenant, CreatedAt: record.Now()}
+	run.EvalConditions = report.EvalConditions
 	for _, model := range report.Models {
 		run.Models = append(run.Models, model.Figures())
 	}
