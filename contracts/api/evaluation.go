@@ -16,13 +16,14 @@ type Evaluation struct {
 	Sandbox      string `json:"sandbox,omitempty" maxLength:"256" doc:"Any name. The tools under sandbox in the orchestrator's file then really run when no result fits, on the copy of their data that the submitter has by this name."`
 	IgnorePolicy bool   `json:"ignore_policy,omitempty" doc:"The rules judge each call, but stop none and ask nobody. No tool really runs outside the sandbox then."`
 
-	Model        string       `json:"model,omitempty" maxLength:"256" doc:"It replaces the agent's model and its fallbacks."`
-	Instructions string       `json:"instructions,omitempty" doc:"They replace the agent's."`
-	MaxRounds    int          `json:"max_rounds,omitempty" minimum:"0" maximum:"1000" doc:"It replaces the agent's."`
-	Tools        []InlineTool `json:"tools,omitempty" maxItems:"1000" doc:"They stand beside the registered tools, hide those of the same name, and never run."`
-	InlineAgent  bool         `json:"inline_agent,omitempty" doc:"The task's agent is not looked up. It has these instructions and tools, and no others."`
-	StopAtCalls  bool         `json:"stop_at_calls,omitempty" doc:"Complete the task at the first reply whose calls are all valid."`
-	Bare         bool         `json:"bare,omitempty" doc:"Ask the model once, with the agent's own instructions, the input and the tools alone. Its reply is recorded as it is and completes the task, and no call runs."`
+	Model            string       `json:"model,omitempty" maxLength:"256" doc:"It replaces the agent's model and its fallbacks."`
+	Instructions     string       `json:"instructions,omitempty" doc:"They replace the agent's."`
+	BaseInstructions *string      `json:"base_instructions,omitempty" doc:"They replace the agent's. The empty text leaves Callyard's own out."`
+	MaxRounds        int          `json:"max_rounds,omitempty" minimum:"0" maximum:"1000" doc:"It replaces the agent's."`
+	Tools            []InlineTool `json:"tools,omitempty" maxItems:"1000" doc:"They stand beside the registered tools, hide those of the same name, and never run."`
+	InlineAgent      bool         `json:"inline_agent,omitempty" doc:"The task's agent is not looked up. It has these instructions and tools, and no others."`
+	StopAtCalls      bool         `json:"stop_at_calls,omitempty" doc:"Complete the task at the first reply whose calls are all valid."`
+	Bare             bool         `json:"bare,omitempty" doc:"Ask the model once, with the agent's own instructions, the input and the tools alone. Its reply is recorded as it is and completes the task, and no call runs."`
 }
 
 // InlineTool is a tool that exists for one evaluation only.

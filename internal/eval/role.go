@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"callyard.dev/callyard/client"
+	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/text"
 )
@@ -39,7 +40,7 @@ type role struct {
 func newRole(server *client.Client, c *Case, name, model, instructions string) *role {
 	return &role{conversation: conversation{server: server}, name: name, start: api.NewTask{
 		Agent: name, Origin: api.Origin{User: c.User, Tenant: c.Tenant},
-		Evaluation: &api.Evaluation{InlineAgent: true, Model: model, Instructions: instructions, MaxRounds: 1},
+		Evaluation: &api.Evaluation{InlineAgent: true, Model: model, Instructions: instructions, BaseInstructions: new(""), MaxRounds: 1},
 	}}
 }
 
@@ -65,7 +66,15 @@ func (r *role) ask(ctx context.Context, message string) (reply string, err error
 			return text.Head(strings.TrimSpace(written.Text), maxSaidBytes), nil
 		}
 	}
+	if isEmptyReply(r.task.Error) {
+		return "", nil
+	}
 	return "", fmt.Errorf("the model that plays the %s gave no reply: %s", r.name, v.ending())
+}
+
+// isEmptyReply tells a model that has kept saying nothing from one that could not be reached, whose code it has.
+func isEmptyReply(cause *contracts.Error) bool {
+	return cause != nil && cause.Code == contracts.ModelUnavailable && strings.Contains(cause.Message, "sent an empty reply")
 }
 
 // use is nil for a role that has not been played.

@@ -59,6 +59,10 @@ func (r Runner) play(ctx context.Context, c *Case, model string) (trial Trial, e
 func (r *caseRun) score(ctx context.Context, v *taskView) (Trial, error) {
 	user := r.conv.user
 	v.userIsGone = user != nil && !user.present()
+	// In an open conversation these are how a model loses its way, and as errors they would leave its worst runs out of the rate.
+	if user != nil && v.noReply != nil && (v.noReply.Code == contracts.ContextOverflow || isEmptyReply(v.noReply)) {
+		v.noReply = nil
+	}
 	trial := score(r.c, v, r.conv.script.unused)
 	if trial.Verdict == Errored {
 		return trial, nil

@@ -32,8 +32,7 @@ This is who you are and what you want:
 
 Write only the customer's next message, in a few plain sentences of your own.
 Give a detail once you are asked for it. If the brief does not have it, say that you do not know. Invent nothing.
-Stay until the assistant has really done all that you want, has finally refused, or has passed you on to a person. Then write only ` + stopWord + `.`
-	stopWord = "###STOP###"
+Stay until the assistant has really done all that you want, has finally refused, or has passed you on to a person. Then write only ###STOP###.`
 
 	greeting   = "Hello! How can I help you?"
 	confirming = "Please confirm: %s\n\n(Begin your reply with Yes if this is just what you want. Otherwise begin with No, and say why.)"
@@ -147,11 +146,9 @@ func (u *simulatedUser) hear(ctx context.Context, task, asked string) (message s
 	return u.reply(ctx, cmp.Or(strings.TrimSpace(strings.Join(append(shown, asked), "\n\n")), "(The assistant has written nothing.)"))
 }
 
-// reply asks once more after an empty one. A user who stays silent has left.
+// reply takes a user who stays silent to have left.
 func (u *simulatedUser) reply(ctx context.Context, shown string) (message string, stops bool, err error) {
-	if message, err = u.ask(ctx, shown); message == "" && err == nil && u.turns < u.maxTurns {
-		message, err = u.ask(ctx, "(Write the customer's next message, or "+stopWord+" if you are done.)")
-	}
+	message, err = u.ask(ctx, shown)
 	u.spoke = true
 	return strings.TrimSpace(stop.ReplaceAllString(message, "")), message == "" || stop.MatchString(message), err
 }

@@ -47,6 +47,19 @@ func TestStoredRunsAreListedShownComparedAndDeleted(t *testing.T) {
 	assert.NotContains(t, ci.post("/evaluations/"+now+"/delete").html, now)
 }
 
+func TestARunShowsItsDenialsAndThatTheUserWasAModel(t *testing.T) {
+	r := startShop(t)
+	run, err := r.As("ci").StoreEvalRun(r.Ctx, api.NewEvalRun{Report: []byte(`{"suite":"s","repeat":2,"simulated_user":true,"models":[{"cases":[{"name":"c",
+		"trials":[{"verdict":"passed"},{"verdict":"passed","denied_calls":1,"denials":[{"call":"refund","reason":"<i>Not yours."}]}]}]}]}`)})
+	require.NoError(t, err)
+	ci := signedIn(r, "ci")
+	shown := ci.get("/evaluations/" + run.ID)
+	assert.Regexp(t, `(?s)played by a model.*1 denied.*<i>Not yours`, shown.html)
+	assert.NotContains(t, shown.source, "<i>")
+	assert.Contains(t, ci.get("/evaluations").html, "the user was a model")
+	assert.Contains(t, ci.get("/evaluations/compare?run="+run.ID+"&run="+run.ID).html, "played by a model")
+}
+
 func TestABareRunIsMarkedAndPaired(t *testing.T) {
 	r := startShop(t)
 	const bare = `{"model":"m","bare":true,"cases":[{"name":"c","trials":[{"verdict":"failed"}]}]}`

@@ -21,7 +21,7 @@ import (
 
 const shopFile = `
 models:
-  default: {base_url: SCRIPTED, model: agent}
+  default: {base_url: SCRIPTED, model: agent, attempts: 1}
   customer: {base_url: SCRIPTED, model: customer, attempts: 1}
   judge: {base_url: SCRIPTED, model: judge}
 agents: {a: {tools: [get_order, cancel, mail, ask_user, handoff]}}
@@ -104,6 +104,9 @@ func (s *shop) model(request scripted.Request) scripted.Reply {
 		}
 		return scripted.Reply{Text: "No, it did not."}
 	case "agent":
+		if request.Said("user")[0] == "(be silent)" {
+			return scripted.Reply{}
+		}
 		return scripted.AsTold(request)
 	}
 	s.mu.Lock()

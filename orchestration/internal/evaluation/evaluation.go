@@ -76,7 +76,7 @@ func Totals(in *api.Evaluation, inForce definition.Set) (map[string]decimal.Deci
 
 // Agent returns the agent that an evaluation asks for, or nil if that is the one in force as it is.
 func Agent(in *api.Evaluation, task state.Task, inForce definition.Set, models round.Models) (*definition.Agent, error) {
-	if !in.InlineAgent && !in.Bare && in.Model == "" && in.Instructions == "" && in.MaxRounds == 0 {
+	if !in.InlineAgent && !in.Bare && in.Model == "" && in.Instructions == "" && in.BaseInstructions == nil && in.MaxRounds == 0 {
 		return nil, nil
 	}
 	own := definition.Agent{Model: models.Only(), Tools: slices.Sorted(maps.Keys(task.Evaluation.Tools))}.WithDefaults()
@@ -91,6 +91,7 @@ func Agent(in *api.Evaluation, task state.Task, inForce definition.Set, models r
 		own.Model, own.Fallbacks = in.Model, nil // a fallback's answers would count for the wrong model
 	}
 	own.Instructions, own.MaxRounds = cmp.Or(in.Instructions, own.Instructions), cmp.Or(in.MaxRounds, own.MaxRounds)
+	own.BaseInstructions = cmp.Or(in.BaseInstructions, own.BaseInstructions)
 	if in.Bare {
 		// The budget stays, since it guards the operator's money and shapes no prompt.
 		own = definition.Agent{Model: own.Model, BaseInstructions: new(""), Instructions: own.Instructions, Tools: own.Tools, Budget: own.Budget}.WithDefaults()
