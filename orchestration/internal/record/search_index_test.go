@@ -192,6 +192,6 @@ func TestAnErasedEntryLeavesSQLitesFile(t *testing.T) {
 }
 
 func TestTermsStayAsTheyAreStored(t *testing.T) {
-	assert.Equal(t, "31vh 75nz 7zkm bsvr c8pi cv9z ky6b iw1i", sqliteIndex.spell(Search{Text: "#w12 退款", UserPart: "ada", Tool: "refund"}.terms("acme")))
-	assert.Equal(t, "{293004}", postgresIndex.spell(Search{Tool: "refund", Decision: "rejected"}.terms("")))
+	assert.Equal(t, "31vh 75nz ax2c c8pi cv9z ez9e ky6b f8yb", sqliteIndex.spell(Search{Text: "#w12 退款", UserPart: "ada", Tool: "refund"}.terms("acme")))
+	assert.Equal(t, "{927384}", postgresIndex.spell(Search{Tool: "refund", Decision: "rejected"}.terms("")))
 }

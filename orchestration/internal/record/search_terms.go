@@ -37,7 +37,8 @@ const (
 
 func (t *terms) add(kind termKind, value []byte) {
 	if len(value) > 0 {
-		*t = append(*t, 1+crc32.Update(uint32(kind), crc32.IEEETable, value)%(1<<termBits))
+		// In a lower byte of the seed, another kind would only amount to another character.
+		*t = append(*t, 1+crc32.Update(uint32(kind)<<24, crc32.IEEETable, value)%(1<<termBits))
 	}
 }
 
