@@ -30,7 +30,7 @@ type Scope struct {
 // NewScope declares variables of any type.
 func NewScope(variables ...string) Scope {
 	return Scope{variables: variables, env: sync.OnceValues(func() (*cel.Env, error) {
-		options := []cel.EnvOption{cel.CrossTypeNumericComparisons(true), cel.OptionalTypes(), ext.Strings(), ext.Math(), ext.Lists()}
+		options := []cel.EnvOption{cel.CrossTypeNumericComparisons(true), cel.OptionalTypes(), ext.Strings(), ext.Math(), ext.Lists(), cel.Macros(sumMacro)}
 		for _, name := range variables {
 			options = append(options, cel.Variable(name, cel.DynType))
 		}
