@@ -37,7 +37,7 @@ func (c checker) name(at configfile.Path, variable, name string) {
 
 func (c checker) safeguards(at configfile.Path, marks Marks) {
 	for _, name := range slices.Sorted(maps.Keys(marks.Facts)) {
-		c.fact(at.To("facts", name), name, marks.Facts[name])
+		c.fact(at.To("facts", name), name, marks.Facts)
 	}
 	c.value(at.To("lock"), marks.Lock)
 	if verify := marks.Verify; verify != nil {
@@ -50,17 +50,6 @@ func (c checker) safeguards(at configfile.Path, marks Marks) {
 	}
 	if marks.Undo != nil {
 		c.invocation(at.To("undo"), AfterCall, marks.Undo.Invocation)
-	}
-}
-
-func (c checker) fact(at configfile.Path, name string, fact Fact) {
-	c.name(at, "facts", name)
-	c.invocation(at, BeforeCall, fact.Invocation)
-	for i, path := range fact.Watch {
-		// Such a path would find nothing both times, and so never see a change.
-		if slices.Contains(strings.Split(path, "."), "") || strings.ContainsAny(path, "[]{}*,") || strings.HasPrefix(path, "facts."+name+".") {
-			c.source.Faultf(at.To("watch", i), "%q is no path inside the result; write one such as status, or lines.price for the price of each line", path)
-		}
 	}
 }
 
@@ -99,7 +88,7 @@ func (c checker) invocation(at configfile.Path, scope expr.Scope, invocation Inv
 	})
 }
 
-const variablePath = `(?:args|context|call|facts|result)(?:\.\w+)+`
+const variablePath = `(?:args|context|call|facts|item|result)(?:\.\w+)+`
 
 var (
 	// unfilled is an expression with one pair of braces, or with none.
@@ -110,6 +99,10 @@ var (
 
 // value returns nil for an expression that is left out, or has a fault.
 func (c checker) value(at configfile.Path, written string) *expr.Expr {
+	return c.valueIn(BeforeCall, at, written)
+}
+
+func (c checker) valueIn(scope expr.Scope, at configfile.Path, written string) *expr.Expr {
 	if written == "" {
 		return nil
 	}
@@ -117,7 +110,7 @@ func (c checker) value(at configfile.Path, written string) *expr.Expr {
 		c.source.Faultf(at, `is an expression and no template; write "'%s' + string(%s)"`, parts[1], parts[2])
 		return nil
 	}
-	e, err := BeforeCall.Within(c.source.Spend).Compile(written)
+	e, err := scope.Within(c.source.Spend).Compile(written)
 	if err != nil {
 		c.source.Faultf(at, "%v", err)
 		return nil

@@ -13,10 +13,12 @@ var origin = []string{"args", "context", "user", "tenant", "submitter", "tool", 
 var (
 	// Conditions is for a rule's when.
 	Conditions = expr.NewScope(append(slices.Clone(origin), "untrusted", "facts", "totals")...)
-	// BeforeCall is for a fact's args, a lock, and a total's sum and per.
+	// BeforeCall is for a lock, and a total's sum and per.
 	BeforeCall = expr.NewScope(append(slices.Clone(origin), "call")...)
-	// DuringCall is for the args of verify.
+	// DuringCall is for the expressions of a fact, and the args of verify.
 	DuringCall = expr.NewScope(append(slices.Clone(origin), "call", "facts")...)
+	// forItem is for the args of a fact that has for_each.
+	forItem = expr.NewScope(append(slices.Clone(origin), "call", "facts", "item")...)
 	// AfterCall is for the conditions of verify, and the args of undo.
 	AfterCall = expr.NewScope(append(slices.Clone(origin), "call", "facts", "result")...)
 )
@@ -31,16 +33,28 @@ type Policy struct {
 type compiledRule struct {
 	Rule
 	when, lock *expr.Expr
-	// readsFacts and readsTotals are about when. The latter has their names, or anyTotal.
-	readsFacts  bool
+	// readsFacts and readsTotals have the names that when reads, or anyName.
+	readsFacts  []string
 	readsTotals []string
 	facts       map[string]compiledFact
 	verifier    *Verifier
 	undoArgs    expr.Template
 }
 
-// anyTotal stands for a name that is computed.
-const anyTotal = "[]"
+// anyName stands for a name that is computed.
+const anyName = "[]"
+
+// namesRead returns the members that the expressions read of a variable.
+func namesRead(variable string, sources ...string) (names []string) {
+	for _, source := range sources {
+		for _, read := range expr.Reads(source) {
+			if read.Path[0] == variable {
+				names = append(names, append(read.Path, anyName)[1])
+			}
+		}
+	}
+	return names
+}
 
 // Compile prepares the rules' expressions.
 func Compile(rules []Rule) (Policy, error) {
@@ -57,17 +71,12 @@ type compiler struct{ err error }
 
 func (c *compiler) rule(rule Rule) compiledRule {
 	compiled := compiledRule{Rule: rule, when: c.expression(Conditions.Condition, rule.When), lock: c.expression(BeforeCall.Compile, rule.Lock)}
-	for _, read := range expr.Reads(rule.When) {
-		compiled.readsFacts = compiled.readsFacts || read.Path[0] == "facts"
-		if read.Path[0] == "totals" {
-			compiled.readsTotals = append(compiled.readsTotals, append(read.Path, anyTotal)[1])
-		}
-	}
+	compiled.readsFacts, compiled.readsTotals = namesRead("facts", rule.When), namesRead("totals", rule.When)
 	if len(rule.Facts) > 0 {
 		compiled.facts = map[string]compiledFact{}
 	}
 	for name, fact := range rule.Facts {
-		compiled.facts[name] = compiledFact{fact, c.arguments(BeforeCall, fact.Invocation)}
+		compiled.facts[name] = c.fact(fact)
 	}
 	if verify := rule.Verify; verify != nil {
 		compiled.verifier = &Verifier{

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,15 +11,48 @@ import (
 	"callyard.dev/callyard/internal/jsonx"
 )
 
-// LookUp is a call that policy makes itself, to a read tool.
+// LookUp is a call that policy makes itself, to a read tool. Or its Tool is [EarlierCalls], and its Arguments list the names of tools.
 type LookUp struct {
 	Tool      string          `json:"tool"`
 	Arguments json.RawMessage `json:"arguments"`
 }
 
+// EarlierCalls is no tool's name. The task's own record answers such a look-up, with a list of [EarlierCall].
+const EarlierCalls = "(earlier calls)"
+
+// EarlierCall is a call of the task that has succeeded.
+type EarlierCall struct {
+	Tool   string          `json:"tool"`
+	Args   json.RawMessage `json:"args"`
+	Result json.RawMessage `json:"result"`
+}
+
 type compiledFact struct {
 	Fact
-	args expr.Template
+	args           expr.Template
+	forEach, value *expr.Expr
+	// uses names the other facts that it reads.
+	uses []string
+}
+
+func (c *compiler) fact(fact Fact) compiledFact {
+	compiled := compiledFact{
+		Fact: fact, args: c.arguments(fact.scopeOfArgs(), Invocation{fact.Call, fact.Args}),
+		forEach: c.expression(DuringCall.Compile, fact.ForEach), value: c.expression(DuringCall.Compile, fact.Value),
+	}
+	sources := []string{fact.ForEach, fact.Value}
+	for _, e := range compiled.args.Expressions {
+		sources = append(sources, e.Source)
+	}
+	compiled.uses = namesRead("facts", sources...)
+	return compiled
+}
+
+func (f Fact) scopeOfArgs() expr.Scope {
+	if f.ForEach != "" {
+		return forItem
+	}
+	return DuringCall
 }
 
 // factsOf has the facts of every rule that names the tool. Of two with one name, the first holds.
@@ -35,25 +67,6 @@ func (p Policy) factsOf(tool, agent string) (facts map[string]compiledFact) {
 		maps.Copy(facts, rule.facts)
 	}
 	return facts
-}
-
-// Facts returns, by name, what must be looked up before the call is judged.
-func (p Policy) Facts(call Subject) (map[string]LookUp, error) {
-	facts := p.factsOf(call.Tool, call.Agent)
-	if facts == nil {
-		return nil, nil
-	} else if len(facts) > maxFacts {
-		return nil, fmt.Errorf("the rules give it %d facts, and the limit for a tool is %d", len(facts), maxFacts)
-	}
-	lookUps, variables := map[string]LookUp{}, call.variables()
-	for _, name := range slices.Sorted(maps.Keys(facts)) {
-		arguments, err := facts[name].args.Fill(variables)
-		if err != nil {
-			return nil, fmt.Errorf("the fact %s cannot be looked up: %w", name, err)
-		}
-		lookUps[name] = LookUp{facts[name].Call, arguments}
-	}
-	return lookUps, nil
 }
 
 // Changes lists the watched members in which the call's facts differ from those that were seen before.

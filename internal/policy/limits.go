@@ -8,7 +8,11 @@ import (
 
 const (
 	// MaxTotals is how many totals may be in force.
-	MaxTotals      = 100
+	MaxTotals = 100
+	// MaxFactBytes bounds a fact, which is written again with each change of its call.
+	MaxFactBytes = 1 << 20
+	// MaxFactItems bounds the list of a fact that has for_each or earlier.
+	MaxFactItems   = 100
 	maxFacts       = 16
 	maxReasonBytes = 1000
 )

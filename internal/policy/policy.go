@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/shopspring/decimal"
 
@@ -29,7 +30,7 @@ type Subject struct {
 	// Untrusted says that the task had read the result of an untrusted tool when the call was proposed.
 	Untrusted bool
 
-	// Facts are the results of its look-ups, and Totals include the call itself.
+	// Facts are those that are known, and Totals include the call itself.
 	Facts  map[string]json.RawMessage
 	Totals map[string]decimal.Decimal
 }
@@ -56,7 +57,7 @@ func (p Policy) Decide(call Subject) Verdict {
 	return verdict
 }
 
-// DecideEarly is Decide for a call whose facts and totals are not known yet. It has no verdict if one of them could matter.
+// DecideEarly is Decide for a call whose totals are not known yet, nor all of its facts. It has no verdict if what is missing could matter.
 func (p Policy) DecideEarly(call Subject) (_ Verdict, decided bool) { return p.decide(call, false) }
 
 func (p Policy) decide(call Subject, allKnown bool) (verdict Verdict, decided bool) {
@@ -69,7 +70,7 @@ func (p Policy) decide(call Subject, allKnown bool) (verdict Verdict, decided bo
 		if !rule.Decides() || !rule.names(call.Tool, call.Agent) {
 			continue
 		}
-		if !allKnown && (rule.readsFacts || rule.readsTotals != nil) {
+		if !allKnown && (slices.ContainsFunc(rule.readsFacts, call.lacksFact) || rule.readsTotals != nil) {
 			return Verdict{}, false
 		}
 		if holds, err := rule.holds(variables); err != nil {
@@ -92,6 +93,11 @@ func (r compiledRule) holds(variables expr.Variables) (bool, error) {
 		return true, nil
 	}
 	return r.when.Holds(variables)
+}
+
+func (s Subject) lacksFact(name string) bool {
+	_, known := s.Facts[name]
+	return !known
 }
 
 func (s Subject) variables() expr.Variables {

@@ -40,7 +40,7 @@ type Marks struct {
 	Sensitive []string         `json:"sensitive,omitempty" doc:"The arguments to mask in logs, spans and webhooks."`
 	Editable  []string         `json:"editable,omitzero" doc:"The only arguments that whoever approves or confirms may change. An empty list allows no edit."`
 
-	Facts  map[string]Fact `json:"facts,omitempty" doc:"Calls to read tools that are made before the call is judged, by the names under which when and summary read their results."`
+	Facts  map[string]Fact `json:"facts,omitempty" doc:"What is looked up or worked out before the call is judged, by the names under which when and summary read it."`
 	Lock   string          `json:"lock,omitempty" doc:"A CEL expression. One call at a time holds its value, across tools and tasks."`
 	Verify *Verify         `json:"verify,omitempty" doc:"A call to a read tool that settles an unknown outcome."`
 	Undo   *Undo           `json:"undo,omitempty" doc:"The call that takes a call back."`
@@ -65,9 +65,14 @@ type Invocation struct {
 	Args json.RawMessage `json:"args,omitempty"`
 }
 
-// Fact is something that policy looks up before it judges a call.
+// Fact is something that policy finds out before it judges a call. It has one of Call, Earlier and Value.
 type Fact struct {
-	Invocation
+	Call    string          `json:"call,omitempty" doc:"The read tool whose result the fact is."`
+	Args    json.RawMessage `json:"args,omitempty" doc:"Its arguments, as templates. They may read other facts."`
+	ForEach string          `json:"for_each,omitempty" doc:"A CEL expression that gives a list. The tool is called for each item, and the fact is the list of results."`
+	Earlier []string        `json:"earlier,omitempty" doc:"Names of tools. The fact lists the task's calls to them that have succeeded, as {tool, args, result}, oldest first."`
+	Value   string          `json:"value,omitempty" doc:"A CEL expression whose value the fact is. It may read other facts."`
+
 	Watch []string `json:"watch,omitempty" doc:"Members of the result. If one changes before the call starts, the votes on the call lapse."`
 }
 

@@ -63,6 +63,6 @@ func (t CompiledTotal) Amount(call Subject) (decimal.Decimal, error) {
 // ReadsTotal reports whether the condition of a rule for the tool may read a total.
 func (p Policy) ReadsTotal(name, tool, agent string) bool {
 	return slices.ContainsFunc(p.rules, func(rule compiledRule) bool {
-		return (slices.Contains(rule.readsTotals, name) || slices.Contains(rule.readsTotals, anyTotal)) && rule.names(tool, agent)
+		return (slices.Contains(rule.readsTotals, name) || slices.Contains(rule.readsTotals, anyName)) && rule.names(tool, agent)
 	})
 }

@@ -25,6 +25,11 @@ type Call struct {
 	Args              json.RawMessage
 	Succeeded, Failed string
 	Editable          []string
+
+	// These are a fact's. They are left out of a file's [Definitions.Identity] where it does not have them.
+	ForEach string   `json:"for_each,omitempty"`
+	Value   string   `json:",omitempty"`
+	Earlier []string `json:",omitempty"`
 }
 
 func (c *checker) total(name string, total Total) {
@@ -52,8 +57,20 @@ func (c *checker) safeguards(at configfile.Path, rule Rule, among selection) {
 		c.expression(reader{at, "a policy", denies, ownRule}, reads, among)
 	}
 	for _, name := range slices.Sorted(maps.Keys(rule.Facts)) {
-		c.lookUp(at.To("facts", name), rule.Facts[name], rule)
-		check(at.To("facts", name, "args"), readsOf(rule.Facts[name].Args), rule.Tools)
+		at, fact := at.To("facts", name), rule.Facts[name]
+		c.lookUp(at, fact, rule)
+		for i, tool := range fact.Earlier {
+			if !isBuiltIn(tool) {
+				c.toolName(Mismatch{Rule: UnmatchedPattern, At: at.To("earlier", i), Advisory: c.takesClientTools(c.agentNames)}, "a fact lists the calls to", tool, nil)
+			}
+		}
+		uses := func(key string, reads []expr.Read) {
+			check(at.To(key), reads, rule.Tools)
+			c.facts(at.To(key), reads, rule, nil)
+		}
+		uses("args", readsOf(fact.Args))
+		uses("for_each", expr.Reads(fact.ForEach))
+		uses("value", expr.Reads(fact.Value))
 	}
 	check(at.To("lock"), expr.Reads(rule.Lock), rule.Tools)
 	later := func(at configfile.Path, reads []expr.Read) {

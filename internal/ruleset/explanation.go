@@ -78,7 +78,7 @@ func (j Judged) marks() Marks {
 		Effect: tool.Effect, Summary: tool.Summary, Untrusted: tool.Untrusted, Sensitive: slices.Compact(slices.Sorted(slices.Values(tool.Sensitive))),
 		Editable: j.policy.Editable(call.Tool, call.Agent), Locks: j.Locks,
 	}
-	marks.Facts, _ = j.policy.Facts(call)
+	marks.Facts = j.lookUps
 	if verifier := j.policy.Verifier(call.Tool, call.Agent); verifier != nil {
 		lookUp, _ := verifier.LookUp(call)
 		marks.Verify = lookUp.Tool

@@ -25,9 +25,24 @@ type Known struct {
 // Given knows facts by their names, and takes the totals before the call from a function.
 func Given(facts map[string]json.RawMessage, before func(Share) decimal.Decimal) Known {
 	return Known{
-		Fact:  func(name string, _ policy.LookUp) json.RawMessage { return facts[name] },
+		Fact: func(name string, _ policy.LookUp) json.RawMessage {
+			fact, index := policy.ItemOf(name)
+			return itemAt(facts[fact], index)
+		},
 		Total: func(share Share) (decimal.Decimal, bool) { return before(share).Add(share.Amount), true },
 	}
+}
+
+// itemAt returns an item of a list or nil, and for -1 the whole.
+func itemAt(whole json.RawMessage, index int) json.RawMessage {
+	if index < 0 {
+		return whole
+	}
+	var items []json.RawMessage
+	if _ = json.Unmarshal(whole, &items); index < len(items) {
+		return items[index]
+	}
+	return nil
 }
 
 // Share is what a call adds to one key of a total. It is 0 for a total that the call only reads.
@@ -48,8 +63,9 @@ type Judged struct {
 	Shares []Share
 
 	policy policy.Policy
-	// missing has the paths, such as facts.order, of what was not known.
-	missing []string
+	// missing has the paths, such as facts.order, of what was not given. unknown adds the facts that use those.
+	missing, unknown []string
+	lookUps          map[string]policy.LookUp
 }
 
 // Judge takes a call through the steps of an orchestrator. A fact that cannot be had denies it.
@@ -70,8 +86,8 @@ func (s Set) JudgePast(call policy.Subject, known Known) (j Judged, lacks string
 	}
 	for _, rule := range s.Policy.Explain(j.Call, j.Verdict) {
 		for _, value := range rule.Values {
-			if at := slices.IndexFunc(j.missing, func(path string) bool { return overlap(path, value.Path) }); at >= 0 {
-				return j, j.missing[at]
+			if at := slices.IndexFunc(j.unknown, func(path string) bool { return overlap(path, value.Path) }); at >= 0 {
+				return j, j.unknown[at]
 			}
 		}
 	}
@@ -85,20 +101,13 @@ func overlap(a, b string) bool {
 
 func (s Set) judge(call policy.Subject, known Known) Judged {
 	call.Effect = s.Policy.Mark(contracts.Tool{Name: call.Tool, Effect: call.Effect}, call.Agent).Effect
-	call.Facts, call.Totals = map[string]json.RawMessage{}, map[string]decimal.Decimal{}
+	call.Facts, call.Totals = nil, map[string]decimal.Decimal{}
 	j := Judged{Call: call, policy: s.Policy}
 
 	var locksErr, sharesErr error
 	j.Locks, locksErr = s.Policy.Locks(call)
-	lookUps, factsErr := s.Policy.Facts(call)
+	factsErr := j.gather(known)
 	j.Shares, sharesErr = s.Shares(call)
-	for _, name := range slices.Sorted(maps.Keys(lookUps)) {
-		if result := known.Fact(name, lookUps[name]); result != nil {
-			call.Facts[name] = result
-		} else {
-			j.missing = append(j.missing, "facts."+name)
-		}
-	}
 	for _, share := range j.Shares {
 		if value, isKnown := known.Total(share); isKnown {
 			call.Totals[share.Total.Name] = value
@@ -106,7 +115,11 @@ func (s Set) judge(call policy.Subject, known Known) Judged {
 			j.missing = append(j.missing, "totals."+share.Total.Name)
 		}
 	}
+	j.unknown = slices.Concat(j.missing, j.unknown)
 
+	if locksErr == nil { // or nothing would be looked up
+		call.Facts = j.Call.Facts
+	}
 	if early, decided := s.Policy.DecideEarly(call); decided && early.Action == policy.Deny {
 		j.Verdict = early
 	} else if err := cmp.Or(locksErr, factsErr, sharesErr); err != nil {
@@ -115,6 +128,22 @@ func (s Set) judge(call policy.Subject, known Known) Judged {
 		j.Verdict = s.Policy.Decide(call)
 	}
 	return j
+}
+
+func (j *Judged) gather(known Known) error {
+	facts, err := j.policy.Facts(j.Call, func(name string, lookUp policy.LookUp) (json.RawMessage, bool) {
+		result := known.Fact(name, lookUp)
+		return result, result != nil
+	})
+	j.Call.Facts, j.lookUps = facts.Known, facts.Found
+	maps.Copy(j.lookUps, facts.Wanted)
+	for _, name := range slices.Sorted(maps.Keys(facts.Wanted)) {
+		j.missing = append(j.missing, "facts."+name)
+	}
+	for _, name := range facts.Unknown {
+		j.unknown = append(j.unknown, "facts."+name)
+	}
+	return err
 }
 
 // Shares returns the call's place in each total that counts it, or that a rule for it reads.

@@ -21,8 +21,9 @@ func SubjectOf(c api.RecordedCall) policy.Subject {
 // RecordedFacts finds a result by the look-up that has given it, so that a draft may rename a fact but not redefine it.
 func RecordedFacts(c api.RecordedCall) func(name string, wanted policy.LookUp) json.RawMessage {
 	return func(name string, wanted policy.LookUp) json.RawMessage {
-		if fact, found := c.Facts[name]; found && fact.Arguments == nil && (fact.Tool == "" || fact.Tool == wanted.Tool) {
-			return fact.Result
+		whole, index := policy.ItemOf(name)
+		if fact, found := c.Facts[whole]; found && fact.Arguments == nil && (fact.Tool == "" || fact.Tool == wanted.Tool) {
+			return itemAt(fact.Result, index)
 		}
 		for _, fact := range c.Facts {
 			if fact.Tool == wanted.Tool && sameJSON(fact.Arguments, wanted.Arguments) {

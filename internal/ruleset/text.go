@@ -116,8 +116,8 @@ func (e Explanation) String() string {
 	add("lock", strings.Join(marks.Locks, ", "))
 	for _, name := range slices.Sorted(maps.Keys(marks.Facts)) {
 		result := "no result"
-		if e.Facts[name] != nil {
-			result = Short(e.Facts[name])
+		if fact, index := policy.ItemOf(name); itemAt(e.Facts[fact], index) != nil {
+			result = Short(itemAt(e.Facts[fact], index))
 		}
 		add("fact", fmt.Sprintf("%s: %s %s → %s", name, marks.Facts[name].Tool, Short(marks.Facts[name].Arguments), result))
 	}

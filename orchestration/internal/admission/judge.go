@@ -23,6 +23,8 @@ type Task interface {
 	Workers(tool string) int
 	// IdenticalCalls returns the calls of the same identity whose state has changed since an event.
 	IdenticalCalls(to call.Call, since int64) []call.Call
+	// EarlierCalls returns the task's calls to some tools that have succeeded, in the order in which they did.
+	EarlierCalls(tools []string) []policy.EarlierCall
 	// Total says where a total stands for a key, apart from one call.
 	Total(total policy.CompiledTotal, key, apartFrom string) Standing
 	// Connection returns one of the orchestrator's file, and HasToken says whether the task's user has connected it.

@@ -32,7 +32,16 @@ func skipCallyardsOwn(j *judgement) (last bool) {
 
 // denyEarly spares a call that is denied anyway the wait for its lock and its facts.
 func denyEarly(j *judgement) (last bool) {
-	if verdict, decided := j.rules.DecideEarly(j.subject); decided {
+	bare := j.subject
+	bare.Facts = nil // those that it has may be old
+	return j.denyEarlyAs(bare)
+}
+
+// denyByKnownFacts spares it the rest of its facts, which may make no sense for such a call.
+func denyByKnownFacts(j *judgement) (last bool) { return j.denyEarlyAs(j.subject) }
+
+func (j *judgement) denyEarlyAs(subject policy.Subject) (last bool) {
+	if verdict, decided := j.rules.DecideEarly(subject); decided {
 		j.early = &verdict
 		return verdict.Action == policy.Deny && applyPolicy(j)
 	}

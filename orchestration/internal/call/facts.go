@@ -18,13 +18,9 @@ const (
 	ForPoll   = "poll"
 )
 
-const (
-	// maxFactAge is how long a call may wait for a worker without its facts being fetched again. It doubles
-	// each time that they are, or a call behind a long backlog would never start.
-	maxFactAge = 2 * time.Second
-	// maxFactBytes bounds a result, which is written again with each change of the call.
-	maxFactBytes = 1 << 20
-)
+// maxFactAge is how long a call may wait for a worker without its facts being fetched again. It doubles
+// each time that they are, or a call behind a long backlog would never start.
+const maxFactAge = 2 * time.Second
 
 // FactSet is what has been looked up to judge a call.
 type FactSet struct {
@@ -35,7 +31,7 @@ type FactSet struct {
 	Refetches int `json:"refetches,omitempty"`
 }
 
-// Fact is one look-up.
+// Fact is one look-up, under the name that [policy.Source] has for it. With no tool, it is a fact that was worked out from others.
 type Fact struct {
 	policy.LookUp
 	// Call has made the look-up. Until that has ended, it and Result are empty.
@@ -43,50 +39,73 @@ type Fact struct {
 	Result api.Value `json:"result,omitempty"`
 }
 
-// FactResults returns the results by name.
-func (s FactSet) FactResults() map[string]api.Value {
-	return byName(s.Facts, func(fact Fact) api.Value { return fact.Result })
+// IsKnown is false until a look-up has ended.
+func (f Fact) IsKnown() bool { return f.Call != "" || f.Result != nil }
+
+// FactResults returns the facts that are known, by name.
+func (s FactSet) FactResults() (results map[string]api.Value) {
+	for name, fact := range s.Facts {
+		if results == nil {
+			results = map[string]api.Value{}
+		}
+		if _, index := policy.ItemOf(name); fact.IsKnown() && index < 0 {
+			results[name] = fact.Result
+		}
+	}
+	return results
 }
 
 func (s FactSet) factCalls() map[string]string {
-	return byName(s.Facts, func(fact Fact) string { return fact.Call })
-}
-
-func byName[T any](facts map[string]Fact, part func(Fact) T) (parts map[string]T) {
-	for name, fact := range facts {
-		if parts == nil {
-			parts = map[string]T{}
-		}
+	calls := map[string]string{}
+	for name, fact := range s.Facts {
 		if fact.Call != "" {
-			parts[name] = part(fact)
+			calls[name] = fact.Call
 		}
 	}
-	return parts
+	return calls
 }
 
-// HasFacts reports whether the results of these very look-ups are there, however old.
-func (s FactSet) HasFacts(wanted map[string]policy.LookUp) bool {
-	for name, lookUp := range wanted {
-		if fact := s.Facts[name]; fact.Call == "" || fact.Tool != lookUp.Tool || !bytes.Equal(fact.Arguments, lookUp.Arguments) {
-			return false
+// ResultOf returns what this very look-up has given, however long ago, or else a fact that is not known.
+// One under another name will do, since the items of a list may come in another order each time.
+func (s FactSet) ResultOf(name string, lookUp policy.LookUp) Fact {
+	for _, name := range append([]string{name}, slices.Sorted(maps.Keys(s.Facts))...) {
+		if fact := s.Facts[name]; fact.IsKnown() && fact.Tool == lookUp.Tool && bytes.Equal(fact.Arguments, lookUp.Arguments) {
+			return fact
 		}
 	}
-	return true
+	return Fact{}
 }
+
+// HasJustLookedUp reports whether the call is being judged because its last look-up has ended.
+func (c Call) HasJustLookedUp(now time.Time) bool { return c.State == Proposed && c.FactsAt.Equal(now) }
 
 // FactsAreFresh reports whether a start may rest on them.
 func (s FactSet) FactsAreFresh(now time.Time) bool {
 	return !s.FactsAt.IsZero() && now.Sub(s.FactsAt) <= maxFactAge<<min(s.Refetches, 24)
 }
 
-func (s FactSet) hasAllFacts() bool { return len(s.factCalls()) == len(s.Facts) }
+func (s FactSet) hasAllFacts() bool {
+	return !slices.ContainsFunc(slices.Collect(maps.Values(s.Facts)), func(fact Fact) bool { return !fact.IsKnown() })
+}
 
-func (m *machine) lookUpFacts(lookUps map[string]policy.LookUp) {
+// bytesOfFact counts all that has come for the fact to which a look-up belongs.
+func (s FactSet) bytesOfFact(lookUp string) (size int) {
+	wanted, _ := policy.ItemOf(lookUp)
+	for name, fact := range s.Facts {
+		if of, _ := policy.ItemOf(name); of == wanted {
+			size += len(fact.Result)
+		}
+	}
+	return size
+}
+
+func (m *machine) lookUpFacts(known map[string]Fact, lookUps map[string]policy.LookUp) {
 	if m.State == Queued {
 		m.Refetches++
 	}
 	m.enter(LookingUp, 0)
 	m.Facts, m.FactsAt = map[string]Fact{}, time.Time{}
+	maps.Copy(m.Facts, known)
 	for _, name := range slices.Sorted(maps.Keys(lookUps)) {
 		m.Facts[name] = Fact{LookUp: lookUps[name]}
 		m.do(LookUp{ForFact + name})
@@ -104,8 +123,8 @@ func (in FactFound) apply(m *machine) error {
 	if m.State != LookingUp {
 		return nil
 	}
-	if len(in.Result) > maxFactBytes {
-		in.Error = contracts.Errorf(contracts.TooLarge, "Its result has %d bytes, and the limit for a fact is %d.", len(in.Result), maxFactBytes)
+	if size := len(in.Result) + m.bytesOfFact(in.Name); size > policy.MaxFactBytes {
+		in.Error = contracts.Errorf(contracts.TooLarge, "Its result has %d bytes, and the limit for a fact is %d.", size, policy.MaxFactBytes)
 	}
 	if in.Error != nil {
 		m.giveUp(contracts.Errorf(contracts.Denied,

@@ -25,7 +25,8 @@ type Verdict struct {
 	// Locks are those whose lines the call has joined.
 	Locks []string
 	Hold  Hold
-	// LookUps are the facts to get, by name.
+	// Facts, unless it is nil, replaces those that the call has. LookUps are the ones still to get.
+	Facts   map[string]Fact
 	LookUps map[string]policy.LookUp
 }
 
@@ -61,7 +62,7 @@ func (in Readmit) apply(m *machine) error {
 	if m.State != Proposed && !m.State.WaitsToStart() {
 		return nil
 	}
-	if in.Judgement != nil && (m.State == Proposed && m.FactsAt.Equal(m.now) || !bytes.Equal(jsonx.Must(in.Judgement), jsonx.Must(m.Judgement))) {
+	if in.Judgement != nil && (m.HasJustLookedUp(m.now) || !bytes.Equal(jsonx.Must(in.Judgement), jsonx.Must(m.Judgement))) {
 		m.do(Record{&api.CallJudged{Tool: m.Tool, Judgement: *in.Judgement, Facts: m.factCalls()}})
 	}
 	m.follow(Verdict(in))
@@ -86,7 +87,8 @@ func (m *machine) follow(v Verdict) {
 	case v.Connect.Name != "":
 		m.awaitConnection(v.Connect)
 	case v.LookUps != nil:
-		m.lookUpFacts(v.LookUps)
+		m.lookUpFacts(v.Facts, v.LookUps)
+		return
 	case m.seekConsent(v):
 	case v.Hold.Kind != "":
 		m.hold(v.Hold)
@@ -95,6 +97,10 @@ func (m *machine) follow(v Verdict) {
 		m.enter(Backoff, m.Delay)
 	case m.State != Queued:
 		m.queue()
+	}
+	// Only now, since leaving a state drops the look-ups that the call's own facts show as open.
+	if v.Facts != nil {
+		m.Facts = v.Facts
 	}
 }
 

@@ -115,13 +115,8 @@ func (c *change) withChanged(stored []call.Call, matches func(*trackedCall) bool
 }
 
 func (c *change) excerpt(id string, offset int) (string, error) {
-	if large, saved := c.out.Results[id]; saved {
-		return transcript.ExcerptAt(id, large, offset), nil
-	}
-	for _, event := range c.out.Events {
-		if result, ok := event.Data.(*api.CallResult); ok && event.Call == id && result.Error == nil {
-			return transcript.ExcerptAt(id, result.Result, offset), nil
-		}
+	if result := c.newResult(id); result != nil {
+		return transcript.ExcerptAt(id, result, offset), nil
 	}
 	return need.GetOrGuess(&c.asker, need.Excerpt{Call: id, Offset: offset}, "")
 }

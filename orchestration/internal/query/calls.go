@@ -57,7 +57,7 @@ func (s *Service) recorded(ctx context.Context, c call.Call, task state.Task) (r
 		r.NoEffectAt = c.Since
 	}
 	for name, fact := range c.Facts {
-		if fact.Call != "" {
+		if fact.IsKnown() && fact.Tool != "" {
 			r.Facts[name] = api.RecordedFact{Tool: fact.Tool, Arguments: fact.Arguments, Result: fact.Result}
 		}
 	}
