@@ -58,7 +58,7 @@ func (s sweeper) ofTheLeader() []relay.Sweep {
 		{Name: "windows", Run: tasks.ExpireTotals},
 		{Name: "early outcomes", Run: tasks.DropEarlyOutcomes},
 		{Name: "consents", Run: s.store.DropOldConsents},
-		{Name: "user tokens", Run: s.store.DropExpiredUserTokens},
+		{Name: "user tokens", Run: s.store.EndExpiredUserTokens},
 		{Name: "connection keys", Run: s.core.Connections.Reseal},
 		{Name: "request counts", Run: s.store.AddUpRequestCounts},
 		{Name: "activity", Run: func(ctx context.Context) error { return s.store.SumActivity(ctx, time.Now()) }},
@@ -80,6 +80,8 @@ func (s sweeper) ofTheLeader() []relay.Sweep {
 			return s.store.DeleteIdle(ctx, time.Now().Add(-time.Duration(s.file.Retention)))
 		}}, relay.Sweep{Name: "evaluation runs", Run: func(ctx context.Context) error {
 			return s.store.DeleteOldEvalRuns(ctx, time.Now().Add(-time.Duration(s.file.Retention)))
+		}}, relay.Sweep{Name: "traces of user tokens", Run: func(ctx context.Context) error {
+			return s.store.DeleteOldUserTokens(ctx, time.Now().Add(-time.Duration(s.file.Retention)))
 		}})
 	}
 	return sweeps

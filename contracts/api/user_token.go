@@ -16,6 +16,21 @@ type NewUserToken struct {
 
 // UserToken is the answer to a [NewUserToken].
 type UserToken struct {
+	ID        string    `json:"id,omitempty" doc:"It names the token in the list, and for revoking it. It is no secret."`
 	Token     string    `json:"token" doc:"It is sent like a key. It is stored nowhere, so this is the only time that it is shown."`
 	ExpiresAt time.Time `json:"expires_at" doc:"Never later than the end of the credential that has minted it."`
+}
+
+// MintedToken is what is kept of an end user's token: neither the token itself, nor its context.
+type MintedToken struct {
+	ID        string    `json:"id"`
+	User      string    `json:"user"`
+	Agent     string    `json:"agent"`
+	Tenant    string    `json:"tenant,omitempty"`
+	Status    KeyStatus `json:"status" enum:"active,expired,revoked" doc:"An active token works only for as long as the credential that has minted it."`
+	MintedBy  string    `json:"minted_by"`
+	MintedAt  time.Time `json:"minted_at"`
+	ExpiresAt time.Time `json:"expires_at"`
+	RevokedBy string    `json:"revoked_by,omitempty"`
+	RevokedAt time.Time `json:"revoked_at,omitzero"`
 }

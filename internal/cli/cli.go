@@ -47,6 +47,7 @@ func Main() {
 		Audit       auditCommand       `cmd:"" help:"Export or verify the audit trail."`
 		Keys        keysCommand        `cmd:"" help:"List, create, expire or revoke API keys."`
 		UserToken   userTokenCommand   `cmd:"" help:"Mint a short-lived token for one end user's browser."`
+		UserTokens  userTokensCommand  `cmd:"" help:"List or revoke end users' tokens."`
 		Totals      totalsCommand      `cmd:"" help:"Show where the totals of policy stand."`
 		Locks       locksCommand       `cmd:"" help:"List which call has each lock, and how many wait."`
 		Overview    overviewCommand    `cmd:"" help:"Show the tasks, waits, errors, approval times and cost of a period."`

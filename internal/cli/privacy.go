@@ -18,8 +18,16 @@ func (e *exportCommand) Run(ctx context.Context, g *globals) error {
 	connections, err := g.client().ExportConnections(ctx, e.User)
 	if err != nil {
 		return err
-	} else if len(connections) > 0 {
-		say(os.Stdout, "%s", jsonx.Must(map[string]any{"connections": connections}))
+	}
+	tokens, err := g.client().ExportUserTokens(ctx, e.User)
+	if err != nil {
+		return err
+	}
+	if len(connections)+len(tokens) > 0 {
+		say(os.Stdout, "%s", jsonx.Must(struct {
+			Connections []api.Connection  `json:"connections,omitempty"`
+			Tokens      []api.MintedToken `json:"user_tokens,omitempty"`
+		}{connections, tokens}))
 	}
 	return printLines(g.client().Export(ctx, e.User))
 }

@@ -36,7 +36,7 @@ func (u *userTokenCommand) Run(ctx context.Context, g *globals) error {
 	if err != nil || g.JSON {
 		return printFetched(token, err)
 	}
-	say(os.Stderr, "a token for %s, until %s:", text.Line(u.User), token.ExpiresAt.Local().Format(time.DateTime))
+	say(os.Stderr, "minted %s for %s, until %s:", token.ID, text.Line(u.User), token.ExpiresAt.Local().Format(time.DateTime))
 	say(os.Stdout, "%s", token.Token)
 	return nil
 }

@@ -36,6 +36,8 @@ const (
 	ListKeys        Right = "list keys"
 	CreateKeys      Right = "create keys or set their expiry"
 	RevokeKeys      Right = "revoke keys"
+	ListTokens      Right = "list end users' tokens"
+	RevokeTokens    Right = "revoke end users' tokens"
 )
 
 // Reach is how far a right extends.
@@ -59,15 +61,15 @@ const (
 )
 
 var roles = map[string]map[Right]Reach{
-	Submitter: {Submit: Own, UseMCP: Own, Cancel: Own, ReadTasks: Own, ReadRequests: Own, Answer: Own, Connect: All, ReadCatalog: All},
+	Submitter: {Submit: Own, UseMCP: Own, Cancel: Own, ReadTasks: Own, ReadRequests: Own, Answer: Own, Connect: All, ReadCatalog: All, ListTokens: Own, RevokeTokens: Own},
 	Approver:  {ReadRequests: All, Decide: All, ReadCatalog: All},
-	Auditor:   {ReadTasks: All, ReadRequests: All, Audit: All, ReadDefinitions: All, ReadCatalog: All, ReadCheckpoints: All, ListKeys: All, ReadOverview: All, ListLocks: All},
+	Auditor:   {ReadTasks: All, ReadRequests: All, Audit: All, ReadDefinitions: All, ReadCatalog: All, ReadCheckpoints: All, ListKeys: All, ReadOverview: All, ListLocks: All, ListTokens: All},
 	Editor:    {EditPlaybooks: All, ReadDefinitions: All, ReadCatalog: All},
 	Evaluator: {Evaluate: Own, ReadCatalog: All},
 	Admin: {
 		Submit: All, UseMCP: Own, ReadTasks: All, ReadRequests: All, Decide: All, Answer: All, Audit: All, Erase: All,
 		ReadDefinitions: All, EditPlaybooks: All, Configure: All, ReadCatalog: All, Evaluate: All, Pause: All, Cancel: All, Connect: All,
-		ReadCheckpoints: All, ListKeys: All, CreateKeys: All, RevokeKeys: All, ReadOverview: All, ListLocks: All,
+		ReadCheckpoints: All, ListKeys: All, CreateKeys: All, RevokeKeys: All, ReadOverview: All, ListLocks: All, ListTokens: All, RevokeTokens: All,
 	},
 }
 

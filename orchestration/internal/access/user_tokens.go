@@ -22,7 +22,7 @@ var userToken = regexp.MustCompile(`^` + KeyPrefix + `user_([0-9a-f]{10})[0-9a-f
 
 // UserTokens keeps end users' tokens where every replica finds them.
 type UserTokens interface {
-	StoreUserToken(ctx context.Context, token, tenant, user string, value any, expires time.Time) error
+	StoreUserToken(ctx context.Context, token string, trace api.MintedToken, value any) (id string, _ error)
 	// UserToken fails with contracts.NotFound.
 	UserToken(ctx context.Context, token string) (json.RawMessage, error)
 }
@@ -59,8 +59,9 @@ func (a *Authenticator) MintUserToken(ctx context.Context, by Principal, authori
 	_, _ = rand.Read(random[:]) // it never fails
 	token := fmt.Sprintf("%suser_%010x%x", KeyPrefix, expires.Unix(), random)
 	minter.Binding = bind(token, secret)
-	err = a.UserTokens.StoreUserToken(ctx, token, by.Tenant, user.User, storedToken{user, by.Tenant, minter}, expires)
-	return api.UserToken{Token: token, ExpiresAt: expires}, err
+	trace := api.MintedToken{User: user.User, Agent: user.Agent, Tenant: by.Tenant, MintedBy: by.Name, ExpiresAt: expires}
+	id, err := a.UserTokens.StoreUserToken(ctx, token, trace, storedToken{user, by.Tenant, minter})
+	return api.UserToken{ID: id, Token: token, ExpiresAt: expires}, err
 }
 
 // IdentifyEndUser is for the few routes that take an end user's token. One that has expired is no guess, and is never limited.

@@ -37,6 +37,10 @@ func (c *console) controlRoutes() routes {
 		"POST /controls/keys/{id}/expiry": c.needs(access.CreateKeys, c.expireKey),
 		"GET /controls/keys/{id}/revoke":  c.needs(access.RevokeKeys, c.keyPage("keyrevoke", "Revoke a key")),
 		"POST /controls/keys/{id}/revoke": c.needs(access.RevokeKeys, c.revokeKey),
+
+		"GET /controls/tokens":              c.needs(access.ListTokens, c.actingForTenant(c.tokenList)),
+		"GET /controls/tokens/{id}/revoke":  c.needs(access.RevokeTokens, c.revokeTokenPage),
+		"POST /controls/tokens/{id}/revoke": c.needs(access.RevokeTokens, c.revokeToken),
 	}
 }
 
@@ -47,6 +51,7 @@ var controlTabs = []section{
 	{Name: "Totals", Path: "/controls/totals", rights: []access.Right{access.Audit}},
 	{Name: "Locks", Path: "/controls/locks", rights: []access.Right{access.ListLocks}},
 	{Name: "Keys", Path: "/controls/keys", rights: []access.Right{access.ListKeys}},
+	{Name: "User tokens", Path: "/controls/tokens", rights: []access.Right{access.ListTokens}},
 }
 
 // ControlTabs are those that the viewer may open, with the one at the path marked.

@@ -70,6 +70,8 @@ func TestControlsFollowTheRightsOfTheAPI(t *testing.T) {
 			"GET /controls/keys": "GET /v1/keys", "GET /controls/keys/new": "POST /v1/keys", "POST /controls/keys": "POST /v1/keys",
 			"GET /controls/keys/k/expiry": "POST /v1/keys/k/expiry", "POST /controls/keys/k/expiry": "POST /v1/keys/k/expiry",
 			"GET /controls/keys/k/revoke": "DELETE /v1/keys/k", "POST /controls/keys/k/revoke": "DELETE /v1/keys/k",
+			"GET /controls/tokens":          "GET /v1/user-tokens",
+			"GET /controls/tokens/t/revoke": "DELETE /v1/user-tokens/t", "POST /controls/tokens/t/revoke": "DELETE /v1/user-tokens/t",
 		} {
 			method, path, _ := strings.Cut(page, " ")
 			answer := v.get(path)

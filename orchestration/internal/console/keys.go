@@ -68,7 +68,7 @@ func (c *console) createKey(r *pageRequest) error {
 	var created api.CreatedKey
 	order, err := keyIn(r)
 	if err == nil {
-		created, err = c.Keys.Create(r.Context(), r.viewer.Principal, order)
+		created, err = c.Keys.Create(r.Context(), r.viewer.Principal, order, r.caller().IdempotencyKey)
 	}
 	if refusal, refused := errors.AsType[*contracts.Error](err); refused {
 		return r.renderAs(httpkit.Status(refusal.Code), "newkey", "New key", newKeyPage{c.Auth.RolesWithRights(), r.PostForm, r.viewer.sentence(refusal.Message)})

@@ -20,7 +20,8 @@ type UserID struct {
 // ListExportedTask is a page of an export. Generated clients know it by this name.
 type ListExportedTask struct {
 	api.List[api.ExportedTask]
-	Connections []api.Connection `json:"connections,omitempty" doc:"On the first page: the user's connections, without their tokens."`
+	Connections []api.Connection  `json:"connections,omitempty" doc:"On the first page: the user's connections, without their tokens."`
+	UserTokens  []api.MintedToken `json:"user_tokens,omitempty" doc:"On the first page: what is kept of the tokens for the user's browsers."`
 }
 
 func (s *server) auditRoutes() {
@@ -56,6 +57,9 @@ func (s *server) auditRoutes() {
 		}) (page ListExportedTask, err error) {
 			if page.List, err = s.Query.Export(ctx, in.User, in.page()); err == nil && in.Cursor == "" {
 				page.Connections, err = s.Query.ExportConnections(ctx, in.User)
+			}
+			if err == nil && in.Cursor == "" {
+				page.UserTokens, err = s.Query.ExportUserTokens(ctx, in.User)
 			}
 			return page, err
 		})

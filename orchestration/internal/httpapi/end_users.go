@@ -2,14 +2,11 @@ package httpapi
 
 import (
 	"context"
-	"net/http"
 	"slices"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"callyard.dev/callyard/contracts"
-	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/orchestration/internal/access"
 )
 
@@ -54,20 +51,4 @@ func (s *server) checkTaskOfEndUser(ctx context.Context, task string) error {
 		return contracts.Errorf(contracts.Invalid, "an end user's token lists the requests of one task; name it with ?task=")
 	}
 	return s.reachable(ctx, task)
-}
-
-func (s *server) userTokenRoutes() {
-	route(s, access.Submit, huma.Operation{OperationID: "create-user-token", Method: http.MethodPost, Path: "/v1/user-tokens",
-		Summary: "Mint a short-lived token for one end user's chats with one agent", DefaultStatus: http.StatusCreated}, s.createUserToken)
-}
-
-func (s *server) createUserToken(ctx context.Context, in *struct {
-	Authorization string `header:"Authorization" hidden:"true"`
-	Body          api.NewUserToken
-}) (api.UserToken, error) {
-	by, user, err := s.Tasks.EndUserFor(ctx, callerOf(ctx).Principal, in.Body)
-	if err != nil {
-		return api.UserToken{}, err
-	}
-	return s.Auth.MintUserToken(ctx, by, in.Authorization, user, time.Duration(in.Body.ExpiresIn)*time.Second)
 }

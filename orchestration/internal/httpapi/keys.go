@@ -19,7 +19,7 @@ func (s *server) keyRoutes() {
 	route(s, access.CreateKeys, huma.Operation{OperationID: "create-key", Method: http.MethodPost, Path: "/v1/keys",
 		Summary: "Create an API key, and show its secret once", DefaultStatus: http.StatusCreated},
 		func(ctx context.Context, in *body[api.NewKey]) (api.CreatedKey, error) {
-			return s.Keys.Create(ctx, callerOf(ctx).Principal, in.Body)
+			return s.Keys.Create(ctx, callerOf(ctx).Principal, in.Body, "")
 		})
 	route(s, access.ListKeys, huma.Operation{OperationID: "list-keys", Method: http.MethodGet, Path: "/v1/keys",
 		Summary:     "List the API keys, without their secrets",

@@ -44,6 +44,8 @@ var allowed = map[string]string{
 	"undo-task":       "submitter",
 
 	"create-user-token": "submitter",
+	"list-user-tokens":  "submitter auditor",
+	"revoke-user-token": "submitter",
 
 	"upload-file": "submitter evaluator",
 	"get-file":    "submitter approver auditor evaluator oncall",

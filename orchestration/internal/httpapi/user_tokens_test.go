@@ -68,7 +68,7 @@ func TestATokenEnds(t *testing.T) {
 		response, _ := r.Do("GET /v1/tasks", "", "Authorization", "Bearer "+brief.Key)
 		return response.StatusCode == http.StatusUnauthorized
 	}, time.Minute, 100*time.Millisecond)
-	mint(r, "app", adasToken) // removes its row
+	mint(r, "app", adasToken) // ends its row
 	for range 100 {
 		assert.Contains(t, inChat(r, brief, http.StatusUnauthorized, "GET /v1/tasks", ""), `"token_expired"`, "it is no guess")
 	}

@@ -22,8 +22,8 @@ type Service struct {
 	Auth   access.Config
 }
 
-// Create returns a key with its secret.
-func (s Service) Create(ctx context.Context, by access.Principal, order api.NewKey) (created api.CreatedKey, err error) {
+// Create returns a key with its secret. With the digest of a form, it does so only once for that form.
+func (s Service) Create(ctx context.Context, by access.Principal, order api.NewKey, form string) (created api.CreatedKey, err error) {
 	// Such a key would guard nothing now, and would let its unknown maker in once there is authentication.
 	if s.Auth.Open() {
 		return created, contracts.Errorf(contracts.Conflict, "this orchestrator has no authentication, so a key would mean nothing; put a first admin under auth in its file")
@@ -33,7 +33,7 @@ func (s Service) Create(ctx context.Context, by access.Principal, order api.NewK
 		return created, err
 	}
 	created.Secret = access.KeyPrefix + rand.Text()
-	created.Key, err = s.Record.CreateKey(ctx, order, created.Secret, by.Name)
+	created.Key, err = s.Record.CreateKey(ctx, order, created.Secret, by.Name, form)
 	return created, err
 }
 

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -12,6 +13,8 @@ import (
 
 // The changes of a key.
 const keyCreated, keyExpiry, keyRevoked = "created", "expiry", "revoked"
+
+var errKeyCreated error = contracts.Errorf(contracts.Conflict, "this form has created its key already, and the secret cannot be shown again; if you have lost it, revoke that key and create another")
 
 // storedKey has the digest of the secret. That is 130 random bits, so it needs no slow hash.
 type storedKey struct {
@@ -69,15 +72,18 @@ func (r Reader) Keys(ctx context.Context, page Page) (api.List[api.Key], error) 
 	return list, err
 }
 
-// CreateKey stores a key under the digest of its secret.
-func (s *Store) CreateKey(ctx context.Context, order api.NewKey, secret, by string) (api.Key, error) {
+// CreateKey stores a key under the digest of its secret. If form is set, it names the order, and a second with that name is refused.
+func (s *Store) CreateKey(ctx context.Context, order api.NewKey, secret, by, form string) (api.Key, error) {
 	key := storedKey{api.Key{ID: NewID("key"), NewKey: order, Status: api.KeyActive, CreatedBy: by}, digest(secret)}
 	err := s.transact(ctx, func(t *txn) error {
 		if _, err := t.lock("definitions"); err != nil {
 			return err
 		}
+		if earlier, err := all(t.ctx, t.Reader, column[int], "SELECT 1 FROM api_keys WHERE form_digest <> '' AND form_digest = $1", form); err != nil || len(earlier) > 0 {
+			return cmp.Or(err, errKeyCreated)
+		}
 		key.CreatedAt = t.Now
-		t.exec("INSERT INTO api_keys (id, digest, tenant, doc) VALUES ($1, $2, $3, $4)", key.ID, key.digest, key.Tenant, encode(key.Key))
+		t.exec("INSERT INTO api_keys (id, digest, tenant, doc, form_digest) VALUES ($1, $2, $3, $4, $5)", key.ID, key.digest, key.Tenant, encode(key.Key), form)
 		t.signReceipt(signed.Statement{Kind: signed.APIKey, Subject: key.ID, Digest: key.signedDigest()})
 		return t.auditKey(key.Key, keyCreated, by)
 	})

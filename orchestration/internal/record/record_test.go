@@ -76,6 +76,7 @@ func suite(t *testing.T, empty func(*testing.T) string) {
 	for name, test := range map[string]func(fixture){
 		"the lock orders changes":        lockOrdersChanges,
 		"names are linked":               namesAreLinked,
+		"an ended token leaves a trace":  anEndedTokenLeavesOnlyItsTrace,
 		"pauses change the generation":   pausesChangeTheGeneration,
 		"unfinished tasks are paged":     unfinishedTasksArePaged,
 		"every table is classed":         everyTableIsClassed,

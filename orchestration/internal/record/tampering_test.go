@@ -172,7 +172,7 @@ func tamperingWithCheckpointsIsNamed(plain fixture) {
 func tamperingWithKeysIsNamed(plain fixture) {
 	f := plain.signing()
 	create := func() string {
-		return must(f.CreateKey(f.Context(), api.NewKey{Name: "bot", Roles: []string{"auditor"}}, NewID("secret"), "root")).ID
+		return must(f.CreateKey(f.Context(), api.NewKey{Name: "bot", Roles: []string{"auditor"}}, NewID("secret"), "root", "")).ID
 	}
 	var planted string
 	f.withoutKey(func() { planted = create() })

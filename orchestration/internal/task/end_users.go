@@ -37,6 +37,18 @@ func (s *Service) EndUserFor(ctx context.Context, by access.Principal, in api.Ne
 	return by, access.EndUser{User: task.User, Agent: in.Agent, Context: task.Context}, err
 }
 
+// RevokeUserToken ends one token, on every replica. A repeat changes nothing.
+func (s *Service) RevokeUserToken(ctx context.Context, by access.Principal, id string) (api.MintedToken, error) {
+	token, err := s.query.TokenToRevoke(ctx, by, id)
+	if err != nil {
+		return token, err
+	}
+	if err := s.record.RevokeUserToken(ctx, token, by.Name); err != nil {
+		return token, err
+	}
+	return s.record.MintedToken(ctx, id)
+}
+
 // withToken gives an end user's new task what their token says. It leaves anyone else's as it is.
 func withToken(by access.Principal, in api.NewTask) (api.NewTask, error) {
 	user := by.EndUser

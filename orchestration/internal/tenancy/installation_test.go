@@ -107,6 +107,7 @@ func (in *installation) fillForAcme() map[string]string {
 	in.Await(ids["$FAILED"], api.Failed)
 	create("POST /v1/eval-runs", evalRun, "$BASELINE", "eval")
 	create("POST /v1/eval-runs", evalRun, "$EVAL", "eval")
+	create("POST /v1/user-tokens", `{"user":"ada","agent":"a"}`, "$MINTED", "token")
 	create("POST /v1/pauses", pause, "$PAUSE", "pause")
 	create("POST /v1/pauses", `{"tools":["idle"],"reason":"Another"}`, "$CONSOLEPAUSE", "pause")
 	create("POST /v1/chat/completions", chat, "$CLIENTCALL", "call")

@@ -88,7 +88,9 @@ var probes = map[string][]probe{
 	"GET /v1/users/{user}/export": ask("/v1/users/ada/export", "/v1/users/ada/export?tenant=acme"),
 	"DELETE /v1/users/{user}":     ask("/v1/users/ada", "/v1/users/app", "/v1/users/ada?tenant=acme"),
 
-	"POST /v1/user-tokens": send("/v1/user-tokens", `{"user":"ada","agent":"a"}`, `{"user":"ada","agent":"a","tenant":"acme"}`),
+	"POST /v1/user-tokens":        send("/v1/user-tokens", `{"user":"ada","agent":"a"}`, `{"user":"ada","agent":"a","tenant":"acme"}`),
+	"GET /v1/user-tokens":         ask("/v1/user-tokens", "/v1/user-tokens?user=ada", "/v1/user-tokens?tenant=acme"),
+	"DELETE /v1/user-tokens/{id}": ask("/v1/user-tokens/$MINTED"),
 
 	"GET /v1/keys":               ask("/v1/keys"),
 	"POST /v1/keys":              send("/v1/keys", newKey, `{"name":"late","roles":["admin"]}`),
@@ -189,6 +191,9 @@ var probes = map[string][]probe{
 	"POST /controls/keys/{id}/expiry":     {{target: "/controls/keys/$KEY/expiry", body: "expires=2100-01-01T00:00", unseen: true}},
 	"GET /controls/keys/{id}/revoke":      ask("/controls/keys/$KEY/revoke"),
 	"POST /controls/keys/{id}/revoke":     ask("/controls/keys/$KEY/revoke"),
+	"GET /controls/tokens":                ask("/controls/tokens", "/controls/tokens?tenant=acme"),
+	"GET /controls/tokens/{id}/revoke":    ask("/controls/tokens/$MINTED/revoke"),
+	"POST /controls/tokens/{id}/revoke":   ask("/controls/tokens/$MINTED/revoke"),
 
 	"GET /assets/{file}":    ask("/assets/mark.svg"),
 	"GET /sign-in":          ask("/sign-in"),

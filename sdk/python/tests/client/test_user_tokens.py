@@ -12,4 +12,8 @@ def test_a_token_reaches_its_users_chats_and_nothing_else(yard: Yard, client: Cl
         assert [each.id for each in user.tasks()] == [task.id]
         with pytest.raises(errors.Forbidden):
             list(user.tools())
+        assert minted.id
+        client.revoke_user_token(minted.id)
+        with pytest.raises(errors.Unauthenticated):
+            list(user.tasks())
     assert (task.context, client.task(task.id).context) == (None, {"id": 7})

@@ -123,6 +123,11 @@ export class Client {
     return this.fetch("POST", "/v1/user-tokens", { signal, retries, body });
   }
 
+  /** Ends the token with that id. The user's other tokens go on. */
+  async revokeUserToken(id: string, options?: api.RequestOptions): Promise<void> {
+    await this.fetch("DELETE", "/v1/user-tokens/{id}", { ...options, path: { id } });
+  }
+
   /** Yields the tools and playbooks, by name. */
   tools({ signal, retries, ...query }: Filter<"/v1/tools"> = {}): Each<api.ToolInfo> {
     return this.pages("/v1/tools", { signal, retries, query });

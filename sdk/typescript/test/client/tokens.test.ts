@@ -28,6 +28,10 @@ it("renews an end user's token once it has expired, once for all requests", { sk
   await assert.rejects(all(page.tools()), { code: "forbidden" });
   assert.equal(asked, 2);
 
+  const { id, token } = await backend.userToken("ada", "support");
+  await backend.revokeUserToken(id!);
+  await assert.rejects(all(new Client({ server, key: token }).tasks()), { code: "unauthenticated" });
+
   const stuck = new Client({ server, token: () => Promise.resolve(brief.token) });
   await assert.rejects(all(stuck.tasks()), { code: "token_expired" });
 });

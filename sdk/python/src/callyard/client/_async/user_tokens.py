@@ -21,3 +21,7 @@ class AsyncUserTokens(AsyncConnection):
         """Mint a token with which one user's browser can chat with one agent, for so many seconds or 15 minutes."""
         body = given(user=user, agent=agent, context=context, tenant=tenant, expires_in=expires_in)
         return UserToken.model_validate(await self.fetch("POST", route("user-tokens"), body=body))
+
+    async def revoke_user_token(self, token_id: str) -> None:
+        """End the token with that id. The user's other tokens go on."""
+        await self.fetch("DELETE", route("user-tokens", token_id))

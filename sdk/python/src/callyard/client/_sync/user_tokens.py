@@ -22,3 +22,7 @@ class SyncUserTokens(SyncConnection):
         """Mint a token with which one user's browser can chat with one agent, for so many seconds or 15 minutes."""
         body = given(user=user, agent=agent, context=context, tenant=tenant, expires_in=expires_in)
         return UserToken.model_validate(self.fetch("POST", route("user-tokens"), body=body))
+
+    def revoke_user_token(self, token_id: str) -> None:
+        """End the token with that id. The user's other tokens go on."""
+        self.fetch("DELETE", route("user-tokens", token_id))
