@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -15,19 +14,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/internal/testbed/chromium"
 )
 
-// findBrowser skips the test where there is none, unless CALLYARD_TEST_NEEDS_BROWSER is set.
-func findBrowser(t *testing.T) string {
-	for _, name := range []string{os.Getenv("CALLYARD_TEST_BROWSER"), "chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	require.Empty(t, os.Getenv("CALLYARD_TEST_NEEDS_BROWSER"), "Chromium is not installed")
-	t.Skip("Chromium is not installed; CALLYARD_TEST_BROWSER can name it")
-	return ""
-}
+func findBrowser(t *testing.T) string { return chromium.Find(t) }
 
 // browser is one tab of a headless Chromium.
 type browser struct {
@@ -36,13 +26,7 @@ type browser struct {
 }
 
 func (w *world) browser(path string) *browser {
-	ctx, stop := chromedp.NewExecAllocator(w.ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.StartTimeout(testTimeout),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))...)
-	w.t.Cleanup(stop)
-	ctx, closeTab := chromedp.NewContext(ctx)
-	w.t.Cleanup(closeTab)
-	b := &browser{w, ctx}
+	b := &browser{w, chromium.Open(w.ctx, w.t, path)}
 	b.desktop()
 	b.scheme("light")
 	return b

@@ -27,6 +27,15 @@ policies: [{approval: {slack_channel: refunds}}]
 	b.sees(".card .banner", "Slack answered channel_not_found")
 	b.checkLayout("slack-problem")
 
+	w.cli("user-token", "ada", "--agent", "a")
+	b.open("/controls/tokens")
+	b.checkLayout("user-tokens")
+	b.submit("#list a")
+	b.checkLayout("revoke-token")
+	b.submit("main .danger")
+	b.sees("#list", "Revoked")
+	assert.Regexp(t, `token_\w+ +ada +a .*revoked by dev`, w.cli("user-tokens", "--user", "ada"))
+
 	t.Log("a cover lies over the buttons, and not over what is to be read before a press")
 	b.open("/controls/cancel?agent=a")
 	b.eval(element(".cover") + `.style.visibility = "visible"`)
