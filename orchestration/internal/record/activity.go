@@ -36,10 +36,10 @@ func (r Reader) Activity(ctx context.Context, period activity.Period) (found Act
 	if len(rows) == 0 {
 		return found, err
 	}
-	found.Began = rows[0].At.UTC()
+	found.Began = rows[0].At
 	found.Entries, err = r.countsBetween(ctx, max(rows[0].summedUntil, period.From.UnixMicro()), Now().Add(period.Step).UnixMicro(), maxUnsummed)
 	if len(found.Entries) == maxUnsummed {
-		found.Until = found.Entries[maxUnsummed-1].At.UTC()
+		found.Until = found.Entries[maxUnsummed-1].At
 	}
 	found.Entries = slices.Grow(found.Entries, len(rows))
 	for _, sum := range rows[1:] {

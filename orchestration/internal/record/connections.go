@@ -3,7 +3,6 @@ package record
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"time"
 
 	"callyard.dev/callyard/contracts/api"
@@ -45,20 +44,8 @@ const selectConnection = `SELECT id, tenant, end_user, name, status, version, ke
 func connectionFields(c *Connection) []any {
 	return []any{
 		&c.ID, &c.Tenant, &c.User, &c.Name, &c.Status, &c.Version, &c.Sealed.Key, &c.Sealed.Text, &c.Refreshable,
-		moment{&c.ConnectedAt}, moment{&c.RefreshedAt}, moment{&c.ExpiresAt}, moment{&c.RefreshAfter}, &c.Failures, moment{&c.FailedAt}, &c.Fault,
+		instant{&c.ConnectedAt}, instant{&c.RefreshedAt}, instant{&c.ExpiresAt}, instant{&c.RefreshAfter}, &c.Failures, instant{&c.FailedAt}, &c.Fault,
 	}
-}
-
-// moment scans what [micros] has stored.
-type moment struct{ into *time.Time }
-
-func (m moment) Scan(src any) error {
-	var stored sql.NullInt64
-	err := stored.Scan(src)
-	if stored.Valid {
-		*m.into = time.UnixMicro(stored.Int64).UTC()
-	}
-	return err
 }
 
 // Connection returns an account's row, which has no id if there is none.

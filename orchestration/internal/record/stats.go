@@ -95,7 +95,7 @@ func (i instant) Scan(src any) error {
 	var column sql.NullInt64
 	err := column.Scan(src)
 	if column.Valid {
-		*i.into = time.UnixMicro(column.Int64)
+		*i.into = time.UnixMicro(column.Int64).UTC()
 	}
 	return err
 }

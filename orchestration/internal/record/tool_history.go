@@ -29,9 +29,6 @@ func (r Reader) ToolVersions(ctx context.Context, tool string, page Page) (_ api
 		(SELECT count(*) FROM workers w WHERE w.tool = d.name AND w.version = d.version),
 		EXISTS (SELECT 1 FROM current_definitions c WHERE c.kind = d.kind AND c.name = d.name AND c.version = d.version)
 		FROM definitions d`+f.clause("d.version DESC", page), f)
-	for i := range found {
-		found[i].CreatedAt = found[i].CreatedAt.UTC()
-	}
 	return paged(found, page, func(v api.ToolVersion) string { return strconv.Itoa(v.Version) }), found[min(len(found), page.Limit):], err
 }
 
@@ -39,9 +36,6 @@ func (r Reader) ToolVersions(ctx context.Context, tool string, page Page) (_ api
 func (r Reader) ToolWorkers(ctx context.Context, tool string, page Page) (api.List[api.ToolWorker], error) {
 	found, err := all(ctx, r, func(w *api.ToolWorker) []any { return []any{&w.ID, &w.Version, instant{&w.SeenAt}} },
 		"SELECT worker, version, seen_at FROM workers WHERE tool = $1 AND worker > $2"+orderAndLimit("worker", page), tool, page.Cursor)
-	for i := range found {
-		found[i].SeenAt = found[i].SeenAt.UTC()
-	}
 	return paged(found, page, func(w api.ToolWorker) string { return w.ID }), err
 }
 

@@ -1,7 +1,6 @@
 package tenancy_test
 
 import (
-	"encoding/json"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -36,15 +35,7 @@ func TestAnEndUsersTokenOpensNoOtherRoute(t *testing.T) {
 	require.Equal(t, http.StatusOK, own.StatusCode)
 	before := in.rowsOfOthersThan("no such tenant")
 
-	var spec struct{ Paths map[string]map[string]any }
-	_, described := in.Do("GET /openapi.json", "")
-	require.NoError(t, json.Unmarshal([]byte(described), &spec))
-	routes := slices.Clone(in.Patterns)
-	for path, methods := range spec.Paths {
-		for method := range methods {
-			routes = append(routes, strings.ToUpper(method)+" "+path)
-		}
-	}
+	routes := in.routes()
 	require.Subset(t, routes, forEndUsers)
 	for _, route := range routes {
 		method, path, _ := strings.Cut(route, " ")

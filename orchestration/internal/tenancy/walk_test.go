@@ -77,18 +77,24 @@ func routesInOrder() []string {
 	return slices.SortedFunc(maps.Keys(probes), func(a, b string) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) })
 }
 
-func TestTheWalkKnowsEveryRoute(t *testing.T) {
-	t.Parallel()
-	in := install(t, "sqlite:"+filepath.Join(t.TempDir(), "callyard.db"))
+// routes lists all that are served, whether /openapi.json describes them or not.
+func (in *installation) routes() []string {
 	var spec struct{ Paths map[string]map[string]any }
 	_, described := in.Do("GET /openapi.json", "")
-	require.NoError(t, json.Unmarshal([]byte(described), &spec))
+	require.NoError(in.T, json.Unmarshal([]byte(described), &spec))
 	routes := slices.Clone(in.Patterns)
 	for path, methods := range spec.Paths {
 		for method := range methods {
 			routes = append(routes, strings.ToUpper(method)+" "+path)
 		}
 	}
+	return routes
+}
+
+func TestTheWalkKnowsEveryRoute(t *testing.T) {
+	t.Parallel()
+	in := install(t, "sqlite:"+filepath.Join(t.TempDir(), "callyard.db"))
+	routes := in.routes()
 	for _, route := range routes {
 		assert.NotEmpty(t, probes[route], "give %s its probes in probes_test.go", route)
 	}
