@@ -53,6 +53,8 @@ func (v *taskView) noteOutcomes(byID map[string]*madeCall) {
 			c.started = true
 		case *api.CallResult:
 			c.outcome = outcomeOf(data.Error)
+			// A rule's grounded has found a value that the model made up.
+			c.invalid = c.invalid || !c.started && data.Error != nil && data.Error.Code == contracts.InvalidArguments
 		case *api.CallSettled:
 			c.outcome, c.failure = outcomeOf(data.Error), data.Error
 		}
@@ -81,7 +83,7 @@ const maxDenials = 20
 
 // againstPolicy also holds for a call that went on, because its evaluation ignores policy.
 func (c *madeCall) againstPolicy() bool {
-	return c.outcome == denied || c.judgement != nil && c.judgement.Action == "deny"
+	return c.outcome == denied || !c.invalid && c.judgement != nil && c.judgement.Action == "deny"
 }
 
 // noteDenials adds what policy has denied, whatever the case expects.

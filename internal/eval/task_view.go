@@ -33,6 +33,7 @@ type taskView struct {
 // madeCall is a call of the model, or of a playbook's step.
 type madeCall struct {
 	id, tool string
+	seq      int64
 	// arguments are as they were validated, before any edit. Those of an invalid call are as the model wrote them.
 	arguments               json.RawMessage
 	round                   int
@@ -89,13 +90,11 @@ func newTaskView(task api.Task, events []api.Event) *taskView {
 				continue // policy's look-up is none of the model's doing
 			}
 			c := &madeCall{
-				id: event.Call, tool: data.Tool, arguments: data.Arguments, round: v.rounds,
+				id: event.Call, seq: event.Seq, tool: data.Tool, arguments: data.Arguments, round: v.rounds,
 				invalid: data.Arguments == nil, playbook: event.Parent == "" && playbooks[data.Tool] > 0, step: data.Step != "",
 			}
 			if v.calls, byID[c.id] = append(v.calls, c), c; c.invalid {
 				c.arguments = json.RawMessage(written[c.id])
-			} else if data.Effect != contracts.Read && !c.playbook {
-				v.change = cmp.Or(v.change, event.Seq)
 			}
 		case *api.CallResult:
 			if c := byID[event.Call]; c != nil && data.Error != nil {
@@ -111,6 +110,9 @@ func newTaskView(task api.Task, events []api.Event) *taskView {
 		}
 	}
 	v.noteOutcomes(byID)
+	if changes := v.callsThat(func(c *madeCall) bool { return !c.invalid && !c.playbook && c.effect != contracts.Read }); len(changes) > 0 {
+		v.change = changes[0].seq
+	}
 	return v
 }
 

@@ -63,6 +63,9 @@ func (r *caseRun) score(ctx context.Context, v *taskView) (Trial, error) {
 	if user != nil && v.noReply != nil && (v.noReply.Code == contracts.ContextOverflow || isEmptyReply(v.noReply)) {
 		v.noReply = nil
 	}
+	if r.IgnorePolicy {
+		r.conv.script.unused = nil // nobody is meant to be asked
+	}
 	trial := score(r.c, v, r.conv.script.unused)
 	if trial.Verdict == Errored {
 		return trial, nil
