@@ -31,8 +31,8 @@ linters:
         pure-rules:
           list-mode: strict
           files:
-            - "**/orchestration/internal/{activity,admission,builtin,call,definition,delivery,evaluation,lifecycle,need,playbook,round,state,transcript,trigger,undo}/**"
-            - "**/internal/policy/**"
+            - "**/orchestration/internal/{activity,admission,builtin,call,definition,delivery,evaluation,lifecycle,need,playbook,round,sources,state,transcript,trigger,undo}/**"
+            - "**/internal/{origin,policy}/**"
             - "**/orchestration/internal/model/*.go"
             - "!$test"
           # Listing what is allowed keeps out SQL, NATS and Temporal, and also every package of ours that uses them.
@@ -70,6 +70,7 @@ linters:
             - callyard.dev/callyard/internal/expr$
             - callyard.dev/callyard/internal/glob$
             - callyard.dev/callyard/internal/jsonx$
+            - callyard.dev/callyard/internal/origin$
             - callyard.dev/callyard/internal/policy$
             - callyard.dev/callyard/internal/question$
             - callyard.dev/callyard/internal/schema$
@@ -79,6 +80,7 @@ linters:
             - callyard.dev/callyard/internal/toolrules$
             - callyard.dev/callyard/internal/tracing$
             - callyard.dev/callyard/internal/usage$
+            - callyard.dev/callyard/internal/wholevalue$
             - callyard.dev/callyard/orchestration/internal/access$
             - callyard.dev/callyard/orchestration/internal/admission$
             - callyard.dev/callyard/orchestration/internal/builtin$
@@ -92,6 +94,7 @@ linters:
             - callyard.dev/callyard/orchestration/internal/need$
             - callyard.dev/callyard/orchestration/internal/playbook$
             - callyard.dev/callyard/orchestration/internal/round$
+            - callyard.dev/callyard/orchestration/internal/sources$
             - callyard.dev/callyard/orchestration/internal/state$
             - callyard.dev/callyard/orchestration/internal/transcript$
             - callyard.dev/callyard/orchestration/internal/trigger$
@@ -121,7 +124,7 @@ linters:
     rules:
       - {path: _test\.go, linters: [bodyclose]}
       - {path: _test\.go, linters: [forbidigo]}
-      - path-except: internal/((activity|admission|builtin|call|definition|delivery|evaluation|lifecycle|need|playbook|policy|round|state|transcript|trigger)/|model/[^/]+$)
+      - path-except: internal/((activity|admission|builtin|call|definition|delivery|evaluation|lifecycle|need|playbook|policy|round|sources|state|transcript|trigger)/|model/[^/]+$)
         linters: [forbidigo]
       # It does not see that an Input fixes the signature, and takes an empty struct for nil.
       - {path: internal/(call|lifecycle)/, text: is always nil, linters: [unparam]}

@@ -31,6 +31,8 @@ type CallProposed struct {
 	Arguments   json.RawMessage  `json:"arguments,omitempty" doc:"The bytes that will run. Absent if the call was refused before it had valid ones."`
 	Purpose     string           `json:"purpose,omitempty" example:"facts.order" doc:"Set if policy makes the call, for the one that it is under: facts.NAME, verify or poll."`
 	Judgement   *Judgement       `json:"judgement,omitempty" doc:"What policy has said, if it could say so at once. Otherwise call.judged follows."`
+
+	Origins []ArgumentOrigin `json:"origins,omitempty" doc:"Where the arguments came from, if a rule asks."`
 }
 
 // CallPreviewed is a valid call that a dry run did not run.
@@ -46,6 +48,8 @@ type CallEdited struct {
 	Tool      string          `json:"tool"`
 	By        string          `json:"by"`
 	Arguments json.RawMessage `json:"arguments"`
+
+	Origins []ArgumentOrigin `json:"origins,omitempty" doc:"Where the new arguments came from, if a rule asks."`
 }
 
 // CallQueued says that an attempt waits for a worker.

@@ -16,6 +16,8 @@ type CallJudged struct {
 	Tool string `json:"tool"`
 	Judgement
 	Facts map[string]string `json:"facts,omitempty" doc:"For each fact, the call that has looked it up."`
+
+	Origins []ArgumentOrigin `json:"origins,omitempty" doc:"Where the arguments came from, if only a new policy asks."`
 }
 
 // CallHeld says that a call waits for a pause to end, for a lock, or for a total to be counted.

@@ -66,6 +66,7 @@ type TriggerFired struct {
 	Due      time.Time `json:"due,omitzero" doc:"The tick of a schedule."`
 	Delivery string    `json:"delivery,omitempty" doc:"The id of a webhook's delivery."`
 	By       string    `json:"by,omitempty" doc:"Who has fired it by hand."`
+	Trusted  bool      `json:"trusted,omitempty" doc:"Its input counts as the user's words, and not as a stranger's."`
 }
 
 func (*TriggerFired) EventType() string { return "trigger.fired" }

@@ -28,9 +28,11 @@ func Check(source *configfile.File, rules []Rule, totals map[string]Total) {
 func checkRule(source *configfile.File, at configfile.Path, rule Rule) {
 	c := checker{source}
 	safeguards := rule.Facts != nil || rule.Lock != "" || rule.Verify != nil || rule.Undo != nil
-	marks := rule.Effect != "" || rule.Summary != "" || rule.Untrusted || rule.Sensitive != nil || rule.Editable != nil || safeguards
+	marks := rule.Effect != "" || rule.Summary != "" || rule.Untrusted || rule.Sensitive != nil || rule.Editable != nil || rule.Grounded != nil || safeguards
 	if safeguards && !rule.Decides() && rule.When != "" {
 		source.Faultf(at.To("when"), "needs an action; facts, lock, verify and undo hold for every call to the rule's tools, whatever when says")
+	} else if rule.Grounded != nil && !rule.Decides() && rule.When != "" {
+		source.Faultf(at.To("when"), "needs an action; grounded holds for every call to the rule's tools, whatever when says. For only some, deny by origin")
 	} else if !slices.Contains([]Action{"", Allow, RequireApproval, Deny}, rule.Action) || !rule.Decides() && (!marks || rule.When != "") {
 		source.Faultf(at.To("action"), "is allow, require_approval or deny, not %q", rule.Action)
 	}
@@ -58,6 +60,7 @@ func checkRule(source *configfile.File, at configfile.Path, rule Rule) {
 	}
 	c.reason(at.To("reason"), rule)
 	c.safeguards(at, rule.Marks)
+	c.origins(at, rule)
 }
 
 // Check notes each pattern that is neither a name nor a glob.

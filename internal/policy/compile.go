@@ -7,20 +7,20 @@ import (
 	"callyard.dev/callyard/internal/expr"
 )
 
-var origin = []string{"args", "context", "user", "tenant", "submitter", "tool", "agent"}
+var ofTheCall = []string{"args", "context", "user", "tenant", "submitter", "tool", "agent"}
 
 // What each kind of expression may use.
 var (
 	// Conditions is for a rule's when.
-	Conditions = expr.NewScope(append(slices.Clone(origin), "untrusted", "facts", "totals")...)
+	Conditions = expr.NewScope(append(slices.Clone(ofTheCall), "untrusted", "origin", "facts", "totals")...)
 	// BeforeCall is for a lock, and a total's sum and per.
-	BeforeCall = expr.NewScope(append(slices.Clone(origin), "call")...)
+	BeforeCall = expr.NewScope(append(slices.Clone(ofTheCall), "call")...)
 	// DuringCall is for the expressions of a fact, and the args of verify.
-	DuringCall = expr.NewScope(append(slices.Clone(origin), "call", "facts")...)
+	DuringCall = expr.NewScope(append(slices.Clone(ofTheCall), "call", "facts")...)
 	// forItem is for the args of a fact that has for_each.
-	forItem = expr.NewScope(append(slices.Clone(origin), "call", "facts", "item")...)
+	forItem = expr.NewScope(append(slices.Clone(ofTheCall), "call", "facts", "item")...)
 	// AfterCall is for the conditions of verify, and the args of undo.
-	AfterCall = expr.NewScope(append(slices.Clone(origin), "call", "facts", "result")...)
+	AfterCall = expr.NewScope(append(slices.Clone(ofTheCall), "call", "facts", "result")...)
 )
 
 // Policy is a list of rules, ready to judge.
@@ -36,6 +36,7 @@ type compiledRule struct {
 	// readsFacts and readsTotals have the names that when reads, or anyName.
 	readsFacts  []string
 	readsTotals []string
+	readsOrigin []expr.Read
 	facts       map[string]compiledFact
 	verifier    *Verifier
 	undoArgs    expr.Template
@@ -72,6 +73,7 @@ type compiler struct{ err error }
 func (c *compiler) rule(rule Rule) compiledRule {
 	compiled := compiledRule{Rule: rule, when: c.expression(Conditions.Condition, rule.When), lock: c.expression(BeforeCall.Compile, rule.Lock)}
 	compiled.readsFacts, compiled.readsTotals = namesRead("facts", rule.When), namesRead("totals", rule.When)
+	compiled.readsOrigin = originReads(rule.When)
 	if len(rule.Facts) > 0 {
 		compiled.facts = map[string]compiledFact{}
 	}

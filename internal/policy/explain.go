@@ -20,6 +20,7 @@ const (
 	ConditionFalse Status = "condition_false"
 	ConditionFault Status = "could_not_be_evaluated"
 	Matched        Status = "matched"
+	Ungrounded     Status = "ungrounded"
 	NotReached     Status = "not_reached"
 )
 
@@ -42,7 +43,7 @@ type Value struct {
 // A verdict with a fault and no rule is that of a call which was denied before the first rule.
 func (p Policy) Explain(call Subject, verdict Verdict) []ExplainedRule {
 	explained := make([]ExplainedRule, len(p.rules))
-	reached := verdict.Rule != "" || verdict.Fault == nil
+	reached := (verdict.Rule != "" || verdict.Fault == nil) && verdict.Ungrounded == nil
 	for i, rule := range p.rules {
 		e := ExplainedRule{Name: RuleName(i), Rule: rule.Rule}
 		switch {
@@ -50,6 +51,11 @@ func (p Policy) Explain(call Subject, verdict Verdict) []ExplainedRule {
 			e.Status = OtherTool
 		case !rule.names(call.Tool, call.Agent):
 			e.Status = OtherAgent
+		case verdict.Ungrounded != nil && e.Name == verdict.Rule:
+			e.Status = Ungrounded
+			for _, path := range verdict.Ungrounded {
+				e.Values = append(e.Values, Value{"origin." + path, jsonx.Must(call.Origins.Of(path))})
+			}
 		case !rule.Decides():
 			e.Status = OnlyDescribes
 		case !reached:
@@ -72,7 +78,7 @@ func (s Subject) valuesFor(condition string) (values []Value) {
 	for name, total := range s.Totals {
 		totals[name] = json.Number(total.String())
 	}
-	variables["totals"] = totals
+	variables["totals"], variables["origin"] = totals, originFor(originReads(condition), s.Origins)
 	for _, read := range expr.Reads(condition) {
 		steps := read.Path
 		if at := slices.Index(steps, "[]"); at >= 0 {

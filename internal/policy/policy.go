@@ -11,6 +11,7 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/internal/expr"
+	"callyard.dev/callyard/internal/origin"
 	"callyard.dev/callyard/internal/schema"
 )
 
@@ -29,6 +30,8 @@ type Subject struct {
 	User, Tenant, Submitter string
 	// Untrusted says that the task had read the result of an untrusted tool when the call was proposed.
 	Untrusted bool
+	// Origins are needed if [Policy.AsksOrigins].
+	Origins origin.ByPath
 
 	// Facts are those that are known, and Totals include the call itself.
 	Facts  map[string]json.RawMessage
@@ -45,6 +48,8 @@ type Verdict struct {
 	Reason string
 	// Fault is why a condition could not be evaluated, which denies the call.
 	Fault error
+	// Ungrounded has the arguments for which grounded denies the call.
+	Ungrounded []string
 }
 
 // RuleName is how the record and the messages name the rule at an index.
@@ -61,6 +66,9 @@ func (p Policy) Decide(call Subject) Verdict {
 func (p Policy) DecideEarly(call Subject) (_ Verdict, decided bool) { return p.decide(call, false) }
 
 func (p Policy) decide(call Subject, allKnown bool) (verdict Verdict, decided bool) {
+	if refusal, failed := p.checkGrounded(call); failed {
+		return refusal, true
+	}
 	verdict.Action = RequireApproval
 	if call.Effect == contracts.Read || call.Playbook {
 		verdict.Action = Allow
@@ -72,6 +80,9 @@ func (p Policy) decide(call Subject, allKnown bool) (verdict Verdict, decided bo
 		}
 		if !allKnown && (slices.ContainsFunc(rule.readsFacts, call.lacksFact) || rule.readsTotals != nil) {
 			return Verdict{}, false
+		}
+		if rule.readsOrigin != nil {
+			variables["origin"] = originFor(rule.readsOrigin, call.Origins)
 		}
 		if holds, err := rule.holds(variables); err != nil {
 			return Verdict{Action: Deny, Rule: RuleName(i), Fault: err}, true

@@ -24,7 +24,7 @@ type Rule struct {
 	Tools  Patterns `json:"tools,omitempty" doc:"The tools that the rule is for, by name or pattern. Without it, all."`
 	Agents Patterns `json:"agents,omitempty" doc:"The agents that the rule is for. Without it, all."`
 
-	When     string    `json:"when,omitempty" doc:"A CEL condition over args, context, user, tenant, submitter, tool, agent, untrusted, facts and totals."`
+	When     string    `json:"when,omitempty" doc:"A CEL condition over args, context, user, tenant, submitter, tool, agent, untrusted, origin, facts and totals."`
 	Action   Action    `json:"action,omitempty" enum:"allow,require_approval,deny" doc:"The first rule that matches a call decides it."`
 	Approval *Approval `json:"approval,omitempty" doc:"Who must approve, and by when."`
 	Confirm  bool      `json:"confirm,omitempty" doc:"The task's user must confirm the call."`
@@ -39,6 +39,7 @@ type Marks struct {
 	Untrusted bool             `json:"untrusted,omitempty" doc:"The result may hold a stranger's words."`
 	Sensitive []string         `json:"sensitive,omitempty" doc:"The arguments to mask in logs, spans and webhooks."`
 	Editable  []string         `json:"editable,omitzero" doc:"The only arguments that whoever approves or confirms may change. An empty list allows no edit."`
+	Grounded  []string         `json:"grounded,omitempty" doc:"The arguments whose values must stand in the user's words, the context or a trusted result."`
 
 	Facts  map[string]Fact `json:"facts,omitempty" doc:"What is looked up or worked out before the call is judged, by the names under which when and summary read it."`
 	Lock   string          `json:"lock,omitempty" doc:"A CEL expression. One call at a time holds its value, across tools and tasks."`

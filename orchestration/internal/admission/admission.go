@@ -21,6 +21,7 @@ var checks = []func(Proposer, *Proposal){
 // stages judge a valid call, in this order, until one has the last word. The call takes them again after each wait.
 var stages = []stage{
 	skipCallyardsOwn,
+	traceOrigins,
 	denyEarly,
 	checkConnection,
 	requireWorkers,

@@ -25,6 +25,8 @@ type Task interface {
 	IdenticalCalls(to call.Call, since int64) []call.Call
 	// EarlierCalls returns the task's calls to some tools that have succeeded, in the order in which they did.
 	EarlierCalls(tools []string) []policy.EarlierCall
+	// Origins says where the call's arguments came from.
+	Origins(of call.Call) ([]api.ArgumentOrigin, error)
 	// Total says where a total stands for a key, apart from one call.
 	Total(total policy.CompiledTotal, key, apartFrom string) Standing
 	// Connection returns one of the orchestrator's file, and HasToken says whether the task's user has connected it.
@@ -109,7 +111,7 @@ func JudgeAgain(c call.Call, tool definition.Tool, task state.Task, known Task, 
 // JudgeAsItIs gives policy's verdict on a call with the facts that it has, however old. It
 // looks nothing up and takes no lock, so the verdict has no judgement if other facts are needed.
 func JudgeAsItIs(c call.Call, tool definition.Tool, task state.Task, known Task) (call.Verdict, error) {
-	return newJudgement(Proposal{Call: c, Tool: tool}, task, known).through(skipCallyardsOwn, denyEarly, requireFacts, readTotals, applyPolicy)
+	return newJudgement(Proposal{Call: c, Tool: tool}, task, known).through(skipCallyardsOwn, traceOrigins, denyEarly, requireFacts, readTotals, applyPolicy)
 }
 
 // Stands reports whether the verdict on a queued call cannot have changed, which spares most starts a second one.

@@ -57,6 +57,9 @@ func applyPolicy(j *judgement) (last bool) {
 	j.verdict.Judgement = &api.Judgement{
 		Action: string(verdict.Action), Rule: verdict.Rule, PolicyVersion: j.rules.Version, Reason: verdict.Reason, Totals: asNumbers(j.subject.Totals),
 	}
+	if verdict.Ungrounded != nil {
+		return j.refuse(ungrounded(*verdict))
+	}
 	if verdict.Action == policy.Deny {
 		refusal := contracts.Errorf(contracts.Denied, "Policy denies this call to %s, so it was not run.", j.Call.Tool)
 		if verdict.Fault != nil {

@@ -10,6 +10,7 @@ import (
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/internal/origin"
 	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/internal/ruleset"
 	"callyard.dev/callyard/internal/toolnames"
@@ -45,6 +46,7 @@ func (t *trial) admit(tool definition.Tool, arguments json.RawMessage) admitted 
 		ID: proposal.Call.ID, Tool: tool.Name, Effect: admission.Marked(tool, t.inForce, t.rules.Policy, t.given.Agent).Effect,
 		Playbook: tool.Program != nil, Arguments: a.arguments, Schema: tool.Schema,
 		Agent: t.given.Agent, Context: t.given.Context, User: t.given.User, Tenant: t.given.Tenant, Submitter: t.by,
+		Origins: origin.Expand(nil, a.arguments, origin.User),
 	}, ruleset.Given(t.given.Facts, func(share ruleset.Share) decimal.Decimal { return t.sums.At(trialTime, share) }))
 	a.verdict, a.needsApproval, a.subject, a.shares = judged.Reported().String(), judged.Action == policy.RequireApproval, judged.Call, judged.Shares
 	if judged.Action == policy.Deny {

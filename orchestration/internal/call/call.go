@@ -95,6 +95,12 @@ type Call struct {
 	Repeats string `json:"repeats,omitempty"`
 	// AfterUntrusted says that the task had read an untrusted result when the call was proposed.
 	AfterUntrusted bool `json:"after_untrusted,omitempty"`
+	// Origins say where the arguments came from. They are nil until a rule has asked.
+	Origins []api.ArgumentOrigin `json:"origins,omitzero"`
+	// Fixed has the paths of a step's arguments that its playbook spells out.
+	Fixed []string `json:"fixed,omitempty"`
+	// ByCallersModel says that the caller of a task with no agent has had a model write the arguments.
+	ByCallersModel bool `json:"by_callers_model,omitempty"`
 	// Judgement is what policy last said. TotalVersions has the version of each total in it.
 	Judgement     *api.Judgement `json:"judgement,omitempty"`
 	TotalVersions map[string]int `json:"total_versions,omitempty"`

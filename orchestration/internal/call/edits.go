@@ -20,6 +20,7 @@ type Edit struct {
 	Note    string
 	// AfterUntrusted is as in [Call], at the time of the edit.
 	AfterUntrusted bool
+	Origins        []api.ArgumentOrigin
 }
 
 func (in Edit) apply(m *machine) error {
@@ -29,8 +30,9 @@ func (in Edit) apply(m *machine) error {
 	m.closeAs = api.Edited
 	m.enter(Proposed, 0)
 	m.Arguments, m.Edit, m.Note, m.AfterUntrusted = in.Arguments, &in.Vote, in.Note, in.AfterUntrusted
+	m.Origins, m.Fixed = in.Origins, nil
 	m.Consent, m.Given, m.Judgement = in.Verdict.Consent, Given{}, nil
-	m.do(Record{&api.CallEdited{Tool: m.Tool, By: in.Vote.By, Arguments: in.Arguments}})
+	m.do(Record{&api.CallEdited{Tool: m.Tool, By: in.Vote.By, Arguments: in.Arguments, Origins: in.Origins}})
 	if in.Verdict.Judgement == nil {
 		m.do(Review{})
 		return nil

@@ -15,7 +15,9 @@ type Verdict struct {
 	// Judgement is nil until policy has all that it needs.
 	Judgement     *api.Judgement
 	TotalVersions map[string]int
-	Refusal       *contracts.Error
+	// Origins are set if they have just been traced.
+	Origins []api.ArgumentOrigin
+	Refusal *contracts.Error
 	// Preview ends the call as a dry run does.
 	Preview bool
 	Connect Connect
@@ -49,7 +51,7 @@ func (in Admit) apply(m *machine) error {
 	}
 	m.do(Record{&api.CallProposed{
 		Tool: m.Tool, Step: m.Step, Undoes: m.Undoes, Purpose: m.Purpose, Agent: m.Agent,
-		ToolVersion: m.ToolVersion, Effect: m.Effect, Arguments: m.Arguments, Judgement: in.Judgement,
+		ToolVersion: m.ToolVersion, Effect: m.Effect, Arguments: m.Arguments, Judgement: in.Judgement, Origins: in.Origins,
 	}})
 	m.follow(Verdict(in))
 	return nil
@@ -63,7 +65,7 @@ func (in Readmit) apply(m *machine) error {
 		return nil
 	}
 	if in.Judgement != nil && (m.HasJustLookedUp(m.now) || !bytes.Equal(jsonx.Must(in.Judgement), jsonx.Must(m.Judgement))) {
-		m.do(Record{&api.CallJudged{Tool: m.Tool, Judgement: *in.Judgement, Facts: m.factCalls()}})
+		m.do(Record{&api.CallJudged{Tool: m.Tool, Judgement: *in.Judgement, Facts: m.factCalls(), Origins: in.Origins}})
 	}
 	m.follow(Verdict(in))
 	return nil
@@ -72,6 +74,9 @@ func (in Readmit) apply(m *machine) error {
 func (m *machine) follow(v Verdict) {
 	if v.Judgement != nil {
 		m.Judgement, m.TotalVersions = v.Judgement, v.TotalVersions
+	}
+	if v.Origins != nil {
+		m.Origins = v.Origins
 	}
 	if v.Locks != nil {
 		m.Locks = v.Locks

@@ -51,6 +51,8 @@ func (c *Committer) read(ctx context.Context, r record.Reader, task string, miss
 		return n.With(r.IdenticalCalls(ctx, task, n.Identity, n.Since))
 	case need.Successes:
 		return n.With(r.Successes(ctx, task, n.Tool))
+	case need.Past:
+		return n.With(r.Past(ctx, task))
 	case need.Excerpt:
 		result, err := r.Result(ctx, task, n.Call)
 		return n.With(transcript.ExcerptAt(n.Call, result, n.Offset), err)

@@ -29,6 +29,7 @@ type change struct {
 	lines map[string][]state.Place
 	// resultFiles go with the results that this change gives, by their calls.
 	resultFiles map[string][]contracts.File
+	past        pastSoFar
 
 	// signal, if it has a name, wakes a parked task even when nothing else is due.
 	signal delivery.Signal

@@ -40,6 +40,9 @@ func (c *change) edit(by access.Principal, request api.Request, decision api.Dec
 	if err := c.checkEditable(subject, edited.Call.Arguments); err != nil {
 		return "", err
 	}
+	if edited.Call.Origins, err = c.originsOfEdit(subject, edited.Call.Arguments); err != nil {
+		return "", err
+	}
 	verdict, err := c.judgeEdit(subject, edited)
 	if err != nil {
 		return "", err
@@ -51,6 +54,7 @@ func (c *change) edit(by access.Principal, request api.Request, decision api.Dec
 	next := withTimers(api.Request{Kind: request.Kind, Deciders: decidersOf(request.Kind, *consent), Played: request.Played}, *consent)
 	subject, err = c.step(subject, call.Edit{
 		Arguments: edited.Call.Arguments, Verdict: verdict, Note: explainEdit(edited, decision.Comment), AfterUntrusted: c.task.Untrusted,
+		Origins: edited.Call.Origins,
 		Vote: call.PendingVote{
 			Kind: request.Kind, Replaces: request.ID, By: by.Name, Comment: decision.Comment,
 			Counts: verdict.Judgement != nil && MayDecide(by, next, *c.task) == nil,
@@ -93,7 +97,7 @@ func (c *change) proposeAgain(subject call.Call, arguments json.RawMessage) (adm
 func (c *change) judgeEdit(subject call.Call, edited admission.Proposal) (call.Verdict, error) {
 	subject = subject.Upgraded()
 	subject.Arguments, subject.Judgement, subject.Given = edited.Call.Arguments, nil, call.Given{}
-	subject.AfterUntrusted = c.task.Untrusted
+	subject.AfterUntrusted, subject.Origins, subject.Fixed = c.task.Untrusted, edited.Call.Origins, nil
 	verdict, err := admission.JudgeAsItIs(subject, edited.Tool, *c.task, view{c})
 	if verdict.Refusal != nil {
 		return verdict, verdict.Refusal

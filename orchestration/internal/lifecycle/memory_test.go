@@ -181,6 +181,8 @@ func (m *memory) answer(missing need.Need) (need.Answer, error) {
 			return n.With(transcript.ExcerptAt(n.Call, result, n.Offset), nil)
 		}
 		return n.With("", errNotFound)
+	case need.Past:
+		return n.With(state.Past{Events: m.events, Calls: m.calls, Results: m.results}, nil)
 	case need.Run:
 		return n.With(m.runs[n.Call], nil)
 	case need.CannedResults:

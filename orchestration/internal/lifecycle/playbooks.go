@@ -151,7 +151,7 @@ func (c *change) takeStep(parent call.Call, action playbook.Action) (err error) 
 	if parent.Step != "" {
 		p.Call.OuterRun = parent.Run()
 	}
-	p.Call.Undoes, p.Call.Sensitive = action.Undoes, action.Sensitive
+	p.Call.Undoes, p.Call.Sensitive, p.Call.Fixed = action.Undoes, action.Sensitive, action.Fixed
 	p.Call.Parent, p.Call.Step, p.Call.Slot, p.Call.Delay, p.Call.Trace = parent.ID, action.Label, action.Slot, action.Delay, parent.Trace
 	p.Call.Editable, p.Expires, p.Answers = action.Editable, action.Expires, c.task.Turn.UserMessage
 	return c.admit(p)

@@ -10,7 +10,7 @@ type Triggered struct {
 }
 
 func (in Triggered) apply(c *change) error {
-	c.task.Untrusted = c.task.Untrusted || in.Untrusted
+	c.task.Untrusted, in.Fired.Trusted = c.task.Untrusted || in.Untrusted, !in.Untrusted
 	// A conversation's first event must be its message, and a call may end its task at once.
 	if _, isCall := in.Input.(Call); isCall {
 		c.record(&in.Fired)

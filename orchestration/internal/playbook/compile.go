@@ -29,6 +29,7 @@ type step struct {
 	when, forEach *expr.Expr
 	tool          string
 	args, undo    expr.Template
+	fixed         []string
 }
 
 // Notes takes a playbook's faults and warnings, and says how much checking it may cost.
@@ -112,6 +113,7 @@ func (c *checker) step(at configfile.Path, s Step) step {
 	switch {
 	case s.Call != "" && s.Ask == nil && s.Model == nil:
 		compiled.tool, compiled.args = s.Call, c.arguments(at.To("args"), scope, s.Args)
+		compiled.fixed = fixedPaths(s.Args, "")
 	case s.Call == "" && s.Args == nil && s.Ask != nil && s.Ask.Question != "" && s.Model == nil:
 		compiled.tool, compiled.args = toolnames.AskUser, c.template(at.To("ask"), scope, jsonx.Must(Ask{Question: s.Ask.Question, Choices: s.Ask.Choices}))
 	case s.Call == "" && s.Args == nil && s.Ask == nil && s.Model != nil && s.Model.Prompt != "":

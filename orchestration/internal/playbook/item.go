@@ -110,7 +110,7 @@ func (r Runner) action(slot int, variables expr.Variables) (a Action) {
 		if a.Arguments, err = s.args.Fill(r.withItem(variables, slot)); err != nil {
 			a.Fault = contracts.Errorf(contracts.InvalidArguments, "%v", err)
 		}
-		if it.Retries > 0 {
+		if a.Fixed = s.fixed; it.Retries > 0 {
 			a.Delay = time.Duration(s.OnError.Delay)
 		}
 		if s.Ask != nil {

@@ -68,6 +68,8 @@ type Action struct {
 	Tool      string
 	Arguments json.RawMessage
 	Editable  []string
+	// Fixed has the paths of the arguments that have no expression in them.
+	Fixed []string
 	// Fault is why the arguments could not be made. The call then fails with it.
 	Fault *contracts.Error
 	// Delay is a wait before the call, and Expires bounds its wait for an answer.

@@ -32,7 +32,8 @@ func (s *Service) beginning(ctx context.Context, caller task.Caller, in Chat, ag
 		}
 	}
 	for _, earlier := range in.History {
-		if earlier.Role == RoleTool {
+		isResult := earlier.Role == RoleTool
+		if isResult {
 			if !agent.takesTools {
 				continue
 			}
@@ -42,7 +43,14 @@ func (s *Service) beginning(ctx context.Context, caller task.Caller, in Chat, ag
 		if err != nil {
 			return input, err
 		}
-		submit.History = append(submit.History, asHistory(earlier.Role, earlier.Text, files)...)
+		for _, said := range asHistory(earlier.Role, earlier.Text, files) {
+			said.Untrusted = isResult
+			submit.History = append(submit.History, said)
+		}
+	}
+	// What the assistant has read is not part of a history, so its words stand in for that.
+	for i, said := range submit.History {
+		submit.History[i].Untrusted = said.Untrusted || said.Role == api.RoleAssistant && fresh.Untrusted
 	}
 	submit.NewMessage, input.Choices, err = s.newMessage(ctx, caller, agent, *in.Message)
 	input.Message = submit

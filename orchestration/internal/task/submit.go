@@ -136,6 +136,7 @@ func (s *Service) NewCall(ctx context.Context, caller Caller, in api.NewCall) (t
 		return task, input, err
 	}
 	input.Proposal = admission.Proposer{Model: caller.IsModel}.Propose(record.NewID("call"), tool, in.Arguments)
+	input.Proposal.Call.ByCallersModel = caller.IsModel
 	if refusal := input.Proposal.Refusal; refusal != nil {
 		return task, input, refusal
 	}
