@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"strings"
 
+	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/text"
+	"callyard.dev/callyard/internal/toolnames"
 )
 
 const auditDetailBytes = 300
@@ -88,6 +90,8 @@ func verdictOf(judged api.Judgement, call string) string {
 
 func (l *auditLine) ofResult(result api.CallResult, when string) {
 	switch {
+	case result.Error != nil && result.Error.Code == contracts.Rejected && result.Tool == toolnames.Handoff:
+		l.say(result.Tool, "ended, and was not handed back", result.Error.Message)
 	case result.Error != nil:
 		l.say(result.Tool, "ended"+when+" with the error "+string(result.Error.Code), result.Error.Message)
 		l.Alarming = true

@@ -106,6 +106,11 @@ func TestAHandoffNeverEndsWithAnEmptyAnswer(t *testing.T) {
 	assert.Equal(t, "A person has closed this matter.", r.Output(request.Task))
 	assert.Contains(t, signedIn(r, "clerk").get("/requests/"+request.ID).html, ">Closed<")
 	assert.Contains(t, signedIn(r, "audrey").get("/tasks/"+request.Task).html, `class="badge closed"`)
+	for _, list := range []string{"/tasks", "/audit"} {
+		shown := signedIn(r, "audrey").get(list).html
+		assert.Contains(t, shown, "not handed back", list)
+		assert.NotRegexp(t, `class="(failed|alarming)"`, shown, list)
+	}
 }
 
 func TestAnApprovalThatNewFactsHaveOvertakenIsShownAsLapsed(t *testing.T) {

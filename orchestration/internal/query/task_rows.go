@@ -7,6 +7,7 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/toolnames"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/state"
 )
@@ -26,7 +27,7 @@ type TaskRow struct {
 // ToolUse is the calls of a task to one tool that have come to the same.
 type ToolUse struct {
 	Tool string
-	// Outcome is succeeded, failed, not_run, previewed, outcome_unknown or open.
+	// Outcome is succeeded, failed, not_run, not_handed_back, previewed, outcome_unknown or open.
 	Outcome string
 	Count   int
 	// Changed says that they have changed something, or may have.
@@ -98,6 +99,8 @@ func outcomeOfUse(task api.Task, c call.Call) string {
 		return "open"
 	case neverStarted:
 		return "not_run"
+	case c.Tool == toolnames.Handoff: // mostly a person has closed it, which is no failure
+		return "not_handed_back"
 	}
 	return "failed"
 }
