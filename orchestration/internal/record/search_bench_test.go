@@ -77,6 +77,11 @@ func measureOtherPages(b *testing.B, store *Store) {
 			require.EqualValues(b, *searchedTasks, period.Overview(must(store.Activity(ctx, period)).Entries, waiting).All.Total.Started)
 		}
 	})
+	b.Run("evaluations", func(b *testing.B) {
+		for b.Loop() {
+			require.Empty(b, must(store.Tasks(ctx, TaskFilter{Evaluation: new(true)}, Page{Limit: 50})).Items)
+		}
+	})
 	b.Run("inbox", func(b *testing.B) {
 		for b.Loop() {
 			require.NotEmpty(b, must(store.Candidates(ctx, RequestFilter{}, []string{"approval", "question"}, []string{"lead"}, Page{Limit: 50})).Items)

@@ -74,8 +74,10 @@ func (by TaskFilter) filter() (f filter) {
 	f.add("agent =", by.Agent)
 	f.add("end_user =", by.User)
 	f.addOneOf("submitter", by.Submitters)
-	if by.Evaluation != nil {
-		f.require("evaluation = %s", *by.Evaluation)
+	if by.Evaluation != nil && *by.Evaluation {
+		f.require("evaluation") // spelled as in the index
+	} else if by.Evaluation != nil {
+		f.require("NOT evaluation")
 	}
 	if !by.Since.IsZero() {
 		f.add("id >=", firstID("task", by.Since))
