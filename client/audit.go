@@ -33,11 +33,17 @@ func (c *Client) Audit(ctx context.Context, by AuditFilter) iter.Seq2[api.AuditE
 type CallFilter struct {
 	Since, Until time.Time
 	Call         string
+	// Origins has the server trace the arguments of calls that no rule asked about at the time.
+	Origins bool
 }
 
 // RecordedCalls yields calls as policy saw them, with what became of each, oldest first.
 func (c *Client) RecordedCalls(ctx context.Context, by CallFilter) iter.Seq2[api.RecordedCall, error] {
-	return pages[api.RecordedCall](ctx, c, route("audit", "calls"), append(period(by.Since, by.Until), query("call", by.Call))...)
+	options := append(period(by.Since, by.Until), query("call", by.Call))
+	if by.Origins {
+		options = append(options, query("origins", "true"))
+	}
+	return pages[api.RecordedCall](ctx, c, route("audit", "calls"), options...)
 }
 
 func period(since, until time.Time) (options []Option) {

@@ -26,6 +26,7 @@ type RecordedCall struct {
 	Arguments       json.RawMessage         `json:"arguments" doc:"As they were proposed."`
 	EditedArguments json.RawMessage         `json:"edited_arguments,omitempty" doc:"What a person has made of them."`
 	Decimals        []string                `json:"decimals,omitempty" doc:"The texts among the arguments that the tool's schema also takes as numbers."`
+	Origins         []ArgumentOrigin        `json:"origins,omitempty" doc:"Where the proposed arguments came from, if a rule asked at the time or the query does."`
 	Facts           map[string]RecordedFact `json:"facts,omitempty"`
 
 	Judgement *Judgement `json:"judgement,omitempty" doc:"The last one on the proposed arguments. It is absent if the call has not come that far."`

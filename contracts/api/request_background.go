@@ -8,12 +8,13 @@ import (
 
 // RequestBackground is what has led to a request, and what has come of it. It is there when one request is fetched.
 type RequestBackground struct {
-	Messages  []UserMessage `json:"messages,omitempty" doc:"The task's last three messages before the request opened, oldest first."`
-	Condition string        `json:"condition,omitempty" doc:"The rule's when, for a caller who may decide approvals or read definitions."`
-	Edits     []Edit        `json:"edits,omitempty" doc:"How people have changed the call's arguments, up to the edit that has closed this request, oldest first."`
-	Retried   []Vote        `json:"retried,omitempty" doc:"For an unknown outcome that follows a retry: the votes that ordered it."`
-	Next      string        `json:"next,omitempty" doc:"The call's next request, such as the one with the edited arguments."`
-	Outcome   *CallOutcome  `json:"outcome,omitempty" doc:"What has come of the call so far, once the request is closed."`
+	Messages  []UserMessage    `json:"messages,omitempty" doc:"The task's last three messages before the request opened, oldest first."`
+	Origins   []ArgumentOrigin `json:"origins,omitempty" doc:"Where each argument came from, if a rule for the tool has grounded or reads origin."`
+	Condition string           `json:"condition,omitempty" doc:"The rule's when, for a caller who may decide approvals or read definitions."`
+	Edits     []Edit           `json:"edits,omitempty" doc:"How people have changed the call's arguments, up to the edit that has closed this request, oldest first."`
+	Retried   []Vote           `json:"retried,omitempty" doc:"For an unknown outcome that follows a retry: the votes that ordered it."`
+	Next      string           `json:"next,omitempty" doc:"The call's next request, such as the one with the edited arguments."`
+	Outcome   *CallOutcome     `json:"outcome,omitempty" doc:"What has come of the call so far, once the request is closed."`
 }
 
 // UserMessage is the text of a task's message, as far as a request shows it.

@@ -76,7 +76,8 @@ func (p *policyReplay) Run(ctx context.Context, g *globals) error {
 		return err
 	}
 	played := replay.New(rules, p.Since.at, p.Examples)
-	for recorded, err := range g.client().RecordedCalls(ctx, client.CallFilter{Since: played.NeedsCallsSince(), Until: p.Until.at}) {
+	filter := client.CallFilter{Since: played.NeedsCallsSince(), Until: p.Until.at, Origins: rules.Policy.UsesOrigins()}
+	for recorded, err := range g.client().RecordedCalls(ctx, filter) {
 		if err != nil {
 			return err
 		}

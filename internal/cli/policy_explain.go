@@ -35,6 +35,7 @@ type madeUpCall struct {
 	Submitter string            `env:"-" help:"The name of the key that has submitted the task."`
 	Context   string            `env:"-" placeholder:"JSON" help:"The task's context."`
 	Untrusted bool              `env:"-" help:"The task has read the result of an untrusted tool."`
+	Origin    map[string]string `env:"-" mapsep:"none" placeholder:"ARGUMENT=ORIGIN" help:"Where an argument came from: bound, user, tool, untrusted or model. The default is user."`
 	Effect    string            `env:"-" enum:",read,idempotent,write" default:"" placeholder:"EFFECT" help:"With --config: the tool's effect, if it is not write."`
 	Fact      map[string]string `env:"-" mapsep:"none" placeholder:"NAME=JSON" help:"The result of a look-up. None is made."`
 	Total     map[string]string `env:"-" mapsep:"none" placeholder:"NAME=NUMBER" help:"Where a total stands before the call. The default is what the server says, or 0 with --config."`
@@ -64,7 +65,7 @@ func (p *policyExplain) recorded(ctx context.Context, c *client.Client) (none ru
 	if !reflect.ValueOf(p.madeUpCall).IsZero() {
 		return none, errors.New("a recorded call is judged as it was; to change something about it, give its tool's name in place of its id")
 	}
-	found, err := collect(c.RecordedCalls(ctx, client.CallFilter{Call: p.Call}), 0)
+	found, err := collect(c.RecordedCalls(ctx, client.CallFilter{Call: p.Call, Origins: true}), 0)
 	if err != nil {
 		return none, err
 	} else if len(found) == 0 {
@@ -131,10 +132,14 @@ func (p *policyExplain) madeUp(ctx context.Context, c *client.Client) (none rule
 func (p *policyExplain) subject() (policy.Subject, error) {
 	arguments, argumentsErr := objectFlag("the arguments", p.Arguments)
 	taskContext, err := objectFlag("--context", p.Context)
+	origins, originsErr := ruleset.GivenOrigins(p.Origin, arguments)
+	if originsErr != nil {
+		originsErr = fmt.Errorf("--origin: %w", originsErr)
+	}
 	return policy.Subject{
 		ID: "call_1", Tool: p.Call, Effect: cmp.Or(contracts.Effect(p.Effect), contracts.Write), Arguments: arguments,
-		Agent: p.Agent, User: p.User, Tenant: p.Tenant, Submitter: p.Submitter, Context: taskContext, Untrusted: p.Untrusted,
-	}, errors.Join(argumentsErr, err)
+		Agent: p.Agent, User: p.User, Tenant: p.Tenant, Submitter: p.Submitter, Context: taskContext, Untrusted: p.Untrusted, Origins: origins,
+	}, errors.Join(cmp.Or(argumentsErr, originsErr), err)
 }
 
 func objectFlag(name, value string) (json.RawMessage, error) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"callyard.dev/callyard/contracts/api"
+	argorigin "callyard.dev/callyard/internal/origin"
 	"callyard.dev/callyard/internal/text"
 )
 
@@ -33,6 +34,9 @@ func printRequest(w io.Writer, request api.Request) {
 		line("message", strings.TrimPrefix(message.By+": ", ": ")+message.Text)
 	}
 	line("call", request.Tool+" "+string(request.Arguments))
+	for _, o := range request.Origins {
+		line("origin", strings.TrimSpace(fmt.Sprintf("%s: %s, %s %s", o.Path, o.Origin, argorigin.InWords(o), o.Link)))
+	}
 	for _, edit := range request.Edits {
 		for _, change := range edit.Changes {
 			line("edit", fmt.Sprintf("%s changed %s from %s to %s", edit.By, change.Path, cmp.Or(string(change.Was), "nothing"), cmp.Or(string(change.Is), "nothing")))

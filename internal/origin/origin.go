@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"callyard.dev/callyard/contracts/api"
-	"callyard.dev/callyard/internal/argpath"
 )
 
 // The origins. Absent is what a rule reads for an argument that has no value.
@@ -28,7 +27,8 @@ var Names = []string{Bound, User, Tool, Model, Untrusted}
 // IsGrounded reports whether grounded accepts an origin.
 func IsGrounded(name string) bool { return name != Model && name != Untrusted }
 
-func lessTrusted(a, b string) bool { return slices.Index(Names, a) > slices.Index(Names, b) }
+// LessTrusted compares two origins.
+func LessTrusted(a, b string) bool { return slices.Index(Names, a) > slices.Index(Names, b) }
 
 // ByPath has the origin of each argument and each member of one, by paths as package argpath has them.
 type ByPath map[string]string
@@ -53,7 +53,7 @@ func Expand(listed []api.ArgumentOrigin, arguments json.RawMessage, fallback str
 func (b ByPath) Of(path string) string {
 	name := Absent
 	for other, its := range b {
-		if strings.EqualFold(other, path) && lessTrusted(its, name) {
+		if strings.EqualFold(other, path) && LessTrusted(its, name) {
 			name = its
 		}
 	}
@@ -71,9 +71,4 @@ func (b ByPath) Arguments() ByPath {
 		return nested && b[first] != ""
 	})
 	return top
-}
-
-// Covered reports whether one of the paths is the given one, or leads on to it.
-func Covered(paths []string, path string) bool {
-	return slices.ContainsFunc(paths, func(other string) bool { return argpath.Covers(other, path) })
 }

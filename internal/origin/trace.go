@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/argpath"
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/wholevalue"
 )
@@ -16,6 +17,8 @@ const (
 	// Members that lie deeper than maxDepth, or come after maxMembers others, have the origin of what they are part of.
 	maxDepth   = 8
 	maxMembers = 100
+	// maxPathBytes keeps a long key from being copied into the path of each of its members.
+	maxPathBytes = 256
 )
 
 // Trace lists the origins of a call's arguments, sorted by path. It asks find about each text and number that is at no bound path.
@@ -24,7 +27,7 @@ func Trace(arguments json.RawMessage, bound []string, find func(value string) ap
 	least, parents := map[string]api.ArgumentOrigin{}, map[string]string{}
 	eachValue(arguments, func(paths []string, value any) {
 		var found []api.ArgumentOrigin
-		if Covered(bound, paths[len(paths)-1]) {
+		if slices.ContainsFunc(bound, func(path string) bool { return argpath.Covers(path, paths[len(paths)-1]) }) {
 			found = append(found, api.ArgumentOrigin{Origin: Bound})
 		} else {
 			for _, part := range partsOf(value) {
@@ -34,7 +37,7 @@ func Trace(arguments json.RawMessage, bound []string, find func(value string) ap
 		for i, path := range paths {
 			so := least[path]
 			for _, o := range found {
-				if lessTrusted(o.Origin, so.Origin) {
+				if LessTrusted(o.Origin, so.Origin) {
 					so = o
 				}
 			}
@@ -47,7 +50,7 @@ func Trace(arguments json.RawMessage, bound []string, find func(value string) ap
 	for _, path := range slices.Sorted(maps.Keys(least)) {
 		o := orModel(least[path])
 		if parent, isMember := parents[path]; isMember {
-			if o == orModel(least[parent]) || members >= maxMembers && lessTrusted(least[parent].Origin, o.Origin) {
+			if o == orModel(least[parent]) || members >= maxMembers && LessTrusted(least[parent].Origin, o.Origin) {
 				continue
 			}
 			members++
@@ -117,6 +120,3 @@ func eachValue(arguments json.RawMessage, visit func(paths []string, value any))
 	}
 	walk(nil, jsonx.Members(arguments))
 }
-
-// maxPathBytes keeps a long key from being copied into the path of each of its members.
-const maxPathBytes = 256

@@ -10,10 +10,13 @@ import (
 
 // AsksOrigins reports whether a rule for the tool has grounded, or reads origin. Only then are they looked for.
 func (p Policy) AsksOrigins(tool, agent string) bool {
-	return slices.ContainsFunc(p.rules, func(rule compiledRule) bool {
-		return (len(rule.Grounded) > 0 || rule.readsOrigin != nil) && rule.names(tool, agent)
-	})
+	return slices.ContainsFunc(p.rules, func(rule compiledRule) bool { return rule.asksOrigins() && rule.names(tool, agent) })
 }
+
+// UsesOrigins is AsksOrigins for any tool and agent.
+func (p Policy) UsesOrigins() bool { return slices.ContainsFunc(p.rules, compiledRule.asksOrigins) }
+
+func (r compiledRule) asksOrigins() bool { return len(r.Grounded) > 0 || r.readsOrigin != nil }
 
 // Grounded returns the paths that must be grounded, from every rule that names the tool.
 func (p Policy) Grounded(tool, agent string) (paths []string) {

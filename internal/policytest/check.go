@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"callyard.dev/callyard/internal/configfile"
+	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/internal/ruleset"
 )
@@ -61,6 +62,9 @@ func (f *File) checkTotals(at configfile.Path, totals map[string]json.RawMessage
 func (f *File) checkStep(at configfile.Path, step Step, needsExpect bool) {
 	if step.Tool == "" {
 		f.source.Faultf(at.To("tool"), "is missing; name the tool that is called")
+	}
+	if _, err := ruleset.GivenOrigins(step.Origin, jsonx.Must(step.Args)); err != nil {
+		f.source.Faultf(at.To("origin"), "%v", err)
 	}
 	expect := step.Expect
 	if expect == nil {

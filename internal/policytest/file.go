@@ -54,6 +54,7 @@ type Call struct {
 	Submitter *string                    `json:"submitter"`
 	Context   map[string]json.RawMessage `json:"context"`
 	Untrusted *bool                      `json:"untrusted" doc:"The task has read the result of an untrusted tool."`
+	Origin    map[string]string          `json:"origin" doc:"Where each argument came from: bound, user, tool, untrusted or model. The default is user."`
 	Facts     map[string]json.RawMessage `json:"facts" doc:"The result of each look-up, by the fact's name. A fact that is left out denies the call."`
 }
 

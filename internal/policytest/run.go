@@ -72,27 +72,29 @@ func (f *File) stepsOf(c Case) []Step {
 	return steps
 }
 
-// or takes what the call leaves out from another. Arguments, context and facts are taken name by name.
+// or takes what the call leaves out from another. Arguments, origins, context and facts are taken name by name.
 func (c Call) or(other Call) Call {
 	return Call{
 		Tool: cmp.Or(c.Tool, other.Tool), Effect: cmp.Or(c.Effect, other.Effect), Playbook: cmp.Or(c.Playbook, other.Playbook),
 		User: cmp.Or(c.User, other.User), Agent: cmp.Or(c.Agent, other.Agent), Submitter: cmp.Or(c.Submitter, other.Submitter),
 		Tenant: cmp.Or(c.Tenant, other.Tenant), Untrusted: cmp.Or(c.Untrusted, other.Untrusted),
 		Args: merged(other.Args, c.Args), Context: merged(other.Context, c.Context), Facts: merged(other.Facts, c.Facts),
+		Origin: merged(other.Origin, c.Origin),
 	}
 }
 
-func merged(below, above map[string]json.RawMessage) map[string]json.RawMessage {
-	both := map[string]json.RawMessage{}
+func merged[V any](below, above map[string]V) map[string]V {
+	both := map[string]V{}
 	maps.Copy(both, below)
 	maps.Copy(both, above)
 	return both
 }
 
 func (c Call) subject(index int) policy.Subject {
+	origins, _ := ruleset.GivenOrigins(c.Origin, jsonx.Must(c.Args)) // they have been checked
 	return policy.Subject{
 		ID: fmt.Sprint("call_", index+1), Tool: c.Tool, Effect: cmp.Or(c.Effect, contracts.Write), Playbook: valueOf(c.Playbook),
-		Arguments: jsonx.Must(c.Args), Context: jsonx.Must(c.Context),
+		Arguments: jsonx.Must(c.Args), Context: jsonx.Must(c.Context), Origins: origins,
 		User: valueOf(c.User), Tenant: valueOf(c.Tenant), Agent: valueOf(c.Agent), Submitter: valueOf(c.Submitter), Untrusted: valueOf(c.Untrusted),
 	}
 }

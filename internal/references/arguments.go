@@ -86,13 +86,17 @@ func throughLists(path string) string { return strings.ReplaceAll(path, schema.A
 // editable reports the entries that name no argument. What they were meant for could not be edited.
 func (c *checker) editable(at configfile.Path, owner string, paths []string, among selection) {
 	for i, path := range paths {
-		find := func(t tool) presence {
-			if t.Declares(path) || unexpanded(path) {
-				return presence{declared: true}
-			}
-			found := resemble(t, strings.Split(path, "."), func(schema.Path) bool { return false })
-			return presence{possible: found.possible, near: throughLists(cmp.Or(found.lookAlike, found.near))}
+		c.argument(argument{at.To("editable", i), fmt.Sprintf("%s lets approvers edit %q", owner, path), atPath(path)}, among)
+	}
+}
+
+// atPath looks for a path as bind takes it.
+func atPath(path string) func(tool) presence {
+	return func(t tool) presence {
+		if t.Declares(path) || unexpanded(path) {
+			return presence{declared: true}
 		}
-		c.argument(argument{at.To("editable", i), fmt.Sprintf("%s lets approvers edit %q", owner, path), find}, among)
+		found := resemble(t, strings.Split(path, "."), func(schema.Path) bool { return false })
+		return presence{possible: found.possible, near: throughLists(cmp.Or(found.lookAlike, found.near))}
 	}
 }

@@ -22,6 +22,7 @@ type Rule struct {
 
 	// These are left out of a file's [Definitions.Identity] where it does not have them.
 	Effect        contracts.Effect `json:",omitempty"`
+	Grounded      []string         `json:",omitempty"`
 	Summary, Lock string           `json:",omitempty"`
 	Facts         map[string]Call  `json:",omitempty"`
 	Verify, Undo  *Call            `json:",omitempty"`
@@ -53,7 +54,7 @@ func (c *checker) rule(at configfile.Path, rule Rule, earlier []Rule) {
 		c.report(Mismatch{Rule: unreachableRule, At: at, Mend: "The first match wins, so move it before that rule, or remove it."},
 			"a policy never decides, because policies[%d] matches all its calls first", first)
 	}
-	if rule.When != "" || rule.Sensitive != nil || rule.Editable != nil || rule.Facts != nil || rule.Lock != "" || rule.Verify != nil || rule.Undo != nil {
+	if rule.When != "" || rule.Sensitive != nil || rule.Editable != nil || rule.Grounded != nil || rule.Facts != nil || rule.Lock != "" || rule.Verify != nil || rule.Undo != nil {
 		c.ruleArguments(at, rule, earlier)
 	}
 	c.summary(at.To("summary"), rule, earlier)
@@ -70,6 +71,7 @@ func (c *checker) ruleArguments(at configfile.Path, rule Rule, earlier []Rule) {
 	c.expression(reader{at.To("when"), "a policy", rule.Tools, ownRule}, reads, among)
 	c.judgedWith(at.To("when"), reads, rule, earlier)
 	c.safeguards(at, rule, among)
+	c.origins(at, rule, reads, among)
 	c.editable(at, "a policy", rule.Editable, among)
 	for i, name := range rule.Sensitive {
 		c.argument(masked(at.To("sensitive", i), "a policy", name, rule.Sensitive), among)

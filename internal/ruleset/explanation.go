@@ -6,6 +6,7 @@ import (
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/origin"
 	"callyard.dev/callyard/internal/policy"
 )
 
@@ -40,6 +41,8 @@ type Explanation struct {
 	Rules   []policy.ExplainedRule     `json:"rules"`
 	Marks   Marks                      `json:"described"`
 	Facts   map[string]json.RawMessage `json:"facts,omitempty"`
+	// Origins are there if a rule for the tool asks.
+	Origins origin.ByPath `json:"origins,omitempty"`
 	// Totals include the call.
 	Totals map[string]json.Number `json:"totals,omitempty"`
 }
@@ -50,6 +53,7 @@ type Marks struct {
 	Summary   string                   `json:"summary,omitempty"`
 	Untrusted bool                     `json:"untrusted,omitempty"`
 	Sensitive []string                 `json:"sensitive,omitempty"`
+	Grounded  []string                 `json:"grounded,omitempty"`
 	Editable  []string                 `json:"editable,omitzero"`
 	Facts     map[string]policy.LookUp `json:"facts,omitempty"`
 	Locks     []string                 `json:"locks,omitempty"`
@@ -64,6 +68,9 @@ func (j Judged) Explain() Explanation {
 		Verdict: j.Reported(), Rules: j.policy.Explain(j.Call, j.Verdict), Marks: j.marks(),
 		Facts: j.Call.Facts, Totals: map[string]json.Number{},
 	}
+	if j.policy.AsksOrigins(j.Call.Tool, j.Call.Agent) {
+		e.Origins = j.Call.Origins
+	}
 	for name, total := range j.Call.Totals {
 		e.Totals[name] = json.Number(total.String())
 	}
@@ -76,7 +83,7 @@ func (j Judged) marks() Marks {
 	tool := j.policy.Mark(contracts.Tool{Name: call.Tool, Effect: call.Effect}, call.Agent)
 	marks := Marks{
 		Effect: tool.Effect, Summary: tool.Summary, Untrusted: tool.Untrusted, Sensitive: slices.Compact(slices.Sorted(slices.Values(tool.Sensitive))),
-		Editable: j.policy.Editable(call.Tool, call.Agent), Locks: j.Locks,
+		Editable: j.policy.Editable(call.Tool, call.Agent), Locks: j.Locks, Grounded: j.policy.Grounded(call.Tool, call.Agent),
 	}
 	marks.Facts = j.lookUps
 	if verifier := j.policy.Verifier(call.Tool, call.Agent); verifier != nil {

@@ -7,6 +7,7 @@ import (
 
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/internal/origin"
 	"callyard.dev/callyard/internal/policy"
 )
 
@@ -15,6 +16,7 @@ func SubjectOf(c api.RecordedCall) policy.Subject {
 	return policy.Subject{
 		ID: c.ID, Tool: c.Tool, Effect: c.Effect, Playbook: c.Playbook, Arguments: c.Arguments, Decimals: c.Decimals,
 		Agent: c.Agent, User: c.User, Tenant: c.Tenant, Submitter: c.Submitter, Context: c.Context, Untrusted: c.Untrusted,
+		Origins: origin.Expand(c.Origins, c.Arguments, origin.Model),
 	}
 }
 

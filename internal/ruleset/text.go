@@ -79,6 +79,8 @@ func why(r policy.ExplainedRule) string {
 		return "condition false: " + when
 	case policy.ConditionFault:
 		return "could not be evaluated: " + when
+	case policy.Ungrounded:
+		return "NOT GROUNDED: it wants " + strings.Join(r.Rule.Grounded, ", ")
 	case policy.NotReached:
 		return "not reached"
 	}
@@ -112,6 +114,10 @@ func (e Explanation) String() string {
 	add("sensitive", strings.Join(marks.Sensitive, ", "))
 	if add("editable", strings.Join(marks.Editable, ", ")); marks.Editable != nil && len(marks.Editable) == 0 {
 		add("editable", "nothing")
+	}
+	add("grounded", strings.Join(marks.Grounded, ", "))
+	for _, path := range slices.Sorted(maps.Keys(e.Origins)) {
+		add("origin", Short(path)+": "+e.Origins[path])
 	}
 	add("lock", strings.Join(marks.Locks, ", "))
 	for _, name := range slices.Sorted(maps.Keys(marks.Facts)) {

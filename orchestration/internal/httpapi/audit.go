@@ -42,11 +42,12 @@ func (s *server) auditRoutes() {
 		func(ctx context.Context, in *struct {
 			Paging
 			Tenanted
-			Since time.Time `query:"since"`
-			Until time.Time `query:"until"`
-			Call  string    `query:"call" doc:"Only this call. It may be that of a dry run or an evaluation."`
+			Since   time.Time `query:"since"`
+			Until   time.Time `query:"until"`
+			Call    string    `query:"call" doc:"Only this call. It may be that of a dry run or an evaluation."`
+			Origins bool      `query:"origins" doc:"Also trace the arguments of calls that no rule asked about. It reads the past of each one's task."`
 		}) (api.List[api.RecordedCall], error) {
-			return s.Query.RecordedCalls(ctx, query.CallFilter{Since: in.Since, Until: in.Until, Call: in.Call}, in.page())
+			return s.Query.RecordedCalls(ctx, query.CallFilter{Since: in.Since, Until: in.Until, Call: in.Call, Origins: in.Origins}, in.page())
 		})
 	route(s, access.Audit, huma.Operation{OperationID: "export-user", Method: http.MethodGet, Path: "/v1/users/{user}/export",
 		Summary: "Export all that is stored of an end user"},

@@ -60,6 +60,9 @@ func (s *server) getRequest(ctx context.Context, in *RequestID) (api.Request, er
 	if err != nil {
 		return request, err
 	}
+	for i, o := range request.Origins {
+		request.Origins[i].Link = s.Links.Origin(request.Task, o)
+	}
 	about, err := s.Query.ContextOf(ctx, request, callerOf(ctx).Principal)
 	request.Refused = about.Refusals
 	return request, err

@@ -22,6 +22,7 @@ func (s *Service) RecordedCalls(ctx context.Context, by CallFilter, page Page) (
 		return list, err
 	}
 	var task state.Task
+	origins := tracer{service: s}
 	for _, c := range calls.Items {
 		if c.Purpose != "" || c.Arguments == nil || c.ToolVersion == 0 {
 			continue // a look-up, an invalid call, or one to a built-in tool
@@ -37,6 +38,9 @@ func (s *Service) RecordedCalls(ctx context.Context, by CallFilter, page Page) (
 			continue
 		}
 		recorded, err := s.recorded(ctx, c.Upgraded(), task)
+		if err == nil {
+			recorded.Origins, err = origins.asProposed(ctx, c, recorded, task, by.Origins)
+		}
 		if err != nil {
 			return list, err
 		}

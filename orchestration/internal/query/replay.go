@@ -40,7 +40,7 @@ func (s *Service) Replay(ctx context.Context, kind definition.Kind, name string,
 		since = earliest
 	}
 	played := replay.New(rules, since, replayExamples)
-	filter := CallFilter{Since: played.NeedsCallsSince(), Until: now.Add(time.Millisecond)}
+	filter := CallFilter{Since: played.NeedsCallsSince(), Until: now.Add(time.Millisecond), Origins: rules.Policy.UsesOrigins()}
 	if earliest.After(filter.Since) {
 		filter.Since, replayed.TotalsCutShort = earliest, len(rules.Totals) > 0
 	}

@@ -46,6 +46,7 @@ func (s *Service) Explained(ctx context.Context, by access.Principal, request ap
 	if task.Erased {
 		return request, nil
 	}
+	request.Origins = originsOn(request, subject)
 	var messagesErr, conditionErr, outcomeErr error
 	request.Messages, messagesErr = s.messagesBefore(ctx, request, task)
 	// All tenants share the policy, and a condition may name another.

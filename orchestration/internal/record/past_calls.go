@@ -16,6 +16,8 @@ import (
 type CallFilter struct {
 	Since, Until time.Time
 	Call         string
+	// Origins selects nothing. It has those traced that no rule asked about.
+	Origins bool
 }
 
 // Calls lists the calls of all tasks, oldest first.
