@@ -24,6 +24,14 @@ conversation.addEventListener("submit", ({ target }) => target.matches("#message
 const hasSent = history.scrollRestoration === "manual";
 addEventListener("beforeunload", () => document.querySelector("#message[aria-busy]") || (history.scrollRestoration = "auto"));
 
+// A link to a call, as from an argument's origin, is about what is inside it.
+function unfoldTarget() {
+  const target = document.getElementById(location.hash.slice(1));
+  if (target?.matches(".timeline details")) target.open = true;
+}
+unfoldTarget();
+addEventListener("hashchange", unfoldTarget);
+
 notePlace();
 following ||= hasSent || (conversation.hasAttribute("data-follow") && !location.hash);
 follow();
