@@ -24,8 +24,14 @@ type replica struct {
 
 func start(t *testing.T, file string) replica {
 	t.Helper()
+	return startWith(file, func(file string, script scripted.Script) *testreplica.Replica {
+		return testreplica.Start(t, file, script)
+	})
+}
+
+func startWith(file string, start func(string, scripted.Script) *testreplica.Replica) replica {
 	plans := &sync.Map{}
-	r := replica{testreplica.Start(t, file, func(request scripted.Request) scripted.Reply {
+	r := replica{start(file, func(request scripted.Request) scripted.Reply {
 		var rounds []string
 		for _, message := range request.Messages {
 			if planned, found := plans.Load(message.Content); found && message.Role == "user" {
@@ -34,11 +40,7 @@ func start(t *testing.T, file string) replica {
 				rounds = rounds[min(1, len(rounds)):]
 			}
 		}
-		next := append(slices.Clone(rounds), "Done.")[0]
-		if !strings.Contains(next, " {") {
-			return scripted.Reply{Text: next}
-		}
-		return scripted.AsTold(scripted.Request{Messages: []scripted.Message{{Role: "user", Content: next}}})
+		return replyOf(append(slices.Clone(rounds), "Done.")[0])
 	}), plans}
 
 	const ghost = `{"found":"ghost@x.com"}`
@@ -58,6 +60,13 @@ func start(t *testing.T, file string) replica {
 		})
 	}
 	return r
+}
+
+func replyOf(round string) scripted.Reply {
+	if !strings.Contains(round, " {") {
+		return scripted.Reply{Text: round}
+	}
+	return scripted.AsTold(scripted.Request{Messages: []scripted.Message{{Role: "user", Content: round}}})
 }
 
 // answer registers a read tool that has one result.
