@@ -38,3 +38,6 @@ policies:
     action: require_approval
     reason: This customer's refunds would pass 50 EUR in 30 days.
   - {tools: [refund], action: allow}
+
+  # The agent must have the order's number from the customer or from a tool, and cannot make one up.
+  - {tools: [refund], agents: [support], grounded: [order_id]}

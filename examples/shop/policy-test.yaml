@@ -17,6 +17,12 @@ cases:
     args: {amount: 1}
     expect: {action: deny, reason: not this customer's}
 
+  - name: an order that the model has made up is refused
+    agent: support
+    args: {amount: 1}
+    origin: {order_id: model}
+    expect: {action: deny, reason: order_id}
+
   - name: a person decides for whoever is not signed in
     user: ""
     args: {amount: 1}
