@@ -104,16 +104,14 @@ func (s *Sources) fromCaller(c call.Call, seq int64, arguments json.RawMessage) 
 	return []entry{entryOf(place, arguments)}
 }
 
-// editOf has the values that a person has put in. Those that they have left keep their origin.
+// editOf has the values that a person has put in. Those that they have left keep their origin, also inside a text that they have changed.
 func editOf(event api.Event, tool string, before, after json.RawMessage) entry {
-	left, typed := map[string]bool{}, []string{}
-	wholevalue.Walk(before, func(part string, _ bool) { left[part] = true })
-	wholevalue.Walk(after, func(part string, _ bool) {
-		if !left[part] {
-			typed = append(typed, part)
-		}
-	})
-	return entryOf(placeOf(event, origin.User, inEdit, tool), jsonx.Must(typed))
+	typed, earlier := map[wholevalue.Value]bool{}, wholevalue.InJSON(before)
+	wholevalue.Walk(after, func(part string, _ bool) { typed[wholevalue.Of(part)] = true })
+	wholevalue.Walk(before, func(part string, _ bool) { delete(typed, wholevalue.Of(part)) })
+	edit := entryOf(placeOf(event, origin.User, inEdit, tool), after)
+	edit.except = func(v wholevalue.Value) bool { return !typed[v] && earlier.Has(v) }
+	return edit
 }
 
 func (s *Sources) readArguments(event api.Event, arguments json.RawMessage) {

@@ -11,6 +11,9 @@ import (
 
 // find returns the first place of the most trusted kind in which a value stands.
 func (s *Sources) find(v wholevalue.Value, entries []entry) api.ArgumentOrigin {
+	if s.work += 64 * len(entries); s.work > maxWork {
+		entries = nil
+	}
 	at := s.index(entries, origin.User, v)
 	if at < 0 {
 		at = s.inTrustedResult(v, entries)
@@ -34,7 +37,9 @@ func (s *Sources) index(entries []entry, name string, v wholevalue.Value) int {
 	return slices.IndexFunc(entries, func(e entry) bool { return e.Origin == name && s.has(e, v) })
 }
 
-func (s *Sources) has(e entry, v wholevalue.Value) bool { return s.affords(e) && e.text().Has(v) }
+func (s *Sources) has(e entry, v wholevalue.Value) bool {
+	return s.affords(e) && e.text().Has(v) && (e.except == nil || !e.except(v))
+}
 
 // affords counts a search. Even that of a short text costs something.
 func (s *Sources) affords(e entry) bool {

@@ -38,7 +38,9 @@ type Sources struct {
 type entry struct {
 	api.ArgumentOrigin
 	text func() *wholevalue.Text
-	sent func() []part
+	// except, if set, leaves out some of the values in the text.
+	except func(wholevalue.Value) bool
+	sent   func() []part
 }
 
 type version struct {
