@@ -74,6 +74,9 @@ func (u *simulatedUser) present() bool { return u != nil && !u.left && !u.cutSho
 func (u *simulatedUser) begin(ctx context.Context) (string, error) {
 	message, _, err := u.reply(ctx, greeting)
 	if message == "" && err == nil {
+		message, _, err = u.reply(ctx, "Nothing has been done yet. Please tell me what you want.")
+	}
+	if message == "" && err == nil {
 		err = fmt.Errorf("the model that plays the user wrote no first message, in %s", u.task.ID)
 	}
 	return message, err

@@ -41,7 +41,7 @@ func runAsAnn(t *testing.T, service http.HandlerFunc, content, name, arguments s
 	require.NoError(t, err)
 	for _, tool := range tools {
 		if definition, _ := tool.Definition(); definition.Name == name {
-			call := engine.Call{ID: "call_1", User: "ann", Tenant: "Müller"}
+			call := engine.Call{ID: "call_1", User: "ann", Tenant: "Müller", Sandbox: "sandbox_1"}
 			if definition.Connection != "" {
 				call.AccessToken = contracts.NewSecret(annsToken)
 			}
@@ -74,6 +74,7 @@ func TestWhichCredentialsARequestCarries(t *testing.T) {
 		}, c.file, c.tool, `{}`)
 		assert.Equal(t, c.want, [3]string{got.Get("Authorization"), got.Get("X-Token"), got.Get("X-Key")}, c.file)
 		assert.Equal(t, "M%C3%BCller", got.Get("Callyard-Tenant"))
+		assert.Equal(t, "sandbox_1", got.Get("Callyard-Sandbox"))
 		assert.Contains(t, api.Text(finish.Result), "[secret]")
 		assert.NotContains(t, api.Text(finish.Result), annsToken)
 	}
@@ -105,11 +106,11 @@ func TestOnlyA401ToTheRequestItselfRefusesTheToken(t *testing.T) {
 }
 
 func TestACommandGetsTheTokenAndMayRefuseIt(t *testing.T) {
-	const script = `, failure_codes: [77], command: [sh, -c, 'echo "$CALLYARD_TENANT $CALLYARD_ACCESS_TOKEN" >&2; exit 77']}]`
+	const script = `, failure_codes: [77], command: [sh, -c, 'echo "$CALLYARD_TENANT $CALLYARD_SANDBOX $CALLYARD_ACCESS_TOKEN" >&2; exit 77']}]`
 	finish := runAsAnn(t, nil, "tools: [{name: book, connection: google"+script, "book", `{}`)
 	assert.True(t, finish.TokenRefused)
 	assert.Equal(t, contracts.NoEffect, finish.Outcome)
-	assert.Contains(t, finish.Error.Message, "Müller [secret]")
+	assert.Contains(t, finish.Error.Message, "Müller sandbox_1 [secret]")
 
 	assert.Equal(t, contracts.Failed, runAsAnn(t, nil, "tools: [{name: book"+script, "book", `{}`).Outcome)
 }

@@ -49,6 +49,12 @@ func TestAnExpectedCallSaysHowItEnded(t *testing.T) {
 	}
 }
 
+func TestAnUngroundedCallIsInvalidAndNoDenial(t *testing.T) {
+	_, trials := openShop(t, "").run(cannedShop+` [{name: c, messages: ['mail {"to":"\u0065ve"}'], expect: {calls: []}}]`, eval.Runner{})
+	asNamed(t, trials)
+	assert.Equal(t, []int{1, 0}, []int{trials["c"].InvalidCalls, trials["c"].Denied})
+}
+
 func TestADenialShowsInACaseThatPassesUntilItsTaskIsErased(t *testing.T) {
 	s := openShop(t, "")
 	report, trials := s.run(cannedShop+` [{name: c, messages: ['cancel {"order":"S"}'], expect: {calls: [{tool: cancel}]}}]`, eval.Runner{})

@@ -31,6 +31,7 @@ policies:
     summary: Cancel order {order}
     facts: {order: {call: get_order, args: {order: "{{ args.order }}"}}}
   - {tools: [cancel], when: facts.order.status != "pending", action: deny, reason: It is not pending.}
+  - {tools: [mail], grounded: [to]}
   - {tools: [cancel, mail], action: allow, confirm: true}
 auth:
   keys:

@@ -52,6 +52,7 @@ func TestASimulatedUserCannotKeepACaseFromEnding(t *testing.T) {
 		"fails: status completed.*an empty reply":    "(be silent)",
 		"one who stays silent has left":              "hello | (nothing)",
 		"they may leave a question open":             `ask_user {"question":"Which?"} | ###OUT-OF-SCOPE###`,
+		"one who stops at once is asked again":       "###STOP### | hello | ###STOP###",
 		"error: wrote no first message":              "(nothing)",
 		"error: plays the user.*model_unauthorized":  "hello | (down)",
 	} {
