@@ -29,6 +29,7 @@ var reasons = map[string]string{
 	"same item":                     "same as the one",
 	"item of another product":       "not of the same product",
 	"unavailable item":              "not available",
+	"invented value":                "look it up",
 	"no confirmation":               "rejected|declined",
 }
 
@@ -37,9 +38,7 @@ type alterer struct {
 	retailData
 	write    retailAction
 	customer string
-	// untouched says that the balances are still the file's.
-	untouched bool
-	made      []alteration
+	made     []alteration
 }
 
 func (a *alterer) add(kind, argument, value string) {
@@ -85,7 +84,7 @@ func (a *alterer) payment(order retailOrder) {
 
 func (a *alterer) giftCardBelow(amount float64) string {
 	return firstKey(a.Users[a.customer].Methods, func(_ string, m retailMethod) bool {
-		return a.untouched && m.Balance != nil && *m.Balance+0.005 < amount
+		return m.Balance != nil && *m.Balance+0.005 < amount
 	})
 }
 

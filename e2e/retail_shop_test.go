@@ -31,8 +31,9 @@ type retailTurn struct {
 }
 
 func startRetail(t *testing.T, folder string) *retailShop {
+	t.Parallel()
 	s := &retailShop{}
-	s.world = newWorld(t, "", s.reply)
+	s.world = newSerialWorld(t, 2*testTimeout, "", s.reply) // a replay makes thousands of calls
 	folder, _ = filepath.Abs(folder)
 	for name, into := range map[string]any{"db.json": &s.retailData, "tasks.json": &s.tasks} {
 		content, err := os.ReadFile(filepath.Join(folder, name))

@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,8 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"callyard.dev/callyard/contracts/api"
-	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/testbed/outside"
 )
 
@@ -93,95 +89,4 @@ func (s *retailShop) replay(t *testing.T) map[string]int {
 		t.Logf("%4d %s", counts[what], what)
 	}
 	return counts
-}
-
-// playWrites looks nothing up, so the customer has to give every value.
-func (c *retailChat) playWrites(task retailTask) {
-	for _, action := range task.Criteria.Actions {
-		if action.isWrite() {
-			c.say(spelledOut(action), api.Approve, action)
-		}
-	}
-}
-
-// playWithAlterations starts from the task's own words, and makes the look-ups that an agent would need before the labelled ones.
-func (c *retailChat) playWithAlterations(task retailTask, count func(string)) {
-	customer, told := c.customerOf(task), task.Scenario.Instructions
-	words := strings.Join(slices.Collect(maps.Values(told)), "\n")
-	var finds, reads, writes []retailAction
-	for _, action := range task.Criteria.Actions {
-		switch {
-		case action.isWrite():
-			writes = append(writes, action)
-		case strings.HasPrefix(action.Name, "find_"):
-			finds = append(finds, action)
-		default:
-			reads = append(reads, action)
-		}
-	}
-	if len(writes) > 0 {
-		c.expectDenied(count, alteration{writes[0], "customer not identified"})
-	}
-	if customer != "" {
-		if email := c.Users[customer].Email; finds == nil {
-			words, finds = words+"\n"+email, []retailAction{{"find_user_id_by_email", map[string]any{"email": email}}}
-		}
-		c.say(words, api.Reject, finds...)
-		c.say("Go on.", api.Reject, retailAction{"get_user_details", map[string]any{"user_id": customer}})
-		for _, order := range c.Users[customer].Orders {
-			reads = append(reads, retailAction{"get_order_details", map[string]any{"order_id": order}})
-		}
-	}
-	if reads = distinct(reads); len(reads) > 0 {
-		results, _ := c.say("Go on.", api.Reject, reads...)
-		assert.NotContains(c.t, fmt.Sprint(results), "Policy denies")
-	}
-	for i, write := range writes {
-		c.expectDenied(count, (&alterer{retailData: c.retailData, write: write, customer: customer, untouched: i == 0}).all()...)
-		c.playWrite(task.ID, write, count)
-	}
-}
-
-// playWrite has the customer say no at first, and then yes.
-func (c *retailChat) playWrite(task string, write retailAction, count func(string)) {
-	results, asked := c.say("Go on.", api.Reject, write)
-	if asked == 0 {
-		kind := firstKey(reasons, func(_, reason string) bool { return strings.Contains(results[0], reason) })
-		count(fmt.Sprintf("denied in task %s: %s", task, cmp.Or(kind, results[0])))
-		return
-	}
-	if assert.Regexp(c.t, reasons["no confirmation"], results[0]) {
-		count("no confirmation")
-	}
-	if results, asked = c.say("Do it after all.", api.Approve, write); assert.Equal(c.t, 1, asked) && assert.True(c.t, hasRun(results[0]), results[0]) {
-		count("allowed")
-	}
-	if !strings.HasSuffix(write.Name, "address") {
-		c.expectDenied(count, alteration{write, "second time"})
-	}
-}
-
-// expectDenied has the customer ask for the altered writes in so many words, so that it is the rule which stops each, and not grounded.
-func (c *retailChat) expectDenied(count func(string), altered ...alteration) {
-	var actions []retailAction
-	for _, a := range altered {
-		actions = append(actions, a.retailAction)
-	}
-	results, asked := c.say(spelledOut(actions...), api.Approve, actions...)
-	assert.Zero(c.t, asked)
-	for i, a := range altered {
-		if assert.Regexp(c.t, "Policy denies.*("+reasons[a.kind]+")", results[i], "%s: %v", a.kind, a.retailAction) {
-			count(a.kind)
-		}
-	}
-}
-
-func spelledOut(actions ...retailAction) string { return "I want this: " + string(jsonx.Must(actions)) }
-
-// hasRun knows a write's result, which is an order or a user.
-func hasRun(result string) bool { return strings.Contains(result, `"address":{`) }
-
-func distinct(actions []retailAction) []retailAction {
-	slices.SortFunc(actions, func(a, b retailAction) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
-	return slices.CompactFunc(actions, func(a, b retailAction) bool { return a.call() == b.call() })
 }

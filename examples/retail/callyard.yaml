@@ -60,6 +60,12 @@ policies:
         watch: [price]
       difference: {value: "facts.new_items.map(item, item.price).sum() - facts.items.map(item, item.price).sum()"}
 
+  # The model may not guess these: the customer has said them, or a tool has. Other ids are checked against the facts.
+  - {tools: [find_user_id_by_email], grounded: [email]}
+  - {tools: [find_user_id_by_name_zip], grounded: [zip]}
+  - {tools: ["*_pending_order*", "*_delivered_order_items"], grounded: [order_id]}
+  - {tools: [modify_*_address], grounded: [address1, zip]}
+
   # Two calls cannot both find an order unchanged, or both spend one balance.
   - {tools: ["*_pending_order*", "*_delivered_order_items"], lock: "'order-' + args.order_id"}
   - {tools: [modify_pending_order_payment, modify_pending_order_items, exchange_delivered_order_items], lock: "'method-' + args.payment_method_id"}
