@@ -933,11 +933,29 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** List who has minted a token for which end user, newest first */
+        get: operations["list-user-tokens"];
         put?: never;
         /** Mint a short-lived token for one end user's chats with one agent */
         post: operations["create-user-token"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/user-tokens/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** End one token of an end user, on every replica */
+        delete: operations["revoke-user-token"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1162,6 +1180,34 @@ export interface components {
             path: string;
             was?: unknown;
         };
+        ArgumentOrigin: {
+            /** @description The call that this event is about. */
+            call?: string;
+            /**
+             * Format: int64
+             * @description The seq of the task's event in which it stands.
+             */
+            event?: number;
+            /**
+             * @description Where the value stands. With unsearched it was not found, but may stand in untrusted content that could not be searched.
+             * @enum {string}
+             */
+            in?: "context" | "message" | "answer" | "edit" | "call" | "result" | "unsearched";
+            /** @description When one request is fetched: that place in the console. */
+            link?: string;
+            /**
+             * @description For a list or an object, that of its least trusted part.
+             * @enum {string}
+             */
+            origin: "bound" | "user" | "tool" | "untrusted" | "model";
+            /**
+             * @description A member of an argument is listed only if it came from elsewhere than what it is part of.
+             * @example address.city
+             */
+            path: string;
+            /** @description That call's tool. */
+            tool?: string;
+        };
         AttemptEnded: {
             /** Format: int64 */
             attempt: number;
@@ -1202,6 +1248,8 @@ export interface components {
         CallEdited: {
             arguments: unknown;
             by: string;
+            /** @description Where the new arguments came from, if a rule asks. */
+            origins?: components["schemas"]["ArgumentOrigin"][];
             tool: string;
         };
         CallHeld: {
@@ -1221,6 +1269,8 @@ export interface components {
             facts?: {
                 [key: string]: string;
             };
+            /** @description Where the arguments came from, if only a new policy asks. */
+            origins?: components["schemas"]["ArgumentOrigin"][];
             /**
              * Format: int64
              * @description The version of the policies.
@@ -1271,6 +1321,8 @@ export interface components {
             effect?: string;
             /** @description What policy has said, if it could say so at once. Otherwise call.judged follows. */
             judgement?: components["schemas"]["Judgement"];
+            /** @description Where the arguments came from, if a rule asks. */
+            origins?: components["schemas"]["ArgumentOrigin"][];
             /**
              * @description Set if policy makes the call, for the one that it is under: facts.NAME, verify or poll.
              * @example facts.order
@@ -1670,6 +1722,8 @@ export interface components {
             /** @description In the run's order, and then the removed cases. */
             changed: components["schemas"]["CaseChange"][];
             now: components["schemas"]["EvalFigures"];
+            /** @description Only if one of the two is bare: all cases, and then those of each file if there are several. */
+            paired?: components["schemas"]["EvalPairs"][];
             /**
              * Format: int64
              * @description How many cases pass as often as before.
@@ -1677,6 +1731,8 @@ export interface components {
             unchanged: number;
         };
         EvalFigures: {
+            /** @description The model was asked without Callyard's help. */
+            bare?: boolean;
             /** Format: int64 */
             cases: number;
             /** Format: int64 */
@@ -1690,6 +1746,37 @@ export interface components {
             passed: components["schemas"]["EvalRate"];
             usage: components["schemas"]["Usage"];
         };
+        EvalPairs: {
+            bare: components["schemas"]["EvalSide"];
+            /** Format: double */
+            both: number | LosslessNumber;
+            callyard: components["schemas"]["EvalSide"];
+            /**
+             * Format: int64
+             * @description Those with a verdict on both sides. All else but unpaired is about these.
+             */
+            cases: number;
+            /**
+             * Format: double
+             * @description The share that passes through Callyard less the share that passes bare, in percentage points.
+             */
+            difference: number | LosslessNumber;
+            /** @description It is empty for all cases together. */
+            file?: string;
+            /** @description Newcombe's 95% interval for that difference of paired proportions, in points. */
+            interval: number | LosslessNumber[];
+            /** Format: double */
+            neither: number | LosslessNumber;
+            /** Format: double */
+            only_bare: number | LosslessNumber;
+            /** Format: double */
+            only_callyard: number | LosslessNumber;
+            /**
+             * Format: int64
+             * @description The cases that one side lacks, or for which it has only errors.
+             */
+            unpaired: number;
+        };
         EvalRate: {
             /** Format: int64 */
             of: number;
@@ -1700,16 +1787,44 @@ export interface components {
             /** Format: date-time */
             created_at: string;
             id: string;
+            /** @description The rules have judged each call, and stopped none. */
+            ignore_policy?: boolean;
+            /** @description The model that has ruled on statements about the conversations. */
+            judge_model?: string;
             label?: string;
             models: components["schemas"]["EvalFigures"][];
             /** @description Who has stored it. */
             owner: string;
             /** @description Only when one run is fetched. A trial whose task is gone has lost what it quoted, and has erased: true. */
             report?: unknown;
+            /** @description A model has played the user, in some cases or all. */
+            simulated_user?: boolean;
             suite: string;
             tenant?: string;
+            /**
+             * Format: int64
+             * @description How many cases have such statements that were not scored, for want of that model.
+             */
+            unjudged_cases?: number;
+            /** @description That model, unless it was the default. */
+            user_model?: string;
+        };
+        EvalSide: {
+            /** Format: double */
+            input_tokens: number | LosslessNumber;
+            model: string;
+            /** Format: double */
+            output_tokens: number | LosslessNumber;
+            /** Format: double */
+            requests: number | LosslessNumber;
         };
         Evaluation: {
+            /** @description Ask the model once, with the agent's own instructions, the input and the tools alone. Its reply is recorded as it is and completes the task, and no call runs. */
+            bare?: boolean | null;
+            /** @description They replace the agent's. The empty text leaves Callyard's own out. */
+            base_instructions?: string | null;
+            /** @description The rules judge each call, but stop none and ask nobody. No tool really runs outside the sandbox then. */
+            ignore_policy?: boolean | null;
             /** @description The task's agent is not looked up. It has these instructions and tools, and no others. */
             inline_agent?: boolean | null;
             /** @description They replace the agent's. */
@@ -1725,6 +1840,8 @@ export interface components {
             results?: components["schemas"]["CannedResult"][] | null;
             /** @description Globs of the tools that really run when no result fits. A call that needs approval or confirmation never does. */
             run?: string[] | null;
+            /** @description Any name. The tools under sandbox in the orchestrator's file then really run when no result fits, on the copy of their data that the submitter has by this name. */
+            sandbox?: string | null;
             /** @description Complete the task at the first reply whose calls are all valid. */
             stop_at_calls?: boolean | null;
             /** @description They stand beside the registered tools, hide those of the same name, and never run. */
@@ -1963,6 +2080,8 @@ export interface components {
              */
             role: "system" | "user" | "assistant" | "";
             text: string;
+            /** @description It may hold a stranger's words: it is the result of a client's tool, or the assistant's words after an untrusted result. */
+            untrusted?: boolean;
         };
         InlineTool: {
             description?: string | null;
@@ -2033,7 +2152,7 @@ export interface components {
              * Format: date-time
              * @description Left out, the key does not expire.
              */
-            expires_at?: string;
+            expires_at?: string | null;
         };
         ListAgent: {
             items: components["schemas"]["Agent"][];
@@ -2084,6 +2203,8 @@ export interface components {
             connections?: components["schemas"]["Connection"][];
             items: components["schemas"]["ExportedTask"][];
             next?: string;
+            /** @description On the first page: what is kept of the tokens for the user's browsers. */
+            user_tokens?: components["schemas"]["MintedToken"][];
         };
         ListKey: {
             items: components["schemas"]["Key"][];
@@ -2091,6 +2212,10 @@ export interface components {
         };
         ListLock: {
             items: components["schemas"]["Lock"][];
+            next?: string;
+        };
+        ListMintedToken: {
+            items: components["schemas"]["MintedToken"][];
             next?: string;
         };
         ListPause: {
@@ -2208,6 +2333,25 @@ export interface components {
                 type: "function";
             })[] | null;
         };
+        MintedToken: {
+            agent: string;
+            /** Format: date-time */
+            expires_at: string;
+            id: string;
+            /** Format: date-time */
+            minted_at: string;
+            minted_by: string;
+            /** Format: date-time */
+            revoked_at?: string;
+            revoked_by?: string;
+            /**
+             * @description An active token works only for as long as the credential that has minted it.
+             * @enum {string}
+             */
+            status: "active" | "expired" | "revoked";
+            tenant?: string;
+            user: string;
+        };
         ModelCall: {
             arguments: string;
             /** @description The id that Callyard minted. */
@@ -2249,6 +2393,8 @@ export interface components {
             agents?: {
                 [key: string]: number;
             };
+            /** @description It is that of a bare evaluation, so Callyard adds nothing to the prompt and mends nothing in the reply. */
+            bare?: boolean;
             /** @description The version of each of the client's own tools on offer. */
             client_tools?: {
                 [key: string]: number;
@@ -2346,6 +2492,8 @@ export interface components {
             context?: Record<string, unknown> | null;
             /** @description Report the calls that are not read, and run none of them. It holds for later messages too. */
             dry_run?: boolean | null;
+            /** @description It makes the task an evaluation, whose call runs in the submitter's sandbox of this name. */
+            sandbox?: string | null;
             /** @description The default is the caller's. Only a caller who has none may name another. */
             tenant?: string | null;
             /**
@@ -2359,20 +2507,20 @@ export interface components {
         };
         NewEvalRun: {
             /** @description What sets this run apart, such as a commit. */
-            label?: string;
+            label?: string | null;
             /** @description What callyard eval saves as JSON. Members that Callyard does not know are kept. */
             report: unknown;
         };
         NewKey: {
             /** @description Names or globs. Once this or tools is given, whatever is in neither is refused. */
-            agents?: string[];
+            agents?: string[] | null;
             /** Format: date-time */
-            expires_at?: string;
+            expires_at?: string | null;
             name: string;
             roles: string[];
-            tenant?: string;
+            tenant?: string | null;
             /** @description Those that it may call with no model. */
-            tools?: string[];
+            tools?: string[] | null;
         };
         NewMessage: {
             /** @description The ids of uploaded files. */
@@ -2404,12 +2552,12 @@ export interface components {
         };
         NewPause: {
             /** @description Names and globs. A call with no model has no agent. */
-            agents?: string[];
+            agents?: string[] | null;
             reason: string;
             /** @description Only this tenant's calls. The default is the caller's. With none, every tenant's are held. */
-            tenant?: string;
+            tenant?: string | null;
             /** @description Names and globs. */
-            tools?: string[];
+            tools?: string[] | null;
         };
         NewTask: {
             agent: string;
@@ -2459,11 +2607,11 @@ export interface components {
             content: string;
             given?: components["schemas"]["TrialData"];
             /** @description The file's name, for the messages about it. */
-            name?: string;
+            name?: string | null;
             /** @description The values for ${NAME}. */
             variables?: {
                 [key: string]: string;
-            };
+            } | null;
         };
         NewUndo: {
             /** @description Judge the undo calls and report them, but run none that could change something. */
@@ -2618,6 +2766,8 @@ export interface components {
             no_effect_at?: string;
             /** @description Neither the task's submitter nor its user may decide. */
             not_submitter?: boolean;
+            /** @description Where the proposed arguments came from, if a rule asked at the time or the query does. */
+            origins?: components["schemas"]["ArgumentOrigin"][];
             /** @description The tool is a playbook. */
             playbook?: boolean;
             /** Format: date-time */
@@ -2698,6 +2848,8 @@ export interface components {
             next?: string;
             /** @description Neither the task's submitter nor its user may decide. */
             not_submitter?: boolean;
+            /** @description Where each argument came from, if a rule for the tool has grounded or reads origin. */
+            origins?: components["schemas"]["ArgumentOrigin"][];
             /** @description What has come of the call so far, once the request is closed. */
             outcome?: components["schemas"]["CallOutcome"];
             /** @description It is part of an evaluation, whose submitter decides it alone. */
@@ -2791,9 +2943,9 @@ export interface components {
              * Format: int64
              * @description Refuse the change unless this is still the latest revision.
              */
-            based_on?: number;
+            based_on?: number | null;
             /** @description Check, and store nothing. */
-            dry_run?: boolean;
+            dry_run?: boolean | null;
             version: number;
         };
         Retirement: {
@@ -3202,29 +3354,29 @@ export interface components {
         };
         TrialData: {
             /** @description The agent whose bound arguments and rules hold. */
-            agent?: string;
+            agent?: string | null;
             /** @description By step, what a person answers to its correction or handoff. */
             answers?: {
                 [key: string]: string;
-            };
+            } | null;
             context?: unknown;
             /** @description By step, why it fails. One that has a result too fails only once. */
             errors?: {
                 [key: string]: string;
-            };
+            } | null;
             /** @description By name, the facts that policy would look up. */
             facts?: {
                 [key: string]: unknown;
-            };
+            } | null;
             input?: unknown;
             /** @description By step, what its tool, its user or its model gives. */
             results?: {
                 [key: string]: unknown;
-            };
-            tenant?: string;
+            } | null;
+            tenant?: string | null;
             /** @description Only expressions and policy read this and the tenant. Nothing of theirs is looked up. */
-            user?: string;
-        };
+            user?: string | null;
+        } | null;
         Trigger: {
             /** @example asks support */
             does: string;
@@ -3262,6 +3414,8 @@ export interface components {
              */
             due?: string;
             trigger: string;
+            /** @description Its input counts as the user's words, and not as a stranger's. */
+            trusted?: boolean;
             /** Format: int64 */
             version: number;
         };
@@ -3374,6 +3528,8 @@ export interface components {
              * @description Never later than the end of the credential that has minted it.
              */
             expires_at: string;
+            /** @description It names the token in the list, and for revoking it. It is no secret. */
+            id?: string;
             /** @description It is sent like a key. It is stored nowhere, so this is the only time that it is shown. */
             token: string;
         };
@@ -3477,6 +3633,8 @@ export interface operations {
                 /** @description Who sent, decided, edited, cancelled, erased, applied, paused or resumed. */
                 person?: string;
                 newest_first?: boolean;
+                /** @description Leave out the tasks of evaluations. */
+                without_evaluations?: boolean;
             };
             header?: never;
             path?: never;
@@ -3516,6 +3674,8 @@ export interface operations {
                 until?: string;
                 /** @description Only this call. It may be that of a dry run or an evaluation. */
                 call?: string;
+                /** @description Also trace the arguments of calls that no rule asked about. It reads the past of each one's task. */
+                origins?: boolean;
             };
             header?: never;
             path?: never;
@@ -5597,6 +5757,42 @@ export interface operations {
             };
         };
     };
+    "list-user-tokens": {
+        parameters: {
+            query?: {
+                /** @description The next of the previous page. */
+                cursor?: string;
+                limit?: number;
+                /** @description Act for this tenant alone. The default is the caller's, and only a caller who has none may name another. */
+                tenant?: string;
+                user?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListMintedToken"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "create-user-token": {
         parameters: {
             query?: never;
@@ -5617,6 +5813,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["UserToken"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "revoke-user-token": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MintedToken"];
                 };
             };
             /** @description Error */

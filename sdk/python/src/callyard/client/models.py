@@ -42,6 +42,25 @@ class ArgumentChange(Model):
     was: Any | None = None
 
 
+class ArgumentOrigin(Model):
+    call: str | None = None
+    """The call that this event is about."""
+    event: int | None = None
+    """The seq of the task's event in which it stands."""
+    in_: Literal["context", "message", "answer", "edit", "call", "result", "unsearched"] | str | None = Field(
+        default=None, alias="in"
+    )
+    """Where the value stands. With unsearched it was not found, but may stand in untrusted content that could not be searched."""
+    link: str | None = None
+    """When one request is fetched: that place in the console."""
+    origin: Literal["bound", "user", "tool", "untrusted", "model"] | str
+    """For a list or an object, that of its least trusted part."""
+    path: str
+    """A member of an argument is listed only if it came from elsewhere than what it is part of."""
+    tool: str | None = None
+    """That call's tool."""
+
+
 class AttemptStarted(Model):
     attempt: int
     tool: str
@@ -58,6 +77,8 @@ class CallAccepted(Model):
 class CallEdited(Model):
     arguments: Any
     by: str
+    origins: list[ArgumentOrigin] | None = None
+    """Where the new arguments came from, if a rule asks."""
     tool: str
 
 
@@ -75,6 +96,8 @@ class CallJudged(Model):
     action: Literal["allow", "require_approval", "deny"] | str
     facts: dict[str, str] | None = None
     """For each fact, the call that has looked it up."""
+    origins: list[ArgumentOrigin] | None = None
+    """Where the arguments came from, if only a new policy asks."""
     policy_version: int | None = None
     """The version of the policies."""
     reason: str | None = None
@@ -368,6 +391,13 @@ class EvalRate(Model):
     yes: int
 
 
+class EvalSide(Model):
+    input_tokens: Decimal
+    model: str
+    output_tokens: Decimal
+    requests: Decimal
+
+
 class Event(Tagged):
     call: str | None = None
     data: Any
@@ -423,6 +453,8 @@ class History(Model):
     role: Literal["system", "user", "assistant", ""] | str
     """The text of system follows the agent's instructions."""
     text: str
+    untrusted: bool | None = None
+    """It may hold a stranger's words: it is the result of a client's tool, or the assistant's words after an untrusted result."""
 
 
 class InlineTool(Model):
@@ -498,6 +530,20 @@ class Message(Model):
     """"auto", "required", "none", {"type": "function", "function": {"name": …}}, or a list with one of those for each round."""
 
 
+class MintedToken(Model):
+    agent: str
+    expires_at: AwareDatetime
+    id: str
+    minted_at: AwareDatetime
+    minted_by: str
+    revoked_at: AwareDatetime | None = None
+    revoked_by: str | None = None
+    status: Literal["active", "expired", "revoked"] | str
+    """An active token works only for as long as the credential that has minted it."""
+    tenant: str | None = None
+    user: str
+
+
 class ModelCall(Model):
     arguments: str
     id: str
@@ -514,6 +560,8 @@ class NewCall(Model):
     """An object of facts that the backend vouches for. It never changes."""
     dry_run: bool | None = None
     """Report the calls that are not read, and run none of them. It holds for later messages too."""
+    sandbox: str | None = None
+    """It makes the task an evaluation, whose call runs in the submitter's sandbox of this name."""
     tenant: str | None = None
     """The default is the caller's. Only a caller who has none may name another."""
     time_zone: str | None = None
@@ -910,6 +958,8 @@ class TriggerFired(Model):
     due: AwareDatetime | None = None
     """The tick of a schedule."""
     trigger: str
+    trusted: bool | None = None
+    """Its input counts as the user's words, and not as a stranger's."""
     version: int
 
 
@@ -979,6 +1029,8 @@ class UserMessage(Model):
 class UserToken(Model):
     expires_at: AwareDatetime
     """Never later than the end of the credential that has minted it."""
+    id: str | None = None
+    """It names the token in the list, and for revoking it. It is no secret."""
     token: str
     """It is sent like a key. It is stored nowhere, so this is the only time that it is shown."""
 
@@ -1124,6 +1176,8 @@ class CallProposed(Model):
     effect: str | None = None
     judgement: Judgement | None = None
     """What policy has said, if it could say so at once. Otherwise call.judged follows."""
+    origins: list[ArgumentOrigin] | None = None
+    """Where the arguments came from, if a rule asks."""
     purpose: str | None = None
     """Set if policy makes the call, for the one that it is under: facts.NAME, verify or poll."""
     step: str | None = None
@@ -1201,6 +1255,8 @@ class Decided(Model):
 
 
 class EvalFigures(Model):
+    bare: bool | None = None
+    """The model was asked without Callyard's help."""
     cases: int
     errors: int
     median_latency_ms: int
@@ -1211,20 +1267,55 @@ class EvalFigures(Model):
     usage: Usage
 
 
+class EvalPairs(Model):
+    bare: EvalSide
+    both: Decimal
+    callyard: EvalSide
+    cases: int
+    """Those with a verdict on both sides. All else but unpaired is about these."""
+    difference: Decimal
+    """The share that passes through Callyard less the share that passes bare, in percentage points."""
+    file: str | None = None
+    """It is empty for all cases together."""
+    interval: list[Decimal] = Field(..., max_length=2, min_length=2)
+    """Newcombe's 95% interval for that difference of paired proportions, in points."""
+    neither: Decimal
+    only_bare: Decimal
+    only_callyard: Decimal
+    unpaired: int
+    """The cases that one side lacks, or for which it has only errors."""
+
+
 class EvalRun(Model):
     created_at: AwareDatetime
     id: str
+    ignore_policy: bool | None = None
+    """The rules have judged each call, and stopped none."""
+    judge_model: str | None = None
+    """The model that has ruled on statements about the conversations."""
     label: str | None = None
     models: list[EvalFigures]
     owner: str
     """Who has stored it."""
     report: Any | None = None
     """Only when one run is fetched. A trial whose task is gone has lost what it quoted, and has erased: true."""
+    simulated_user: bool | None = None
+    """A model has played the user, in some cases or all."""
     suite: str
     tenant: str | None = None
+    unjudged_cases: int | None = None
+    """How many cases have such statements that were not scored, for want of that model."""
+    user_model: str | None = None
+    """That model, unless it was the default."""
 
 
 class Evaluation(Model):
+    bare: bool | None = None
+    """Ask the model once, with the agent's own instructions, the input and the tools alone. Its reply is recorded as it is and completes the task, and no call runs."""
+    base_instructions: str | None = None
+    """They replace the agent's. The empty text leaves Callyard's own out."""
+    ignore_policy: bool | None = None
+    """The rules judge each call, but stop none and ask nobody. No tool really runs outside the sandbox then."""
     inline_agent: bool | None = None
     """The task's agent is not looked up. It has these instructions and tools, and no others."""
     instructions: str | None = None
@@ -1237,6 +1328,8 @@ class Evaluation(Model):
     """An attempt takes the first one that fits and is unused, or else the last that fits."""
     run: list[str] | None = Field(default=None, max_length=100)
     """Globs of the tools that really run when no result fits. A call that needs approval or confirmation never does."""
+    sandbox: str | None = None
+    """Any name. The tools under sandbox in the orchestrator's file then really run when no result fits, on the copy of their data that the submitter has by this name."""
     stop_at_calls: bool | None = None
     """Complete the task at the first reply whose calls are all valid."""
     tools: list[InlineTool] | None = Field(default=None, max_length=1000)
@@ -1351,6 +1444,8 @@ class RecordedCall(Model):
     """When it ended, if it has had no effect."""
     not_submitter: bool | None = None
     """Neither the task's submitter nor its user may decide."""
+    origins: list[ArgumentOrigin] | None = None
+    """Where the proposed arguments came from, if a rule asked at the time or the query does."""
     playbook: bool | None = None
     """The tool is a playbook."""
     proposed_at: AwareDatetime
@@ -1408,6 +1503,8 @@ class Request(Model):
     """The call's next request, such as the one with the edited arguments."""
     not_submitter: bool | None = None
     """Neither the task's submitter nor its user may decide."""
+    origins: list[ArgumentOrigin] | None = None
+    """Where each argument came from, if a rule for the tool has grounded or reads origin."""
     outcome: CallOutcome | None = None
     """What has come of the call so far, once the request is closed."""
     played: bool | None = None
@@ -1640,6 +1737,8 @@ class EvalDifference(Model):
     changed: list[CaseChange]
     """In the run's order, and then the removed cases."""
     now: EvalFigures
+    paired: list[EvalPairs] | None = None
+    """Only if one of the two is bare: all cases, and then those of each file if there are several."""
     unchanged: int
     """How many cases pass as often as before."""
 
@@ -1657,6 +1756,8 @@ class ModelRequest(Model):
     agent_version: int
     agents: dict[str, int] | None = None
     """The version of each agent on offer."""
+    bare: bool | None = None
+    """It is that of a bare evaluation, so Callyard adds nothing to the prompt and mends nothing in the reply."""
     client_tools: dict[str, int] | None = None
     """The version of each of the client's own tools on offer."""
     from_: int | None = Field(default=None, alias="from")
