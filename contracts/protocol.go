@@ -93,6 +93,8 @@ type Start struct {
 	Version int    `json:"version"`
 	// Asks says that the worker can put a [Question], and go on from its answer.
 	Asks bool `json:"asks,omitempty"`
+	// Sandboxes says that the worker tells the tool of [Started.Sandbox]. No other gets a call that has one.
+	Sandboxes bool `json:"sandboxes,omitempty"`
 }
 
 // Action is what a worker is told to do with an offer.

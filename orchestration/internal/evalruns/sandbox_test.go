@@ -96,3 +96,32 @@ func TestASandboxTakesTheOperatorsWordAndBothRoles(t *testing.T) {
 		}
 	})
 }
+
+func TestOnlyAWorkerThatKnowsOfSandboxesGetsACallInOne(t *testing.T) {
+	s := openShop(t, withSandbox)
+	offers := s.Backlog("get_changes")
+	s.Must(s.Call(s.Ctx, api.NewCall{Tool: "get_changes"}))
+	assert.Equal(t, contracts.Run, offers.Start(offers.Pull(), 1).Action)
+
+	s.Must(s.Call(s.Ctx, api.NewCall{Tool: "get_changes", Sandbox: "x"}))
+	offer := offers.Pull()
+	assert.Equal(t, contracts.Later, offers.Start(offer, 1).Action)
+	offers.Sandboxes = true
+	assert.Regexp(t, `^sandbox_[0-9a-f]{32}$`, offers.Start(offer, 1).Sandbox)
+}
+
+func TestAPauseHoldsACallInASandboxAlsoWherePolicyIsIgnored(t *testing.T) {
+	s := openShop(t, withSandbox)
+	_, err := s.Pause(s.Ctx, api.NewPause{Tools: []string{"cancel"}, Reason: "An incident"})
+	require.NoError(t, err)
+	for _, input := range []string{`cancel {"order":"A"}`, `cancel {"order":"S"}`} {
+		task := api.NewTask{Agent: "a", NewMessage: api.NewMessage{Input: input}, Evaluation: &api.Evaluation{Sandbox: "x", IgnorePolicy: true}}
+		for event, err := range s.Follow(s.Ctx, s.Must(s.Submit(s.Ctx, task)).ID, 0) {
+			require.NoError(t, err)
+			require.NotEqual(t, "task.completed", event.Data.EventType(), input)
+			if held, is := event.Data.(*api.CallHeld); is && held.Kind == api.WaitPause {
+				break
+			}
+		}
+	}
+}

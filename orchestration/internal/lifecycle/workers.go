@@ -76,6 +76,9 @@ func (c *change) holdBack(subject call.Call, worker Start) (*contracts.Started, 
 	if len(subject.Dialogue.Answers) > 0 && !worker.Asks {
 		return later, nil // it would begin anew what an earlier attempt has begun
 	}
+	if evaluation.SandboxOf(c.task.EvaluationOrZero(), subject) != "" && !worker.Sandboxes {
+		return later, nil // it would drop the name, and work on the real data
+	}
 	if worker.Version != subject.ToolVersion {
 		theirs, err := c.toolVersion(definition.Ref{Kind: definition.KindTool, Name: subject.Tool, Version: worker.Version})
 		if errors.Is(err, contracts.NotFound) || err == nil && !canRun(theirs, subject) {

@@ -14,6 +14,8 @@ import (
 type Backlog struct {
 	// Asks says that its workers take a tool's questions to the user.
 	Asks bool
+	// Sandboxes says that they know of sandboxes.
+	Sandboxes bool
 
 	r     *Replica
 	added chan struct{}
@@ -82,7 +84,8 @@ func (r *Replica) unpulled(_ context.Context, tool string) (int, error) {
 // Start asks for leave to run an offer, as a worker that has the given version of the tool.
 func (b *Backlog) Start(offer delivery.Offer, version int) contracts.Started {
 	b.r.T.Helper()
-	started, err := b.r.services.Tasks.Start(b.r.Ctx, offer.Tool, contracts.Start{Claim: claimOf(offer), Worker: workerName, Version: version, Asks: b.Asks})
+	start := contracts.Start{Claim: claimOf(offer), Worker: workerName, Version: version, Asks: b.Asks, Sandboxes: b.Sandboxes}
+	started, err := b.r.services.Tasks.Start(b.r.Ctx, offer.Tool, start)
 	require.NoError(b.r.T, err)
 	return started
 }

@@ -28,7 +28,7 @@ func (r *Replica) runOn(worker Worker, offer delivery.Offer) {
 	for err == nil && started.Action == contracts.Later {
 		select {
 		case <-time.After(started.Delay.Duration()):
-			started, err = tasks.Start(r.Ctx, offer.Tool, contracts.Start{Claim: claim, Worker: workerName, Version: 1})
+			started, err = tasks.Start(r.Ctx, offer.Tool, contracts.Start{Claim: claim, Worker: workerName, Version: 1, Sandboxes: true})
 		case <-r.Ctx.Done():
 			return
 		}

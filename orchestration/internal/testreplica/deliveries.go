@@ -73,7 +73,7 @@ func (r *Replica) runAttempt(offer delivery.Offer) {
 		}
 	}
 	tasks, claim := r.services.Tasks, contracts.Claim{Call: offer.Call, Attempt: offer.Attempt, Token: workerName}
-	started, err := tasks.Start(r.Ctx, offer.Tool, contracts.Start{Claim: claim, Worker: workerName, Version: 1, Asks: true})
+	started, err := tasks.Start(r.Ctx, offer.Tool, contracts.Start{Claim: claim, Worker: workerName, Version: 1, Asks: true, Sandboxes: true})
 	if started.Action == contracts.Run {
 		finish := contracts.Finish{Claim: claim, Outcome: outcome, Result: started.Arguments}
 		if handle, given := r.handlers.Load(offer.Tool); given {

@@ -9,7 +9,8 @@ from programs import Orchestrator
 
 @pytest.fixture(scope="session")
 def orchestrator(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Orchestrator]:
-    with Orchestrator(tmp_path_factory.mktemp("workers"), "policies: [{action: allow}]") as running:
+    config = "{policies: [{action: allow}], sandbox: [sandbox_of]}"
+    with Orchestrator(tmp_path_factory.mktemp("workers"), config) as running:
         yield running
 
 

@@ -51,4 +51,9 @@ async def wait_for_ever() -> None:
     await asyncio.Event().wait()
 
 
-Worker([add, double, process_id, hold_interpreter, block_loop, wait_for_ever]).run()
+@tool(effect="read")
+def sandbox_of(call: Call) -> dict[str, object]:
+    return {"sandbox": call.sandbox}
+
+
+Worker([add, double, process_id, hold_interpreter, block_loop, wait_for_ever, sandbox_of]).run()

@@ -11,6 +11,7 @@ from datetime import time
 from decimal import Decimal
 from pathlib import Path
 
+import httpx
 import pytest
 from callyard import Call, Client, Worker, WorkerError, testing, tool
 from callyard.client import errors
@@ -160,3 +161,12 @@ threading.Thread(target=callyard.Worker([late]).run).start()"""
         api.call("late")
         worker.wait(15)
         assert "a handler could not be started" in worker.log
+
+
+def test_a_handler_is_told_of_its_sandbox(orchestrator: Orchestrator, api: Client) -> None:
+    with sample(orchestrator, "sandbox_of") as worker:
+        worker.logged("serving")
+        assert api.call("sandbox_of", wait=30).output == {"sandbox": None}
+        call = {"tool": "sandbox_of", "sandbox": "x"}
+        task = httpx.post(f"{orchestrator.api}/v1/calls?wait=30s", json=call, timeout=60).json()
+        assert task["output"]["sandbox"].startswith("sandbox_")

@@ -61,7 +61,7 @@ func (r *toolRunner) start(ctx context.Context, claim contracts.Claim) (contract
 	for {
 		asked := time.Now().Round(0) // the wall clock, which also counts a machine's sleep
 		started, err := ask[contracts.Started](asking, r.toolConn, contracts.VerbStart,
-			contracts.Start{Claim: claim, Worker: r.worker, Version: int(r.version.Load()), Asks: r.asks})
+			contracts.Start{Claim: claim, Worker: r.worker, Version: int(r.version.Load()), Asks: r.asks, Sandboxes: true})
 		if err != nil || started.Action != contracts.Run || time.Since(asked) < started.Lease.Duration()/2 {
 			return started, err
 		}

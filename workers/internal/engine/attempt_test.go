@@ -35,6 +35,20 @@ func TestTheLeaseIsRenewedUntilTheFinishIsConfirmed(t *testing.T) {
 	finish.answer(contracts.Confirmed{})
 }
 
+func TestAWorkerSaysThatItKnowsOfSandboxesAndPassesTheNameOn(t *testing.T) {
+	o := newFakeOrchestrator(t)
+	o.serve(o.newWorker(NewTool(contracts.Tool{Name: "mail"}, func(ctx context.Context, _ json.RawMessage) (json.RawMessage, error) {
+		return json.Marshal(CallOf(ctx).Sandbox)
+	})))
+	o.offer("mail", "call_1")
+	start := o.nextStart()
+	assert.True(t, start.body.Sandboxes)
+	start.answer(contracts.Started{
+		Action: contracts.Run, Arguments: []byte("{}"), Sandbox: "sandbox_1", Timeout: contracts.ToMillis(time.Minute), Lease: contracts.ToMillis(contracts.Lease),
+	})
+	assert.JSONEq(t, `"sandbox_1"`, string(o.confirmFinish().Result))
+}
+
 func TestProgressBringsARenewalForward(t *testing.T) {
 	o := newFakeOrchestrator(t)
 	tool, release := held(t, contracts.Tool{Name: "mail"})

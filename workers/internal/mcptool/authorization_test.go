@@ -49,7 +49,7 @@ func (r *harness) attemptAs(ctx context.Context, token, name, arguments string) 
 		definition.Connection = "notes"
 		tool = engine.NewTool(definition.Tool, r.server.handler(name, Tool{Tool: definition.Tool}))
 	}
-	call := engine.Call{ID: "c1", Attempt: 1, Tenant: "acme", AccessToken: contracts.NewSecret(token)}
+	call := engine.Call{ID: "c1", Attempt: 1, Tenant: "acme", Sandbox: "sandbox_1", AccessToken: contracts.NewSecret(token)}
 	return tool.Attempt(ctx, call, json.RawMessage(arguments), waitLimit)
 }
 
@@ -133,6 +133,7 @@ func TestNoSessionServesTwoOwnersOfTokens(t *testing.T) {
 				person := fmt.Sprint("person ", i)
 				finish, _ := r.callAs(double.Token(person), "t", `{}`)
 				assert.Contains(t, string(finish.Result), `"callyard.dev/tenant":"acme"`)
+				assert.Contains(t, string(finish.Result), `"callyard.dev/sandbox":"sandbox_1"`)
 				_, called := callers.Load(person)
 				assert.True(t, called)
 			})

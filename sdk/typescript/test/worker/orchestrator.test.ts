@@ -17,7 +17,7 @@ import { Process, skip, startOrchestrator, type Orchestrator } from "../support/
 describe("with an orchestrator", { skip, timeout: 120_000 }, () => {
   let orchestrator: Orchestrator;
   let api: string;
-  before(async () => ({ api } = orchestrator = await startOrchestrator("{}", ["--nats-websocket-listen", "127.0.0.1:0"])));
+  before(async () => ({ api } = orchestrator = await startOrchestrator("{sandbox: [sandbox_of]}", ["--nats-websocket-listen", "127.0.0.1:0"])));
   after(() => orchestrator.stop());
 
   async function serve(t: TestContext, ...tools: Tool[]) {
@@ -46,6 +46,14 @@ describe("with an orchestrator", { skip, timeout: 120_000 }, () => {
     assert.equal((await task).output, "released");
     await worker.start();
     assert.equal((await call(api, "hold")).output, "released");
+  });
+
+  test("a handler is told of its sandbox", async (t) => {
+    await serve(t, tool({ name: "sandbox_of", effect: "read", run: (_, { sandbox }) => sandbox ?? "none" }));
+    assert.equal((await call(api, "sandbox_of")).output, "none");
+    const body = JSON.stringify({ tool: "sandbox_of", sandbox: "x" });
+    const response = await fetch(`${api}/v1/calls?wait=30s`, { method: "POST", headers: { "Content-Type": "application/json" }, body });
+    assert.match(((await response.json()) as { output: string }).output, /^sandbox_/);
   });
 
   test("the orchestrator gets every setting", async (t) => {

@@ -105,7 +105,7 @@ class ToolRunner:
             await self._requests.settle(offer, "+TERM")
             self._slots.release()
             return
-        start = claim | {"worker": self._worker, "version": self._version}
+        start = claim | {"worker": self._worker, "version": self._version, "sandboxes": True}
         attempt = Attempt(claim, start, offer.headers or {}, self._requests, self._handlers)
         asked = time.monotonic()
         started = await attempt.start()

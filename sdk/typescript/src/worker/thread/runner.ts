@@ -98,7 +98,7 @@ export class Runner {
     for (;;) {
       const asked = Date.now();
       const { worker, version } = this.registration;
-      const { ok: started, text } = await this.link.ask<Started>("start", { ...claim, worker, version }, onFailure);
+      const { ok: started, text } = await this.link.ask<Started>("start", { ...claim, worker, version, sandboxes: true }, onFailure);
       const beginBy = started.action === "run" ? asked + started.lease_ms / 2 : Infinity;
       if (Date.now() < beginBy) return { started, text, beginBy };
     }
