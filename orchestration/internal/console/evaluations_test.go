@@ -9,7 +9,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
+	"callyard.dev/callyard/internal/testbed/scripted"
+	"callyard.dev/callyard/orchestration/internal/testreplica"
 )
 
 func TestStoredRunsAreListedShownComparedAndDeleted(t *testing.T) {
@@ -74,5 +77,23 @@ func TestABareRunIsMarkedAndPaired(t *testing.T) {
 	assert.Contains(t, ci.get("/evaluations/"+alone).html, "m, bare")
 	for _, path := range []string{"/evaluations/" + both, "/evaluations/compare?baseline=" + alone + "&run=" + both} {
 		assert.Regexp(t, `(?s)Bare and through Callyard.*difference.*\+100\.0 points.*m, bare`, ci.get(path).html)
+	}
+}
+
+func TestAnEvaluationOffersAMessageBoxOnlyIfItTakesMessages(t *testing.T) {
+	r := testreplica.Start(t, shop+"\nsandbox: [find]\n", scripted.AsTold)
+	r.AddTool("find", contracts.Read)
+	tasks := map[string]bool{r.Must(r.Call(r.Ctx, api.NewCall{Tool: "find", Sandbox: "x"})).ID: false}
+	for _, bare := range []bool{false, true} {
+		task := testreplica.NewTask("Hello.")
+		task.Evaluation = &api.Evaluation{Bare: bare}
+		tasks[r.Must(r.Submit(r.Ctx, task)).ID] = !bare
+	}
+	root := signedIn(r, "root")
+	for id, takes := range tasks {
+		r.Await(id, api.Completed)
+		assert.Equal(t, takes, strings.Contains(root.get("/tasks/"+id).source, "<textarea"))
+		_, err := r.Send(r.Ctx, id, api.NewMessage{Input: "Again."})
+		assert.Equal(t, takes, err == nil, err)
 	}
 }

@@ -137,10 +137,15 @@ func (c *console) offer(r *pageRequest, t api.Task) (cancel, send bool, err erro
 	if err != nil {
 		return false, false, err
 	}
-	// An evaluation may have an agent of its own.
-	hasAgent := t.Evaluation || inForce.Find(definition.KindAgent, t.Agent) != nil
+	converses := inForce.Find(definition.KindAgent, t.Agent) != nil
+	if t.Evaluation && t.Agent != "" { // it may have an agent of its own
+		bare, err := c.Query.IsBare(r.Context(), t.ID)
+		if converses = !bare; err != nil {
+			return false, false, err
+		}
+	}
 	cancel, err = c.Query.CanCancel(r.Context(), t.ID)
-	return cancel, hasAgent && r.viewer.MayAsk(t.Agent) && c.may(r, access.Submit, t.ID), err
+	return cancel, converses && r.viewer.MayAsk(t.Agent) && c.may(r, access.Submit, t.ID), err
 }
 
 // questionOf returns the wait that a message to the task would end, if there is one.

@@ -138,6 +138,12 @@ func (s *Service) CanCancel(ctx context.Context, id string) (bool, error) {
 	return lifecycle.CanCancel(open.Task, open.Calls), err
 }
 
+// IsBare reports whether a task is a bare evaluation, which takes no second message.
+func (s *Service) IsBare(ctx context.Context, id string) (bool, error) {
+	task, err := s.record.Task(ctx, id)
+	return task.EvaluationOrZero().Bare, err
+}
+
 func (s *Service) openState(ctx context.Context, id string) (state.Open, error) {
 	task, err := s.record.Task(ctx, id)
 	if err != nil {
