@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"strings"
 	"time"
 
 	"callyard.dev/callyard/client"
@@ -51,17 +50,7 @@ func (p *pauseCommand) Run(ctx context.Context, g *globals) error {
 }
 
 func describePause(pause api.Pause) string {
-	calls := "all calls"
-	if len(pause.Tools) > 0 {
-		calls += " to " + strings.Join(pause.Tools, ", ")
-	}
-	if len(pause.Agents) > 0 {
-		calls += " by " + strings.Join(pause.Agents, ", ")
-	}
-	if pause.Tenant != "" {
-		calls += " of the tenant " + pause.Tenant
-	}
-	return text.Line(calls)
+	return "all " + text.Calls(pause.Tools, pause.Agents, pause.Tenant)
 }
 
 type pausesCommand struct {

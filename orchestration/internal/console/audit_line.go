@@ -148,7 +148,7 @@ func (l *auditLine) ofTask() {
 
 func (l *auditLine) ofInstallation() {
 	paused := func(verb string, change api.PauseChange) {
-		l.say(change.By, verb+" all calls"+prefixed(" to ", strings.Join(change.Tools, ", "))+prefixed(" by ", strings.Join(change.Agents, ", ")), change.Reason)
+		l.say(change.By, verb+" all "+text.Calls(change.Tools, change.Agents, ""), change.Reason)
 	}
 	switch data := l.Event.Data.(type) {
 	case *api.DefinitionChanged:

@@ -74,19 +74,7 @@ func bannerAlone(r *pageRequest) error { return r.render("banner", "", nil) }
 type pauseView struct{ api.Pause }
 
 // Holds says which calls wait, as the start of a sentence.
-func (p pauseView) Holds() string {
-	holds := "All calls"
-	if len(p.Tools) > 0 {
-		holds += " to " + strings.Join(p.Tools, ", ")
-	}
-	if len(p.Agents) > 0 {
-		holds += " by " + strings.Join(p.Agents, ", ")
-	}
-	if p.Tenant != "" {
-		holds += " for the tenant " + p.Tenant
-	}
-	return text.Line(holds)
-}
+func (p pauseView) Holds() string { return "All " + text.Calls(p.Tools, p.Agents, p.Tenant) }
 
 // Briefly is Holds with room for it in a banner.
 func (p pauseView) Briefly() string { return text.Clip(p.Holds(), bannerBytes) }
