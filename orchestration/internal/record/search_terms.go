@@ -25,7 +25,7 @@ const (
 )
 
 const (
-	// termBits leaves so few numbers that none can be read back as text.
+	// termBits keeps the index small. It hides little, since short pieces can be tried out, so an erasure removes the entry.
 	termBits = 20
 	// A piece has up to three characters. Those of under three bytes are in nearly every task, but a Chinese character may be a rare word.
 	pieceCharacters, leastPieceBytes = 3, 3
