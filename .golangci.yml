@@ -31,7 +31,7 @@ linters:
         pure-rules:
           list-mode: strict
           files:
-            - "**/orchestration/internal/{activity,admission,builtin,call,definition,delivery,evaluation,lifecycle,need,playbook,round,sources,state,transcript,trigger,undo}/**"
+            - "**/orchestration/internal/{activity,admission,builtin,call,definition,delivery,evaluation,lifecycle,need,playbook,recheck,round,sources,state,transcript,trigger,undo}/**"
             - "**/internal/{origin,policy}/**"
             - "**/orchestration/internal/model/*.go"
             - "!$test"
@@ -124,7 +124,7 @@ linters:
     rules:
       - {path: _test\.go, linters: [bodyclose]}
       - {path: _test\.go, linters: [forbidigo]}
-      - path-except: internal/((activity|admission|builtin|call|definition|delivery|evaluation|lifecycle|need|playbook|policy|round|sources|state|transcript|trigger)/|model/[^/]+$)
+      - path-except: internal/((activity|admission|builtin|call|definition|delivery|evaluation|lifecycle|need|playbook|policy|recheck|round|sources|state|transcript|trigger)/|model/[^/]+$)
         linters: [forbidigo]
       # It does not see that an Input fixes the signature, and takes an empty struct for nil.
       - {path: internal/(call|lifecycle)/, text: is always nil, linters: [unparam]}

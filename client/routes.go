@@ -62,6 +62,11 @@ func (c *Client) Prompt(ctx context.Context, task string, seq int64) (json.RawMe
 	return do[json.RawMessage](ctx, c, http.MethodGet, route("tasks", task, "prompts", strconv.FormatInt(seq, 10)), nil)
 }
 
+// CheckPrompt is [Client.Prompt] for one of the requests that checked the reply's calls, counted from 1.
+func (c *Client) CheckPrompt(ctx context.Context, task string, seq int64, check int) (json.RawMessage, error) {
+	return do[json.RawMessage](ctx, c, http.MethodGet, route("tasks", task, "prompts", strconv.FormatInt(seq, 10)), nil, query("check", strconv.Itoa(check)))
+}
+
 // Result returns the whole result of a call, of which an event may hold only an excerpt.
 func (c *Client) Result(ctx context.Context, task, call string) (api.Value, error) {
 	return do[api.Value](ctx, c, http.MethodGet, route("tasks", task, "calls", call, "result"), nil)

@@ -35,6 +35,7 @@ type ModelSettings struct {
 	API           string           `json:"api,omitempty"`
 	Stream        bool             `json:"stream,omitempty"`
 	Strict        bool             `json:"strict,omitempty"`
+	CheckCalls    bool             `json:"check_calls,omitempty"`
 	Temperature   *float64         `json:"temperature,omitempty"`
 	MaxTokens     int              `json:"max_tokens,omitempty"`
 	ContextWindow int              `json:"context_window,omitempty"`
@@ -54,6 +55,7 @@ type ModelReply struct {
 	Usage        Usage       `json:"usage,omitzero"`
 	Origin       string      `json:"origin,omitempty"`
 	Opaque       Value       `json:"opaque,omitempty" doc:"The provider's own fields, such as reasoning."`
+	Check        *ReplyCheck `json:"check,omitempty" doc:"Set if check_calls has asked the model again."`
 }
 
 // ModelCall is a call as the model wrote it, before any check.

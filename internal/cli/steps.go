@@ -42,6 +42,7 @@ func (p *eventPrinter) print(event api.Event) {
 		if len(data.Calls) > 0 && strings.TrimSpace(data.Text) != "" && !p.streamed {
 			say(p.out, "%s", strings.TrimSpace(data.Text))
 		}
+		printStep(p.out, event)
 	case *api.Answer:
 		if !p.streamed {
 			say(p.out, "%s", api.Text(data.Output))
@@ -64,6 +65,10 @@ func printStep(w io.Writer, event api.Event) {
 		printFiles(w, data.Files)
 	case *api.Summary:
 		say(w, "  ≡ the conversation before event %d is summarised, with %s", data.From, count(writesIn(data), "write"))
+	case *api.ModelReply:
+		if data.Check != nil && data.Check.Changed {
+			say(w, "  ! the model's first calls were checked against the message, and changed")
+		}
 	case *api.Correction:
 		say(w, "  ! the model is corrected: %s", preview(data.Error.Message))
 	case *api.ModelError:

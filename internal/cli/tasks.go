@@ -65,6 +65,7 @@ type showCommand struct {
 	Task   string `arg:"" help:"The task's id."`
 	Events bool   `xor:"part" help:"Print every event, as JSON."`
 	Prompt int64  `xor:"part" placeholder:"SEQ" help:"Print the body that was sent for this model.request event."`
+	Check  int    `placeholder:"N" help:"With --prompt, print this request of those that checked the reply's calls."`
 	Result string `xor:"part" placeholder:"CALL" help:"Print the whole result of this call."`
 }
 
@@ -73,6 +74,8 @@ func (s *showCommand) Run(ctx context.Context, g *globals) error {
 	switch {
 	case s.Events:
 		return printFetched(collect(c.Events(ctx, s.Task), 0))
+	case s.Check != 0:
+		return printFetched(c.CheckPrompt(ctx, s.Task, s.Prompt, s.Check))
 	case s.Prompt != 0:
 		return printFetched(c.Prompt(ctx, s.Task, s.Prompt))
 	case s.Result != "":

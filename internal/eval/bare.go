@@ -78,8 +78,13 @@ func scoreBare(c Case, v *taskView) Trial {
 // requests counts those to the model, also the ones that brought no reply.
 func (v *taskView) requests() (count int) {
 	for _, event := range v.events {
-		if _, is := event.Data.(*api.ModelRequest); is {
+		switch data := event.Data.(type) {
+		case *api.ModelRequest:
 			count++
+		case *api.ModelReply:
+			if data.Check != nil {
+				count += len(data.Check.Requests)
+			}
 		}
 	}
 	return count

@@ -37,6 +37,7 @@ type Model struct {
 
 	Stream        *bool                `json:"stream"`
 	Strict        bool                 `json:"strict"`
+	CheckCalls    *bool                `json:"check_calls" doc:"Ask again when the user's message leaves doubt about a reply's calls. It helps small models, and is the default for llamacpp."`
 	Temperature   *float64             `json:"temperature"`
 	MaxTokens     int                  `json:"max_tokens"`
 	ContextWindow int                  `json:"context_window"`
@@ -68,7 +69,7 @@ func (m Model) checked(source *configfile.File, at configfile.Path) Model {
 	if m.Inputs == nil {
 		m.Inputs = provider.Inputs(m.API)
 	}
-	m.Stream = cmp.Or(m.Stream, new(true))
+	m.Stream, m.CheckCalls = cmp.Or(m.Stream, new(true)), cmp.Or(m.CheckCalls, new(provider.ChecksCalls))
 	m.Timeout = cmp.Or(m.Timeout, configfile.Duration(defaultModelTimeout))
 	m.StallTimeout = cmp.Or(m.StallTimeout, configfile.Duration(defaultStallTimeout))
 	m.Attempts = cmp.Or(m.Attempts, defaultModelAttempts)
@@ -112,7 +113,7 @@ func (f File) Endpoints() map[string]endpoint.Endpoint {
 		endpoints[name] = endpoint.Endpoint{
 			Settings: api.ModelSettings{
 				Name: name, Provider: m.Provider, Model: m.Model, Origin: fmt.Sprintf("%s/%s/%s@%x", m.Provider, m.API, m.Model, urlDigest[:4]),
-				API: m.API, Stream: *m.Stream, Strict: m.Strict,
+				API: m.API, Stream: *m.Stream, Strict: m.Strict, CheckCalls: *m.CheckCalls,
 				Temperature: m.Temperature, MaxTokens: m.MaxTokens, ContextWindow: m.ContextWindow, Extra: m.Extra,
 				Inputs: m.Inputs, Price: m.Price, Revision: model.Revision,
 			},

@@ -2,6 +2,7 @@ package console
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -21,16 +22,18 @@ type promptView struct {
 	Event      api.Event
 	Size       int64
 	IsCut      bool
+	Check      int
 }
 
 // promptPage shows the body that was sent for a model.request event. With ?download it returns the very bytes.
 func (c *console) promptPage(r *pageRequest) error {
 	id := r.PathValue("id")
 	seq, err := strconv.ParseInt(r.PathValue("seq"), 10, 64)
-	if err != nil {
-		return contracts.Errorf(contracts.NotFound, "a prompt is named by the number of its event")
+	check, checkErr := strconv.Atoi(cmp.Or(r.URL.Query().Get("check"), "0"))
+	if err != nil || checkErr != nil {
+		return contracts.Errorf(contracts.NotFound, "a prompt is named by the number of its event, and a check by its own")
 	}
-	body, err := c.Query.Prompt(r.Context(), id, seq)
+	body, err := c.Query.Prompt(r.Context(), id, seq, check)
 	if err != nil {
 		return err
 	}
@@ -49,5 +52,5 @@ func (c *console) promptPage(r *pageRequest) error {
 	if len(body) <= maxPromptBytes && !jsonx.NestsDeeper(body, maxPromptDepth) && json.Indent(&laidOut, body, "", "  ") == nil {
 		shown = laidOut.String()
 	}
-	return r.render("prompt", "Prompt", promptView{id, text.Clip(shown, maxPromptBytes), events.Items[0], int64(len(body)), len(shown) > maxPromptBytes})
+	return r.render("prompt", "Prompt", promptView{id, text.Clip(shown, maxPromptBytes), events.Items[0], int64(len(body)), len(shown) > maxPromptBytes, check})
 }

@@ -26,6 +26,7 @@ var files embed.FS
 
 // Whatever a model, a tool or a user wrote goes through line or lines, which spell out what could reorder it.
 var pages = template.Must(template.New("").Funcs(template.FuncMap{
+	"next":  func(index int) int { return index + 1 },
 	"line":  func(v any) string { return text.Line(fmt.Sprint(v)) },
 	"lines": text.ForPage,
 	"hunks": diffLines, "shortID": shortID,

@@ -28,6 +28,7 @@ type entry struct {
 	// Usage and Took are those of the model's reply.
 	Usage api.Usage
 	Took  time.Duration
+	Check *api.ReplyCheck
 	Call  *callView
 	// Past is the conversation that a client has sent along.
 	Past []entry

@@ -31,7 +31,7 @@ func (t *timeline) addRound(event api.Event) {
 		t.endModelRequest(event.Parent)
 		t.modelRequests[event.Parent] = t.append(event, entry{Kind: "writing", By: t.modelUnder(event.Parent), Link: t.prompts[event.Parent]})
 	case *api.ModelReply:
-		t.author = t.append(event, entry{Kind: "thought", By: t.modelUnder(event.Parent), Text: data.Text, Usage: data.Usage, Link: prompt})
+		t.author = t.append(event, entry{Kind: "thought", By: t.modelUnder(event.Parent), Text: data.Text, Usage: data.Usage, Link: prompt, Check: data.Check})
 		t.replies = append(t.replies, t.author)
 		if request := t.modelRequests[event.Parent]; request != nil {
 			t.author.Took = event.Time.Sub(request.Time)

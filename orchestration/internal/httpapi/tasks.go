@@ -137,12 +137,13 @@ func (s *server) getTask(ctx context.Context, in *taskInput) (api.Task, error) {
 
 func (s *server) getPrompt(ctx context.Context, in *struct {
 	TaskID
-	Seq int64 `path:"seq"`
+	Seq   int64 `path:"seq"`
+	Check int   `query:"check" minimum:"0" doc:"One of the requests that checked the reply's calls, counted from 1."`
 }) (json.RawMessage, error) {
 	if err := s.reachable(ctx, in.ID); err != nil {
 		return nil, err
 	}
-	return s.Query.Prompt(ctx, in.ID, in.Seq)
+	return s.Query.Prompt(ctx, in.ID, in.Seq, in.Check)
 }
 
 func (s *server) getResult(ctx context.Context, in *struct {

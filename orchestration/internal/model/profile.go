@@ -42,8 +42,10 @@ type Profile struct {
 	portablePatterns, legalPropertyNames bool
 	// TakesAnswerSchema says that response_format works beside tools.
 	TakesAnswerSchema bool
-	NoStreamOptions   bool
-	noParallelSwitch  bool
+	// decodesBySchema holds a reply to the schema in response_format, if there are no tools.
+	decodesBySchema  bool
+	NoStreamOptions  bool
+	noParallelSwitch bool
 	// serialByDefault must be asked for parallel calls.
 	serialByDefault bool
 
@@ -72,9 +74,9 @@ var profiles = map[string]Profile{
 	"mistral":  {MaxTools: 128, NoStreamOptions: true, nineCharacterIDs: true, NoUserAfterTool: true},
 	"deepseek": {MaxTools: 128, choice: choiceInWords, noParallelSwitch: true, ReplyNeeds: object{"reasoning_content": ""}},
 	"groq":     {UsesMaxCompletionTokens: true, MaxTools: 128},
-	"ollama":   {dialect: schema.Plain, choice: choiceInWords, noParallelSwitch: true, textOnlyResults: true},
-	"vllm":     {textOnlyResults: true},
-	"llamacpp": {dialect: schema.Plain, choice: requiredOnly, serialByDefault: true, textOnlyResults: true},
+	"ollama":   {dialect: schema.Plain, choice: choiceInWords, noParallelSwitch: true, textOnlyResults: true, decodesBySchema: true},
+	"vllm":     {textOnlyResults: true, decodesBySchema: true},
+	"llamacpp": {dialect: schema.Plain, choice: requiredOnly, serialByDefault: true, textOnlyResults: true, decodesBySchema: true},
 }
 
 // A gateway passes its model's refusals on, so these makers are also known by the names of their models.

@@ -13,6 +13,8 @@ type Provider struct {
 	// sdkURL is what Anthropic's or Google's SDK takes to reach it.
 	sdkURL   string
 	NeedsKey bool
+	// ChecksCalls is the default of check_calls.
+	ChecksCalls bool
 	// native is its own format, if that is not chat completions.
 	native string
 	// Formats are the only ones that it speaks. Without any, the configuration may know better.
@@ -47,7 +49,7 @@ var providers = map[string]Provider{
 	"ollama":     {baseURL: "http://127.0.0.1:11434/v1", path: "/v1", sdkURL: "http://127.0.0.1:11434", inputs: images},
 	"vllm":       {baseURL: "http://127.0.0.1:8000/v1", path: "/v1", sdkURL: "http://127.0.0.1:8000", inputs: images},
 	// Its own port, 8080, is also the orchestrator's, so it has no default.
-	"llamacpp": {path: "/v1", inputs: images},
+	"llamacpp": {path: "/v1", inputs: images, ChecksCalls: true},
 }
 
 // Lookup finds a provider by its name.

@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"time"
 
@@ -11,9 +10,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/access"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/lifecycle"
-	"callyard.dev/callyard/orchestration/internal/model/endpoint"
 	"callyard.dev/callyard/orchestration/internal/notice"
-	"callyard.dev/callyard/orchestration/internal/prompts"
 	"callyard.dev/callyard/orchestration/internal/state"
 )
 
@@ -167,27 +164,4 @@ func (s *Service) Result(ctx context.Context, task, call string) (api.Value, err
 func (s *Service) Proposal(ctx context.Context, id string) (_ *api.CallProposed, parent string, _ error) {
 	c, err := s.record.Call(ctx, id)
 	return &api.CallProposed{Tool: c.Tool, Step: c.Step, Undoes: c.Undoes, Purpose: c.Purpose, Agent: c.Agent, Effect: c.Effect, Arguments: c.Arguments}, c.Parent, err
-}
-
-// Prompt rebuilds the body that was sent for a model.request event.
-func (s *Service) Prompt(ctx context.Context, id string, seq int64) (json.RawMessage, error) {
-	task, err := s.record.Task(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	events, err := s.record.Events(ctx, id, seq-1, 1)
-	switch {
-	case err != nil:
-		return nil, err
-	case task.Erased:
-		return nil, contracts.Errorf(contracts.NotFound, "the task has been erased")
-	case len(events) == 0 || events[0].Seq != seq || events[0].Type != new(api.ModelRequest).EventType():
-		return nil, contracts.Errorf(contracts.NotFound, "event %d of this task is not a model.request", seq)
-	}
-	builder := prompts.Builder{Record: s.record.Reader, Catalog: s.catalog, Files: s.files}
-	prompt, err := builder.Build(ctx, task, events[0].Parent, events[0].Data.(*api.ModelRequest))
-	if err != nil {
-		return nil, err
-	}
-	return endpoint.Body(prompt.Prompt), nil
 }

@@ -18,7 +18,7 @@ import (
 // bare offers the tools, and adds nothing.
 func (r Request) bare(inForce definition.Set) Request {
 	// Strict schemas are rewritten ones, whose calls Callyard has to translate back.
-	r.Event.Bare, r.Event.Model.Strict = true, false
+	r.Event.Bare, r.Event.Model.Strict, r.Event.Model.CheckCalls = true, false, false
 	r.offerTools(inForce)
 	return r
 }

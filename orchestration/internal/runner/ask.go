@@ -12,6 +12,7 @@ import (
 	"callyard.dev/callyard/orchestration/internal/model/endpoint"
 	"callyard.dev/callyard/orchestration/internal/notice"
 	"callyard.dev/callyard/orchestration/internal/prompts"
+	"callyard.dev/callyard/orchestration/internal/recheck"
 	"callyard.dev/callyard/orchestration/internal/record"
 	"callyard.dev/callyard/orchestration/internal/round"
 	"callyard.dev/callyard/orchestration/internal/state"
@@ -46,16 +47,20 @@ func (r Runner) ask(ctx, wanted context.Context, request round.Request, builder 
 	if live != nil && !prompt.AsksForSummary() {
 		onText = live.Add
 	}
-	observer := telemetry.Models{Record: r.Committer.Record.Reader, Catalog: r.Committer.Catalog}
-	reply, failure := observer.Observe(wanted, x, func(ctx context.Context) (*api.ModelReply, *model.Failure) {
-		return r.Endpoints[request.Event.Model.Name].Ask(ctx, prompt.Prompt, onText)
-	})
+	reply, failure := r.send(wanted, x, prompt.Prompt, onText)
+	if failure == nil {
+		reply = recheck.Calls(prompt.Prompt, reply, func(again model.Prompt) (*api.ModelReply, *model.Failure) {
+			return r.send(wanted, x, again, func(string) {})
+		})
+	}
 	streamed := ""
 	if live != nil {
 		streamed = live.Sent()
 	}
 	x.Streamed = streamed != ""
 	switch {
+	case failure == nil && reply.Check != nil && wanted.Err() != nil:
+		// A check that was broken off has left calls that the model may have taken back.
 	case failure == nil && prompt.AsksForSummary():
 		return lifecycle.Summarized{Exchange: x, Reply: reply}, nil
 	case failure == nil:
@@ -66,6 +71,13 @@ func (r Runner) ask(ctx, wanted context.Context, request round.Request, builder 
 		return lifecycle.NoReply{Exchange: x, Failure: failure}, nil
 	}
 	return lifecycle.Interrupted{Exchange: x}, ctx.Err() // our own shutdown is not the model's fault
+}
+
+func (r Runner) send(ctx context.Context, x round.Exchange, prompt model.Prompt, onText func(string)) (*api.ModelReply, *model.Failure) {
+	observer := telemetry.Models{Record: r.Committer.Record.Reader, Catalog: r.Committer.Catalog}
+	return observer.Observe(ctx, x, func(ctx context.Context) (*api.ModelReply, *model.Failure) {
+		return r.Endpoints[x.Event.Model.Name].Ask(ctx, prompt, onText)
+	})
 }
 
 // whileWanted returns a context that ends as soon as the task no longer wants its open model request. It calls noticed at each notice.

@@ -3,6 +3,7 @@ package transcript
 
 import (
 	"fmt"
+	"strings"
 
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
@@ -95,8 +96,13 @@ func (e *Entry) setResult(index int, call string, result *api.CallResult) {
 	e.ResultFiles[call] = result.Files
 }
 
+const notePrefix = "[Callyard] "
+
+// IsMessage reports whether the entry is neither a reply nor a note from Callyard.
+func (e Entry) IsMessage() bool { return e.Reply == nil && !strings.HasPrefix(e.Text, notePrefix) }
+
 // note has the user's role, since many chat templates take a system message at the start only.
-func note(seq int64, text string) Entry { return Entry{Seq: seq, Text: "[Callyard] " + text} }
+func note(seq int64, text string) Entry { return Entry{Seq: seq, Text: notePrefix + text} }
 
 // render never returns empty text, which providers refuse.
 func render(call string, result *api.CallResult) string {
@@ -105,7 +111,7 @@ func render(call string, result *api.CallResult) string {
 	case result.Note != "":
 		plain := *result
 		plain.Note = ""
-		return "[Callyard] " + result.Note + "\n" + render(call, &plain)
+		return notePrefix + result.Note + "\n" + render(call, &plain)
 	case result.Error != nil:
 		return string(jsonx.Must(map[string]any{"error": result.Error}))
 	case result.Shortened != nil:
