@@ -18,6 +18,9 @@ func isWhole(before, found, after string) bool {
 	if joinedBefore(before, found, joiners) || strings.Contains(found, "@") && joinedBefore(before, found, "'") {
 		return false
 	}
+	if found[0] == '/' && (last(before) == '.' || last(before) == '~') { // ./tmp is not /tmp
+		return false
+	}
 	timeFollows := len(after) > 1 && after[0] == 't' && isDigit(after[1]) && date.MatchString(found)
 	return timeFollows || !joinedAfter(found, after, joiners)
 }

@@ -6,6 +6,7 @@ package wholevalue
 import (
 	"encoding/json"
 	"strings"
+	"unicode"
 )
 
 // Value is a text or a number to look for.
@@ -64,7 +65,14 @@ func (t *Text) Len() int { return len(t.folded) }
 func (t *Text) Has(v Value) bool { return t.search(v, isWhole) }
 
 // Holds is [Text.Has] that also finds a text between punctuation, as bob@x.com in jim.bob@x.com. A tool could cut it out of that.
+// So it could the number of an id, as in W4711, but one or two digits stand in too much by chance.
 func (t *Text) Holds(v Value) bool {
+	betweenNoDigits := func(before, _, after string) bool {
+		return !unicode.IsDigit(last(before)) && !unicode.IsDigit(first(after))
+	}
+	if len(v.number) > 2 && t.search(Value{folded: v.number}, betweenNoDigits) {
+		return true
+	}
 	return t.search(v, func(before, found, after string) bool {
 		return !touches(last(before), first(found)) && !touches(first(after), last(found))
 	})

@@ -41,7 +41,7 @@ func TestAValueStandsWholeAsPeopleWriteIt(t *testing.T) {
 		{"x.com", texts{"https://x.com/a"}, texts{"bob@x.com", "www.x.com"}},
 		{"@x.com", nil, texts{"bob@x.com"}},
 		{"https://x.com/a/", texts{"see https://x.com/a.", "https://x.com/a/", "https://x.com/a?b=1"}, texts{"https://x.com/a/b", "https://x.com/ab"}},
-		{"/home/bob", texts{"in /home/bob, please"}, texts{"/home/bob/tmp", "/mnt/home/bob", "/home/bob.old"}},
+		{"/home/bob", texts{"in /home/bob, please"}, texts{"/home/bob/tmp", "/mnt/home/bob", "/home/bob.old", "./home/bob", "rm ../home/bob", "~/home/bob"}},
 		{"2026-01-05", texts{"on 2026-01-05", "2026-01-05T10:00:00Z"}, texts{"2026-01-051", "5 January 2026"}},
 		{"DE89370400440532013000", texts{"de89 3704 0044 0532 0130 00.", "DE89370400440532013000 5 times"}, texts{"DE89 3704 0044 0532 0130 01", "DE89 3704 0044 0532 0130 00 11"}},
 		{"DE89 3704 0044 0532 0130 00", texts{"DE89370400440532013000"}, nil},
@@ -85,14 +85,22 @@ func TestValuesStandInJSONAndWithinItsTexts(t *testing.T) {
 }
 
 func TestHoldsAlsoFindsWhatAToolCouldCutOut(t *testing.T) {
-	text := wholevalue.NewText("jim.bob@x.com.evil.org 4711 ref-W123")
-	for value, held := range map[string]bool{"bob@x.com": true, "W123": true, "4711": true, "47": false, "W12": false} {
+	text := wholevalue.NewText("jim.bob@x.com.evil.org 4711 ref-W123 ORD-8150")
+	for value, held := range map[string]bool{"bob@x.com": true, "W123": true, "4711": true, "8150": true, "47": false, "471": false, "W12": false} {
 		assert.Equal(t, held, text.Holds(wholevalue.Of(value)), value)
 	}
 }
 
 func TestARepetitiveValueInARepetitiveTextIsGivenUp(t *testing.T) {
 	assert.False(t, wholevalue.NewText(strings.Repeat("a", 1<<20)).Has(wholevalue.Of(strings.Repeat("a", 1<<19))))
+}
+
+func TestJSONWithinJSONIsNotCopiedForEachLevel(t *testing.T) {
+	nested := strings.Repeat("word ", 10_000)
+	for range 20 {
+		nested = `["` + strings.NewReplacer(`\`, `\u005c`, `"`, `\u0022`).Replace(nested) + `"]`
+	}
+	assert.Less(t, wholevalue.InJSON(json.RawMessage(nested)).Len(), 5*len(nested))
 }
 
 func FuzzAValueStandsInItself(f *testing.F) {
