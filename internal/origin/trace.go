@@ -3,14 +3,11 @@ package origin
 import (
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/argpath"
 	"callyard.dev/callyard/internal/jsonx"
-	"callyard.dev/callyard/internal/wholevalue"
 )
 
 const (
@@ -67,30 +64,6 @@ func orModel(o api.ArgumentOrigin) api.ArgumentOrigin {
 		o.Origin = Model
 	}
 	return o
-}
-
-// mailbox is an address, with or without a name.
-var mailbox = regexp.MustCompile(`^\s*(?:[^<>@]*<([^\s<>@]+@[^\s<>@]+)>|([^\s<>@]+@[^\s<>@]+))\s*$`)
-
-// partsOf returns what must be found of a value. A text that lists recipients is as good as a list.
-func partsOf(value any) (parts []string) {
-	if number, isNumber := value.(json.Number); isNumber {
-		return []string{wholevalue.Number(number)}
-	}
-	text, _ := value.(string)
-	if strings.TrimSpace(text) == "" {
-		return nil
-	} else if !strings.Contains(text, "@") {
-		return []string{text}
-	}
-	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ';' }) {
-		found := mailbox.FindStringSubmatch(item)
-		if found == nil {
-			return []string{text}
-		}
-		parts = append(parts, found[1]+found[2])
-	}
-	return parts
 }
 
 // eachValue visits each text, number and boolean, in order, with the paths that lead to it: the argument's first.
