@@ -97,7 +97,7 @@ type Call struct {
 	AfterUntrusted bool `json:"after_untrusted,omitempty"`
 	// Origins say where the arguments came from. They are nil until a rule has asked.
 	Origins []api.ArgumentOrigin `json:"origins,omitzero"`
-	// Fixed has the paths of a step's arguments that its playbook spells out.
+	// Fixed has the paths of a step's arguments that its playbook spells out. An edit may have changed some of them since.
 	Fixed []string `json:"fixed,omitempty"`
 	// ByCallersModel says that the caller of a task with no agent has had a model write the arguments.
 	ByCallersModel bool `json:"by_callers_model,omitempty"`

@@ -30,7 +30,7 @@ func (in Edit) apply(m *machine) error {
 	m.closeAs = api.Edited
 	m.enter(Proposed, 0)
 	m.Arguments, m.Edit, m.Note, m.AfterUntrusted = in.Arguments, &in.Vote, in.Note, in.AfterUntrusted
-	m.Origins, m.Fixed = in.Origins, nil
+	m.Origins = in.Origins
 	m.Consent, m.Given, m.Judgement = in.Verdict.Consent, Given{}, nil
 	m.do(Record{&api.CallEdited{Tool: m.Tool, By: in.Vote.By, Arguments: in.Arguments, Origins: in.Origins}})
 	if in.Verdict.Judgement == nil {

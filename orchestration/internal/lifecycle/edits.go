@@ -97,7 +97,7 @@ func (c *change) proposeAgain(subject call.Call, arguments json.RawMessage) (adm
 func (c *change) judgeEdit(subject call.Call, edited admission.Proposal) (call.Verdict, error) {
 	subject = subject.Upgraded()
 	subject.Arguments, subject.Judgement, subject.Given = edited.Call.Arguments, nil, call.Given{}
-	subject.AfterUntrusted, subject.Origins, subject.Fixed = c.task.Untrusted, edited.Call.Origins, nil
+	subject.AfterUntrusted, subject.Origins = c.task.Untrusted, edited.Call.Origins
 	verdict, err := admission.JudgeAsItIs(subject, edited.Tool, *c.task, view{c})
 	if verdict.Refusal != nil {
 		return verdict, verdict.Refusal

@@ -1,6 +1,7 @@
 package sources_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,6 +11,8 @@ import (
 	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/jsonx"
+	"callyard.dev/callyard/internal/ruleset"
+	"callyard.dev/callyard/internal/testbed/programs"
 	"callyard.dev/callyard/orchestration/internal/testreplica"
 )
 
@@ -45,6 +48,22 @@ func TestAnEditGroundsWhatItChangesAndNothingElse(t *testing.T) {
 	_, err := r.Decide(r.Ctx, first.ID, api.Decision{Decision: api.Approve, Arguments: edited})
 	require.NoError(t, err)
 	assert.Equal(t, "cc untrusted result page, text user edit send, to user edit send", describe(eventsOf[*api.CallEdited](r, task)[0].Origins))
+}
+
+func TestAnEditLeavesBoundWhatAPlaybookHasSpeltOut(t *testing.T) {
+	r := start(t, `
+agents: {a: {tools: [notify]}}
+playbooks:
+  - {name: notify, description: Tells., input: {type: object}, steps: [{id: s, call: send, args: {to: finance@corp.com, cc: [desk@corp.com], text: Hi}}]}
+policies: [{tools: [send], grounded: [to, cc], approval: {quorum: 2}}]`)
+	task := r.ask("Tell them.", "notify {}")
+	edited := api.Value(`{"to":"finance@corp.com","cc":["desk@corp.com","dora@x.com"],"text":"Hello"}`)
+	_, err := r.Decide(r.Ctx, r.OpenRequest(task).ID, api.Decision{Decision: api.Approve, Arguments: edited})
+	require.NoError(t, err)
+	assert.Equal(t, "cc user edit send, text user edit send, to bound", describe(eventsOf[*api.CallEdited](r, task)[0].Origins))
+
+	calls := testreplica.All(r.Replica, r.RecordedCalls(r.Ctx, client.CallFilter{Origins: true}))
+	assert.Equal(t, "cc bound, text bound, to bound", describe(calls[len(calls)-1].Origins), "a replay has the call as it was proposed")
 }
 
 func TestTheApproverSeesEachOriginUntilTheTaskIsErased(t *testing.T) {
@@ -88,6 +107,20 @@ func TestANewRuleJudgesACallByWhatWasKnownWhenItWasProposed(t *testing.T) {
 	r.Output(task)
 	assert.Equal(t, []contracts.Code{"ok", contracts.InvalidArguments}, codesOf(r, task))
 	assert.Equal(t, "to model", describe(eventsOf[*api.CallJudged](r, task)[0].Origins))
+}
+
+func TestADraftJudgesRecordedCallsByOriginsThatNoRuleAskedFor(t *testing.T) {
+	r := start(t, agent+`policies: [{action: allow}]`)
+	r.Output(r.ask("Write to bob@x.com.", "page {}", `send {"to":"bob@x.com"}`, `send {"to":"eve@evil.org"}`, `send {"to":"ghost@x.com"}`))
+	draft, _, err := ruleset.Load(programs.WriteFile(t, "draft.yaml", `policies: [{tools: [send], grounded: [to]}, {action: allow}]`))
+	require.NoError(t, err)
+	var judged []string
+	for _, c := range testreplica.All(r.Replica, r.RecordedCalls(r.Ctx, client.CallFilter{Origins: true}))[1:] {
+		explained, _, err := draft.ExplainRecorded(c)
+		require.NoError(t, err)
+		judged = append(judged, fmt.Sprint(explained.Origins["to"], " ", explained.Verdict.Action))
+	}
+	assert.Equal(t, []string{"user allow", "untrusted deny", "model deny"}, judged)
 }
 
 func TestAnUndoIsBoundAndAnMCPClientsCallIsAModels(t *testing.T) {

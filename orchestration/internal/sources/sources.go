@@ -12,6 +12,7 @@ import (
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/origin"
+	"callyard.dev/callyard/internal/policy"
 	"callyard.dev/callyard/internal/wholevalue"
 	"callyard.dev/callyard/orchestration/internal/call"
 	"callyard.dev/callyard/orchestration/internal/state"
@@ -77,14 +78,13 @@ func (s *Sources) Trace(c call.Call) []api.ArgumentOrigin {
 			through = v.seq
 		}
 	}
-	return s.trace(c, slices.DeleteFunc(s.withCaller(c), func(e entry) bool { return e.Event > through }))
+	return s.trace(c, c.Arguments, slices.DeleteFunc(s.withCaller(c), func(e entry) bool { return e.Event > through }))
 }
 
 // TraceEdit is Trace for the arguments that a person is about to give a call, in an event with the seq.
 func (s *Sources) TraceEdit(c call.Call, edited json.RawMessage, seq int64) []api.ArgumentOrigin {
 	entries := append(s.withCaller(c), editOf(api.Event{Seq: seq, Call: c.ID}, c.Tool, c.Arguments, edited))
-	c.Arguments, c.Fixed = edited, nil
-	return s.trace(c, entries)
+	return s.trace(c, edited, entries)
 }
 
 // withCaller adds the arguments of a call with no model, unless they are on record already.
@@ -96,10 +96,12 @@ func (s *Sources) withCaller(c call.Call) []entry {
 	return entries
 }
 
-func (s *Sources) trace(c call.Call, entries []entry) []api.ArgumentOrigin {
+func (s *Sources) trace(c call.Call, arguments json.RawMessage, entries []entry) []api.ArgumentOrigin {
 	found := map[string]api.ArgumentOrigin{}
-	return origin.Trace(c.Arguments, slices.AppendSeq(slices.Clone(c.Fixed), maps.Keys(c.Bound)), func(value string) api.ArgumentOrigin {
-		if c.Undoes != "" { // a rule or a playbook has made them from a call that has run
+	fixed, edited := s.speltOut(c, arguments)
+	return origin.Trace(arguments, slices.AppendSeq(fixed, maps.Keys(c.Bound)), func(value string) api.ArgumentOrigin {
+		// A rule or a playbook has made the arguments of an undo from a call that has run.
+		if c.Undoes != "" || edited.Has(wholevalue.Of(value)) {
 			return api.ArgumentOrigin{Origin: origin.Bound}
 		}
 		if _, known := found[value]; !known {
@@ -107,6 +109,23 @@ func (s *Sources) trace(c call.Call, entries []entry) []api.ArgumentOrigin {
 		}
 		return found[value]
 	})
+}
+
+// speltOut returns the paths that still have what a playbook has spelt out, and what it had at the others, since an edit may only have added to a list.
+func (s *Sources) speltOut(c call.Call, arguments json.RawMessage) (paths []string, edited *wholevalue.Text) {
+	if versions := s.versions[c.ID]; versions != nil {
+		c.Arguments = versions[0].arguments
+	}
+	var values []json.RawMessage
+	proposed, now := jsonx.Members(c.Arguments), jsonx.Members(arguments)
+	for _, path := range c.Fixed {
+		if was := policy.Member(proposed, path); jsonx.Equal(was, policy.Member(now, path)) {
+			paths = append(paths, path)
+		} else {
+			values = append(values, jsonx.Must(was))
+		}
+	}
+	return paths, wholevalue.InJSON(values...)
 }
 
 func (s *Sources) add(place api.ArgumentOrigin, values ...json.RawMessage) {
