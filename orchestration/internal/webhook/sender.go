@@ -72,8 +72,9 @@ func (s Sender) maskedRequest(ctx context.Context, id string) (*api.Request, err
 	if request.ToolQuestion != nil {
 		request.Summary, request.Reason = sensitive.Text(request.Summary, shown.Arguments, subject.Sensitive), ""
 	} else if request.Kind != api.KindConnection && !builtin.Has(subject.Tool) {
+		quoted := sensitive.Quotes(shown.Arguments, subject.Sensitive) // a fact may be worked out from the arguments
 		for name, result := range shown.Facts {
-			shown.Facts[name] = sensitive.Arguments(result, subject.Sensitive)
+			shown.Facts[name] = sensitive.Throughout(result, subject.Sensitive, quoted)
 		}
 		shown.Arguments = request.Arguments
 		request.Summary = subject.Summarize(shown)
