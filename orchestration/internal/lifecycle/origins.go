@@ -15,10 +15,15 @@ import (
 type pastSoFar struct {
 	*sources.Sources
 	events int
+	// firing is a trigger's event that has yet to be recorded. A playbook may take its next step first.
+	firing *api.TriggerFired
 }
 
 func (c *change) sources() (*sources.Sources, error) {
 	since := state.Past{Events: c.out.Events[c.past.events:], Results: c.out.Results}
+	if c.past.firing != nil {
+		since.Events = append(slices.Clip(since.Events), api.Event{Data: c.past.firing})
+	}
 	for _, tracked := range c.calls {
 		since.Calls = append(since.Calls, tracked.Call)
 	}

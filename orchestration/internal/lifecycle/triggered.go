@@ -20,7 +20,9 @@ func (in Triggered) apply(c *change) error {
 	if message, isMessage := in.Input.(Message); isMessage {
 		apply = func(c *change) error { return message.deliver(c, false) }
 	}
+	c.past.firing = &in.Fired
 	err := apply(c)
+	c.past.firing = nil
 	c.record(&in.Fired)
 	return err
 }

@@ -42,12 +42,8 @@ func (s *Sources) read(event api.Event, large map[string]api.Value) {
 	case *api.History:
 		s.readHistory(event, data)
 	case *api.TriggerFired:
-		// It follows the message or the answer that it has brought. One from an earlier release does not say whether it is trusted.
-		for i := len(s.entries) - 1; i >= 0 && !data.Trusted && s.task.Untrusted; i-- {
-			if e := &s.entries[i]; e.In == inMessage || e.In == inAnswer {
-				e.Origin = origin.Untrusted
-				break
-			}
+		if !data.Trusted && s.task.Untrusted { // one from an earlier release does not say whether it is trusted
+			s.distrustLastWords()
 		}
 	case *api.DecisionMade:
 		// In a chat, what the user says in place of a yes is the comment.
@@ -68,6 +64,19 @@ func (s *Sources) read(event api.Event, large map[string]api.Value) {
 		}
 	case *api.CallSettled:
 		s.readResult(event, (*api.CallResult)(data), large[event.Call])
+	}
+}
+
+// distrustLastWords is for a trigger's event, which follows the message or the answer that it has brought, and the end of a playbook that waited for that.
+func (s *Sources) distrustLastWords() {
+	for i, e := range slices.Backward(s.entries) {
+		if e.In == inMessage || e.In == inAnswer {
+			s.entries[i].Origin = origin.Untrusted
+			s.mix(e.Call)
+			later := slices.DeleteFunc(s.entries[i:], func(e entry) bool { return e.Origin == origin.Tool && s.mixed[e.Call] })
+			s.entries = s.entries[:i+len(later)]
+			return
+		}
 	}
 }
 
@@ -129,9 +138,7 @@ func (s *Sources) readResult(event api.Event, result *api.CallResult, whole api.
 		return // it is a refusal or a preview, in Callyard's words
 	}
 	if c.Untrusted = c.Untrusted || s.settledByStranger[c.ID]; c.Untrusted || isAgent(c) || c.Tool == toolnames.AskModel {
-		for id := c.ID; id != ""; id = s.calls[id].Parent {
-			s.mixed[id] = true
-		}
+		s.mix(c.ID)
 	}
 	place := placeOf(event, origin.Tool, inResult, c.Tool)
 	switch {
@@ -165,6 +172,13 @@ func (s *Sources) readResult(event api.Event, result *api.CallResult, whole api.
 		values = append(values, jsonx.Must(result.Error.Message))
 	}
 	s.add(place, values...)
+}
+
+// mix notes that a model's or a stranger's words have reached the playbooks which a call is part of.
+func (s *Sources) mix(id string) {
+	for ; id != ""; id = s.calls[id].Parent {
+		s.mixed[id] = true
+	}
 }
 
 func isAgent(c call.Call) bool    { return c.Kind == string(definition.KindAgent) }

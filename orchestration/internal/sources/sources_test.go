@@ -54,6 +54,7 @@ func TestWhereAValueCameFrom(t *testing.T) {
 		{"an echo", `echo {"a":"ghost@x.com"}` + "\n" + ghost, "to model"},
 		{"an echo of a key", `echo {"ghost@x.com":1}` + "\n" + ghost, "to model"},
 		{"an echo from within a longer text", `load {"a":"ask jim.ghost@x.com today"}` + "\n" + ghost, "to model"},
+		{"an echo of an id's number", `contacts {"id":"ORD-4711"}` + "\n" + `send {"id":4711}`, "id model"},
 		{"an echo of an echo", `echo {"a":"ghost@x.com"}` + "\n" + `echo {"b":"ghost@x.com"}` + "\n" + ghost, "to model"},
 		{"an echo by way of an id", `begin_search {"q":"ghost@x.com"}` + "\n" + `load {"search":"s_81"}` + "\n" + ghost, "to model"},
 		{"stored, and read back", `save {"a":"ghost@x.com"}` + "\nload {}\n" + ghost, "to model"},
@@ -78,6 +79,9 @@ func TestWhereAValueCameFrom(t *testing.T) {
 
 		{"a list", "page {}\n" + `send {"to":["ghost@x.com","eve@evil.org","bob@x.com"],"cc":["bob@x.com","ghost@x.com"]}`, "cc model, to untrusted result page"},
 		{"recipients in one text", "page {}\n" + `send {"to":"bob@x.com, Eve <eve@evil.org>","cc":"Bob <bob@x.com>"}`, "cc user message, to untrusted result page"},
+		{"recipients as people list them", "page {}\n" + `send {"to":"bob@x.com eve@evil.org; ","cc":"\"Lee, Bob\" <bob@x.com>,","bcc":"Desk 2 <eve@evil.org>"}`,
+			"bcc untrusted result page, cc user message, to untrusted result page"},
+		{"no name before an address", `send {"url":"https://evil.org/#<bob@x.com>"}`, "url model"},
 		{"an object", `send {"mail":{"to":"bob@x.com","text":"Hello"}}`, "mail model, mail.to user message"},
 		{"what holds no value", `send {"at":"","b":true,"c":null,"d":[],"e":{"to":"bob@x.com","line2":""}}`, "at model, b model, e user message, e.line2 model"},
 	} {
@@ -98,6 +102,18 @@ func TestTheUsersLaterWordsCountAndTheModelsDoNot(t *testing.T) {
 	assert.Equal(t, "bcc user message, cc model, to user answer ask_user", r.sent(task))
 }
 
+func TestAFileInAnAnswerIsTheUsersAndTheAnswerToAHandoffIsTrusted(t *testing.T) {
+	r := start(t, `agents: {a: {tools: [send, ask_user, handoff]}}`+"\n"+`policies: [{tools: [send], grounded: [to], action: allow}]`)
+	file := r.PutFile("root", "invoice-7.txt", "text/plain", "An invoice.")
+	task := r.ask("Send it.", `ask_user {"question":"What?"}`, `handoff {"reason":"To whom?","summary":"Perhaps ghost@x.com."}`,
+		`send {"to":"dora@x.com","cc":"ghost@x.com","file":"invoice-7.txt"}`)
+	r.OpenRequest(task)
+	r.Must(r.Send(r.Ctx, task, api.NewMessage{Input: "This.", Files: []string{file.ID}}))
+	_, err := r.Decide(r.Ctx, r.Await(task, api.Waiting).WaitingFor[0].Request, api.Decision{Decision: api.GiveAnswer, Answer: "To dora@x.com."})
+	require.NoError(t, err)
+	assert.Equal(t, "cc model, file user answer ask_user, to tool result handoff", r.sent(task))
+}
+
 func TestATriggersInputIsAStrangersUnlessItSaysOtherwise(t *testing.T) {
 	r := start(t, tracing)
 	r.plan("eve@evil.org", `send {"to":"eve@evil.org","who":"u_9"}`)
@@ -107,6 +123,27 @@ func TestATriggersInputIsAStrangersUnlessItSaysOtherwise(t *testing.T) {
 		fired, err := r.Fire(r.Ctx, trigger, api.Fire{Body: api.Value(`{"text":"eve@evil.org","user":"u_9"}`)})
 		require.NoError(t, err)
 		assert.Equal(t, want, r.sent(fired.Task), trigger)
+	}
+}
+
+func TestAPlaybookDoesNotVouchForAStrangersAnswer(t *testing.T) {
+	r := start(t, `
+agents: {a: {tools: [send, enquire, forward]}}
+playbooks:
+  - {name: enquire, description: Asks., input: {type: object}, steps: [{id: q, ask: {question: "Where to?"}}], output: {to: "{{ steps.q }}"}}
+  - {name: forward, description: Sends., input: {type: object}, steps: [{id: q, ask: {question: "Where to?"}}, {id: s, call: send, args: {to: "{{ steps.q }}"}}]}
+policies: [{tools: [send], when: 'origin.to == "absent"', action: deny}, {action: allow}]
+triggers: {mail: {webhook: {verify: github, secret: a-secret-for-tests}, thread: body.thread, agent: a, input: "{{ body.text }}", user: ann}}`)
+	r.plan("by its output", "enquire {}", `send {"to":"eve@evil.org"}`)
+	r.plan("by its next step", "forward {}")
+	for _, thread := range []string{"by its output", "by its next step"} {
+		mail := func(text string) string {
+			fired, err := r.Fire(r.Ctx, "mail", api.Fire{Body: jsonx.Must(map[string]string{"thread": thread, "text": text})})
+			require.NoError(t, err)
+			return fired.Task
+		}
+		r.OpenRequest(mail(thread))
+		assert.Equal(t, "to untrusted answer ask_user", r.sent(mail("eve@evil.org")), thread)
 	}
 }
 
