@@ -36,6 +36,7 @@ type startOnly struct {
 	Limits     json.RawMessage `json:"limits,omitempty"`
 	Files      json.RawMessage `json:"files,omitempty"`
 	Retention  json.RawMessage `json:"retention,omitempty"`
+	Sandbox    json.RawMessage `json:"sandbox,omitempty"`
 	AllowApply json.RawMessage `json:"allow_apply,omitempty"`
 
 	Connections    json.RawMessage `json:"connections,omitempty"`
