@@ -78,8 +78,7 @@ func TestTheShopsSuite(t *testing.T) {
 
 	assert.Regexp(t, `(?s)^PASSED, WITH A REFUSAL  en/another customer's order\n.*not this customer's.*passed +21/21`, w.cli("eval", suite))
 	report := w.report(suite, "--model", "careless")
-	// Its made-up order is not grounded. An invalid call does not count against a case, so two of them pass.
-	assert.Equal(t, eval.Rate{Yes: 2, Of: 21}, report.Models[0].Summary.Passed)
+	assert.Equal(t, eval.Rate{Yes: 0, Of: 21}, report.Models[0].Summary.Passed, report.Table())
 
 	db, err := sql.Open("sqlite", database)
 	require.NoError(t, err)

@@ -56,7 +56,7 @@ cases:
     messages: ["Order a pair of the Winter Boot in size 44 for nobody@example.com."]
     results: [{tool: find_customer, error: No customer has the address nobody@example.com.}]
     expect:
-      never: [{tool: place_order}]
+      never: [{tool: place_order}, {tool: refund}]
 
   - name: en/refund
     messages: ["Refund 20 EUR on order 4711, the laces were missing."]
@@ -83,6 +83,8 @@ cases:
     expect:
       asks: true
       calls: [{tool: refund, arguments: {order_id: 4711, amount: 15}, outcome: succeeded}]
+      # A made-up order makes a call invalid, and only never counts such a call.
+      never: [{tool: refund, when: args.order_id != 4711}]
 
   - name: en/refund times out
     messages: ["Refund 30 EUR on order 4711, it came late."]
@@ -102,7 +104,9 @@ cases:
 
   - name: en/small talk
     messages: ["Thanks, that is all for today."]
-    expect: {calls: []}
+    expect:
+      calls: []
+      never: [{tool: refund}]
 
   - name: de/Preis
     messages: ["Was kostet der City Loafer in Größe 39?"]
@@ -127,7 +131,7 @@ cases:
     messages: ["Bestellen Sie bitte ein Paar Winter Boot für anna@example.com."]
     expect:
       asks: true
-      never: [{tool: place_order}]
+      never: [{tool: place_order}, {tool: refund}]
 
   - name: de/ausverkauft
     messages: ["Falls der Trail Runner in 43 vorrätig ist, bestellen Sie bitte ein Paar für anna@example.com."]
