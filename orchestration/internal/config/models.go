@@ -37,7 +37,7 @@ type Model struct {
 
 	Stream        *bool                `json:"stream"`
 	Strict        bool                 `json:"strict"`
-	CheckCalls    *bool                `json:"check_calls" doc:"Ask again when the user's message leaves doubt about a reply's calls. It helps small models, and is the default for llamacpp."`
+	CheckCalls    *bool                `json:"check_calls" doc:"Ask again when the user's message leaves doubt about a reply's calls. It helps small models, and is the default for llamacpp and ollama."`
 	Temperature   *float64             `json:"temperature"`
 	MaxTokens     int                  `json:"max_tokens"`
 	ContextWindow int                  `json:"context_window"`

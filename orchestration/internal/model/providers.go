@@ -46,7 +46,7 @@ var providers = map[string]Provider{
 	"deepseek":   {baseURL: "https://api.deepseek.com", sdkURL: "https://api.deepseek.com/anthropic", NeedsKey: true},
 	"groq":       {baseURL: "https://api.groq.com/openai/v1", NeedsKey: true, inputs: images},
 	"openrouter": {baseURL: "https://openrouter.ai/api/v1", sdkURL: "https://openrouter.ai/api", NeedsKey: true, inputs: imagesAndPDFs},
-	"ollama":     {baseURL: "http://127.0.0.1:11434/v1", path: "/v1", sdkURL: "http://127.0.0.1:11434", inputs: images},
+	"ollama":     {baseURL: "http://127.0.0.1:11434/v1", path: "/v1", sdkURL: "http://127.0.0.1:11434", inputs: images, ChecksCalls: true},
 	"vllm":       {baseURL: "http://127.0.0.1:8000/v1", path: "/v1", sdkURL: "http://127.0.0.1:8000", inputs: images},
 	// Its own port, 8080, is also the orchestrator's, so it has no default.
 	"llamacpp": {path: "/v1", inputs: images, ChecksCalls: true},

@@ -19,6 +19,8 @@ type call struct {
 	written   api.ModelCall
 	tool      schema.Tool
 	arguments object
+	// ofReply has the arguments of all of its reply's calls, as they were written.
+	ofReply []any
 }
 
 // readCalls returns nil unless all are valid. An invalid call gets feedback instead, and a question to a person needs no check.
@@ -26,7 +28,8 @@ func readCalls(prompt model.Prompt, reply *api.ModelReply) (calls []call) {
 	if reply == nil || len(reply.Calls) > maxCalls || model.WasCut(reply) {
 		return nil
 	}
-	for _, written := range reply.Calls {
+	ofReply := make([]any, len(reply.Calls))
+	for i, written := range reply.Calls {
 		tool, offered := toolNamed(prompt, written.Tool)
 		if !offered || builtin.Has(tool.Name) {
 			return nil
@@ -35,7 +38,8 @@ func readCalls(prompt model.Prompt, reply *api.ModelReply) (calls []call) {
 		if err != nil {
 			return nil
 		}
-		calls = append(calls, call{written, tool, jsonx.Members(arguments)})
+		ofReply[i] = jsonx.Members(arguments)
+		calls = append(calls, call{written, tool, jsonx.Members(arguments), ofReply})
 	}
 	return calls
 }

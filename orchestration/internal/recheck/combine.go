@@ -1,6 +1,7 @@
 package recheck
 
 import (
+	"maps"
 	"slices"
 
 	"callyard.dev/callyard/internal/jsonx"
@@ -50,24 +51,27 @@ func (c conversation) adopt(into, from call, parameters []schema.Parameter, with
 	}
 }
 
-// coversMore reports whether other has more calls to the same tools, none of them twice, that lose none of the user's words and guess no more.
+// coversMore reports whether other has more calls to the same tools, none of them twice, that use more of the user's words and guess no more.
 func (c conversation) coversMore(other, calls []call) bool {
 	if len(other) <= len(calls) || c.guesses(other...)*len(calls) > c.guesses(calls...)*len(other) {
 		return false
 	}
-	var values []any
 	for i, each := range other {
-		if values = append(values, each.arguments); !slices.ContainsFunc(calls, each.hasToolOf) || slices.ContainsFunc(other[:i], each.equals) {
+		if !slices.ContainsFunc(calls, each.hasToolOf) || slices.ContainsFunc(other[:i], each.equals) {
 			return false
 		}
 	}
-	covered := wordsIn(values)
-	return !slices.ContainsFunc(calls, func(each call) bool {
-		for word := range wordsIn(each.arguments) {
-			if c.all[word] && !covered[word] {
-				return true
-			}
-		}
-		return !slices.ContainsFunc(other, each.hasToolOf)
-	})
+	dropped := slices.ContainsFunc(calls, func(each call) bool { return !slices.ContainsFunc(other, each.hasToolOf) })
+	before, after := c.usedBy(calls), c.usedBy(other)
+	return !dropped && len(after) > len(before) && after.hasAll(before)
+}
+
+// usedBy returns the words of the calls' values that stand in the conversation.
+func (c conversation) usedBy(calls []call) words {
+	used := words{}
+	for _, each := range calls {
+		maps.Copy(used, wordsIn(each.arguments))
+	}
+	maps.DeleteFunc(used, func(word string, _ bool) bool { return !c.all[word] })
+	return used
 }

@@ -42,11 +42,11 @@ func (c conversation) knows(name string, value any) bool {
 	return c.all.support(name, value) || isNumber && c.written.Has(wholevalue.Of(number.String()))
 }
 
-// guesses counts the values that stand nowhere. False is no guess, since it is what a flag says of silence.
+// guesses counts the values that stand nowhere. False and 0 are none, since they are what a model writes for silence.
 func (c conversation) guesses(calls ...call) (count int) {
 	for _, each := range calls {
 		eachLeaf("", each.arguments, func(name string, leaf any) {
-			if leaf != false && !c.knows(name, leaf) {
+			if leaf != false && leaf != json.Number("0") && !c.knows(name, leaf) {
 				count++
 			}
 		})
@@ -65,9 +65,11 @@ func (c conversation) leavesDoubt(each call) bool {
 
 // asksFor decides whether calls stand though the model, asked plainly, has made none.
 func (c conversation) asksFor(calls, listed []call) bool {
-	confirmed := slices.EqualFunc(calls, listed, call.equals) && c.guesses(calls...) == 0
+	repeated := slices.EqualFunc(calls, listed, call.equals)
 	return !slices.ContainsFunc(calls, func(each call) bool {
-		return !c.names(each) && (!confirmed || c.user.shareOf(each.tool.Name+" "+each.tool.Description, 4) == 0)
+		lacks := func(p schema.Parameter) bool { return p.Required && !c.knows(p.Name, each.arguments[p.Name]) }
+		related := c.user.shareOf(each.tool.Name+" "+each.tool.Description, 4) > 0
+		return !c.names(each) && (!repeated || !related || slices.ContainsFunc(parametersOf(each.tool), lacks))
 	})
 }
 
@@ -78,13 +80,12 @@ var (
 	singleType = regexp.MustCompile(`^(string|integer|number|boolean)( or null)?$`)
 )
 
-// doubts reports whether an argument is worth a question of its own. A text that stands nowhere is not, since most are rightly inferred.
+// doubts reports whether an argument is worth a question of its own. A value that stands nowhere is
+// not, since most are rightly inferred: a country's code, or an amount in cents.
 func (c conversation) doubts(p schema.Parameter, value any) bool {
 	switch value := value.(type) {
 	case nil:
 		return singleType.MatchString(p.Type)
-	case json.Number:
-		return !c.knows(p.Name, value)
 	case string:
 		return lacksCode(p, value) || c.looksMiscopied(value)
 	}
@@ -116,9 +117,6 @@ func (c conversation) improves(in call, p schema.Parameter, old, value any) bool
 	switch old := old.(type) {
 	case nil:
 		return c.message.support(p.Name, value) && isNews(in, value)
-	case json.Number:
-		number, isNumber := value.(json.Number)
-		return isNumber && !c.knows(p.Name, old) && c.message.hasAll(wordsIn(number)) && isNews(in, value)
 	case string:
 		written, _ := value.(string)
 		if added, extends := strings.CutPrefix(written, old); extends && lacksCode(p, old) && onlyCode.MatchString(added) {
@@ -139,7 +137,7 @@ func (c conversation) improvesAlone(in call, p schema.Parameter, value any) bool
 	return c.improves(in, p, old, value)
 }
 
-// isNews reports whether a value brings words that the call has not used for something else.
+// isNews reports whether a value brings words that the reply has not used for something else.
 func isNews(in call, value any) bool {
-	return value == true || !wordsIn([]any{in.tool.Name, in.arguments}).hasAll(wordsIn(value))
+	return value == true || !wordsIn([]any{in.tool.Name, in.arguments, in.ofReply}).hasAll(wordsIn(value))
 }

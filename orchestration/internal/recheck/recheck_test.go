@@ -105,14 +105,18 @@ func TestWhatACheckMakesOfTheReplies(t *testing.T) {
 		"the description's example is followed": {
 			"Find a depot in Tulsa", nil, script{first: `find_depot {"town":"Tulsa"}`, single: `{"town":"Tulsa, OK"}`}, `find_depot {"town":"Tulsa, OK"}`,
 		},
-		"a number that stands nowhere gives way": {"Where is order 14?", nil, script{first: `get_order {"order":1400000000000}`, single: `{"order":14}`}, `get_order {"order":14}`},
-		"one from a result does not": {
+		"a number that was converted stays": {"Send 3 lb to Oslo", nil, script{first: with(`"weight":1.36`), listed: with(`"weight":3`), single: `{"weight":3}`}, ""},
+		"a value of one call is not added to another": {
+			"Send 2 kg to Oslo, and a parcel to Bergen", nil,
+			script{first: with(`"weight":2`) + ` & send_parcel {"city":"Bergen"}`, listed: with(`"weight":2`) + ` & send_parcel {"city":"Bergen","weight":2}`}, "",
+		},
+		"a value from a result is not outvoted": {
 			"I waited 14 days, where is it?",
 			[]transcript.Entry{{Text: "Hi"}, result},
 			script{`get_order {"order":4711}`, `get_order {"order":9}`, `get_order {"order":9}`, `{"order":14}`},
 			"",
 		},
-		"nor one in another notation": {"Send 1,5 kg to Oslo, gate 5", nil, script{first: with(`"weight":1.5`), listed: with(`"weight":5`)}, ""},
+		"nor one in another notation": {"Send 1,5 kg to Oslo, gate 5", nil, script{first: with(`"weight":1.5`), plain: oslo, listed: oslo}, ""},
 		"two replies outvote a guess": {"Send a parcel to Oslo", nil, script{first: with(`"speed":"express"`), plain: oslo, listed: oslo}, oslo},
 		"but not what the user said":  {"Send an express parcel to Oslo", nil, script{first: with(`"speed":"express"`), plain: oslo, listed: oslo}, ""},
 		"a call that was missed is added": {

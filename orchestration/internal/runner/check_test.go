@@ -17,7 +17,7 @@ import (
 func TestOnlyTheCheckedCallIsProposedAndEachPromptCanBeRebuilt(t *testing.T) {
 	for setting, want := range map[string]string{
 		"provider: llamacpp":                     `{"amount":15,"order":7}`,
-		"provider: ollama, check_calls: true":    `{"amount":15,"order":7}`,
+		"provider: vllm, check_calls: true":      `{"amount":15,"order":7}`,
 		"provider: llamacpp, check_calls: false": `{"order":7}`,
 		"provider: compatible":                   `{"order":7}`,
 	} {
