@@ -109,7 +109,7 @@ func TestAHandlerKnowsItsCall(t *testing.T) {
 		return fmt.Sprint(workers.CallOf(ctx), hasDeadline), nil
 	})
 	result := workertest.RunAs(t, workers.Call{ID: "call_1", Attempt: 2, Task: "task_1", User: "u", Tenant: "acme"}, tool, "{}")
-	assert.JSONEq(t, `"{call_1 2 t task_1 u  acme } true"`, string(result.Value))
+	assert.JSONEq(t, `"{call_1 2 t task_1 u  acme  } true"`, string(result.Value))
 }
 
 func TestAWorkerFailsAtStartOnABadTool(t *testing.T) {

@@ -29,11 +29,12 @@ func checkRule(source *configfile.File, at configfile.Path, rule Rule) {
 	c := checker{source}
 	safeguards := rule.Facts != nil || rule.Lock != "" || rule.Verify != nil || rule.Undo != nil
 	marks := rule.Effect != "" || rule.Summary != "" || rule.Untrusted || rule.Sensitive != nil || rule.Editable != nil || rule.Grounded != nil || safeguards
-	if safeguards && !rule.Decides() && rule.When != "" {
+	switch {
+	case safeguards && !rule.Decides() && rule.When != "":
 		source.Faultf(at.To("when"), "needs an action; facts, lock, verify and undo hold for every call to the rule's tools, whatever when says")
-	} else if rule.Grounded != nil && !rule.Decides() && rule.When != "" {
+	case rule.Grounded != nil && !rule.Decides() && rule.When != "":
 		source.Faultf(at.To("when"), "needs an action; grounded holds for every call to the rule's tools, whatever when says. For only some, deny by origin")
-	} else if !slices.Contains([]Action{"", Allow, RequireApproval, Deny}, rule.Action) || !rule.Decides() && (!marks || rule.When != "") {
+	case !slices.Contains([]Action{"", Allow, RequireApproval, Deny}, rule.Action) || !rule.Decides() && (!marks || rule.When != ""):
 		source.Faultf(at.To("action"), "is allow, require_approval or deny, not %q", rule.Action)
 	}
 	for key, patterns := range map[string]Patterns{"tools": rule.Tools, "agents": rule.Agents} {

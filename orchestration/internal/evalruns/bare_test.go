@@ -78,10 +78,10 @@ func TestABareRequestIsTheQuestionAndTheToolsAlone(t *testing.T) {
 	}`, sent("Refund 7.")[0])
 
 	var types []string
-	for event, err := range r.Client.Events(r.Ctx, id) {
+	for event, err := range r.Events(r.Ctx, id) {
 		require.NoError(t, err)
 		if types = append(types, event.Data.EventType()); event.Data.EventType() == "model.request" {
-			rebuilt, err := r.Client.Prompt(r.Ctx, id, event.Seq)
+			rebuilt, err := r.Prompt(r.Ctx, id, event.Seq)
 			require.NoError(t, err)
 			assert.JSONEq(t, sent("Refund 7.")[0], string(rebuilt))
 		}
