@@ -1482,6 +1482,15 @@ export interface components {
             head: string;
             task: string;
         };
+        CheckRequest: {
+            argument?: string;
+            calls?: components["schemas"]["ModelCall"][];
+            error?: string;
+            /** @description plain, listed or argument. */
+            kind: string;
+            text?: string;
+            tool?: string;
+        };
         Checkpoint: {
             /** @description JSON, exactly as it was signed. */
             body: string;
@@ -2372,6 +2381,8 @@ export interface components {
         };
         ModelReply: {
             calls?: components["schemas"]["ModelCall"][];
+            /** @description Set if check_calls has asked the model again. */
+            check?: components["schemas"]["ReplyCheck"];
             finish_reason?: string;
             /** @description The provider's own fields, such as reasoning. */
             opaque?: unknown;
@@ -2460,6 +2471,7 @@ export interface components {
         };
         ModelSettings: {
             api?: string;
+            check_calls?: boolean;
             /** Format: int64 */
             context_window?: number;
             extra?: {
@@ -2802,6 +2814,13 @@ export interface components {
             at: string;
             id: string;
             text: string;
+        };
+        ReplyCheck: {
+            /** @description The reply differs from the first calls. */
+            changed?: boolean;
+            /** @description The calls as the model first wrote them. */
+            first: components["schemas"]["ModelCall"][];
+            requests: components["schemas"]["CheckRequest"][];
         };
         Request: {
             /** @description The agent on whose behalf the call is made. */
@@ -5241,7 +5260,10 @@ export interface operations {
     };
     "get-prompt": {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description One of the requests that checked the reply's calls, counted from 1. */
+                check?: number;
+            };
             header?: never;
             path: {
                 id: string;

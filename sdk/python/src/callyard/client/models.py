@@ -1242,6 +1242,16 @@ class CaseChange(Model):
     """That of the run's first trial that failed, or else of its first."""
 
 
+class CheckRequest(Model):
+    argument: str | None = None
+    calls: list[ModelCall] | None = None
+    error: str | None = None
+    kind: str
+    """plain, listed or argument."""
+    text: str | None = None
+    tool: str | None = None
+
+
 class Correction(Model):
     error: Error
 
@@ -1357,21 +1367,9 @@ class ModelError(Model):
     """What a reply has used that was of no use, such as a refusal."""
 
 
-class ModelReply(Model):
-    calls: list[ModelCall] | None = None
-    finish_reason: str | None = None
-    opaque: Any | None = None
-    """The provider's own fields, such as reasoning."""
-    origin: str | None = None
-    round: int | None = None
-    text: str | None = None
-    through: int | None = None
-    """The last event that the model had seen."""
-    usage: Usage | None = None
-
-
 class ModelSettings(Model):
     api: str | None = None
+    check_calls: bool | None = None
     context_window: int | None = None
     extra: dict[str, Any] | None = None
     inputs: list[str] | None = None
@@ -1464,6 +1462,14 @@ class RecordedCall(Model):
     untrusted: bool | None = None
     """The task had read the result of an untrusted tool."""
     user: str | None = None
+
+
+class ReplyCheck(Model):
+    changed: bool | None = None
+    """The reply differs from the first calls."""
+    first: list[ModelCall]
+    """The calls as the model first wrote them."""
+    requests: list[CheckRequest]
 
 
 class Request(Model):
@@ -1750,6 +1756,21 @@ class ExportedTask(Model):
     results: dict[str, Any] | None = None
     """By call, the results of which the events hold only excerpts."""
     task: Task
+
+
+class ModelReply(Model):
+    calls: list[ModelCall] | None = None
+    check: ReplyCheck | None = None
+    """Set if check_calls has asked the model again."""
+    finish_reason: str | None = None
+    opaque: Any | None = None
+    """The provider's own fields, such as reasoning."""
+    origin: str | None = None
+    round: int | None = None
+    text: str | None = None
+    through: int | None = None
+    """The last event that the model had seen."""
+    usage: Usage | None = None
 
 
 class ModelRequest(Model):
