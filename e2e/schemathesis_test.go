@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"flag"
+	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -17,7 +19,9 @@ var (
 
 func TestTheAPIKeepsToItsDescription(t *testing.T) {
 	python := needs(t, "CALLYARD_TEST_PYTHON")
-	w := startForClients(t)
+	w := start(t, clientsFile+"\nsandbox: ['*']\n", asToldUntilRefused)
+	w.Key = "secret"
+	w.worker("find, effect: read", "mail", "refund", "pay", "reserve")
 	// Lists give the run ids, so that it gets past 404.
 	for _, input := range []string{"refund {}", "pay {}", "order {}"} {
 		w.request(w.submit(input))
@@ -26,8 +30,14 @@ func TestTheAPIKeepsToItsDescription(t *testing.T) {
 	w.request(w.must(w.Submit(w.ctx, evaluationTask("refund {}", &api.Evaluation{}))).ID)
 	w.reaches(w.submit(`mail {"doom":true}`), api.Failed)
 
-	config, err := filepath.Abs("clients/schemathesis.toml")
+	// A file comes back as it was sent. Schemathesis would fetch its own random bytes, and fail to read them as the YAML that it called them.
+	file, err := w.Upload(w.ctx, "note.txt", "text/plain", []byte("Hello."))
 	require.NoError(t, err)
+	settings, err := os.ReadFile("clients/schemathesis.toml")
+	require.NoError(t, err)
+	settings = fmt.Appendf(settings, "\n[[operations]]\ninclude-name = 'GET /v1/files/{id}'\nparameters = { id = '%s' }\n", file.ID)
+	config := filepath.Join(t.TempDir(), "schemathesis.toml")
+	require.NoError(t, os.WriteFile(config, settings, 0o600))
 	code, output := w.finish(python, "-m", "schemathesis.cli", "--config-file", config, "run", w.API+"/openapi.json",
 		"--seed", *schemathesisSeed, "--max-examples", *schemathesisExamples, "--no-color")
 	t.Log(output) // its lines can be too long for an assertion's message
