@@ -27,6 +27,18 @@ func Must(v any) json.RawMessage {
 	return text
 }
 
+// InOrder writes the named members of an object, in that order.
+func InOrder(members map[string]any, names []string) json.RawMessage {
+	written := []byte{'{'}
+	for i, name := range names {
+		if i > 0 {
+			written = append(written, ',')
+		}
+		written = append(append(append(written, Must(name)...), ':'), Must(members[name])...)
+	}
+	return append(written, '}')
+}
+
 // Unmarshal is json.Unmarshal that decodes a number in an interface as json.Number.
 func Unmarshal(text []byte, v any) error {
 	decoder := json.NewDecoder(bytes.NewReader(text))

@@ -24,6 +24,21 @@ func TestReducedDialects(t *testing.T) {
 	assert.JSONEq(t, `{"type":"object","properties":{"a":{"type":"array","items":{}},"b":{"type":"string"}}}`, string(either.In(Full)))
 }
 
+func TestOrderedIsPlainAsPeopleWriteIt(t *testing.T) {
+	s := compiled(t, `{"type":"dict","required":["to","from"],"properties":{"from":{"description":"Where.","type":"str","enum":["b","a"]},
+		"via":{"type":"array","items":{"properties":{"b":{},"type":{}},"required":["type"]}},"to":{"oneOf":[{"minimum":1,"type":"int"},{"type":"str"}]},"at":true}}`)
+	assert.Equal(t, `{"type":"object","properties":{"to":{"anyOf":[{"type":"integer","description":"(minimum: 1)"},{"type":"string"}]},`+
+		`"from":{"type":"string","enum":["b","a"],"description":"Where."},"at":{},`+
+		`"via":{"type":"array","items":{"type":"object","properties":{"type":{},"b":{}},"required":["type"]}}},"required":["to","from"]}`, string(s.In(Ordered)))
+	assert.JSONEq(t, string(s.In(Plain)), string(s.In(Ordered)))
+
+	assert.Contains(t, string(s.WithAllRequired(true).In(Ordered)), `"properties":{"via":`)
+	all := s.WithAllRequired(false)
+	assert.Contains(t, string(all.In(Ordered)), `"required":["type","b"]}}},"required":["to","from","at","via"]}`)
+	_, err := all.Check([]byte(`{"to":1,"from":"a"}`))
+	assert.NoError(t, err)
+}
+
 func TestStrictOnlyWithoutLoss(t *testing.T) {
 	assert.JSONEq(t, `{"type":"object","properties":{"a":{"anyOf":[{"type":"string"},{"type":"null"}]}},"required":["a"],"additionalProperties":false}`,
 		string(compiled(t, `{"type":"object","properties":{"a":{"type":"string","default":"x"}}}`).In(Strict)))

@@ -12,6 +12,11 @@ import (
 // maxInlined bounds the references that are written out, which can multiply.
 const maxInlined = 200
 
+func makePlain(root object) object {
+	plainRoot(root)
+	return (&inliner{root: root, budget: maxInlined}).plain(root, nil)
+}
+
 // inliner writes a schema in the Plain dialect.
 type inliner struct {
 	root   object

@@ -21,6 +21,8 @@ const (
 	Strict
 	// Closed is what Claude and Gemini can hold an answer to. Not every schema has such a form.
 	Closed
+	// Ordered is Plain in the order in which people write a schema. A local model reads it as text, and was trained on theirs.
+	Ordered
 )
 
 // In returns the schema in a dialect, or nil if that is Strict or Closed and something would be lost.
@@ -43,8 +45,9 @@ func (s *Schema) In(dialect Dialect) json.RawMessage {
 			written = s.source
 		}
 	case Plain:
-		plainRoot(root)
-		written = jsonx.Must((&inliner{root: root, budget: maxInlined}).plain(root, nil))
+		written = jsonx.Must(makePlain(root))
+	case Ordered:
+		written = inUsualOrder(makePlain(root))
 	case Strict:
 		if makeStrict(root) {
 			written = jsonx.Must(root)

@@ -17,7 +17,7 @@ const (
 
 // Revision is that of the rules by which a request is written today. A past request is rebuilt by the rules that
 // it was sent by, so a change to them that alters a body takes a new revision.
-const Revision = 2
+const Revision = 3
 
 // choiceSupport is how much of tool_choice a provider honours, if not all. Callyard enforces all of it anyway.
 type choiceSupport int
@@ -92,6 +92,9 @@ func profileOf(settings api.ModelSettings) Profile {
 	profile := profiles[settings.Provider]
 	if settings.Revision < 1 {
 		return profile
+	}
+	if settings.Revision >= 3 && (settings.Provider == "llamacpp" || settings.Provider == "ollama") {
+		profile.dialect = schema.Ordered
 	}
 	// Older models refuse a forced choice only while they think, and the newest always.
 	if isClaude(settings) {

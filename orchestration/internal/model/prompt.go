@@ -32,6 +32,8 @@ type Prompt struct {
 	Answer *schema.Schema
 	// Bare says that the model is measured without help: nothing is added to the prompt, and nothing mended in the reply.
 	Bare bool
+	// Sorted writes schemas in alphabetical order where they would be in the usual one.
+	Sorted bool
 	// Without is set by the endpoint, when it asks again after a refusal.
 	Without Omission
 }
@@ -121,6 +123,8 @@ func (p Prompt) Offer() (offered []OfferedTool, choice api.ToolChoice) {
 		dialect, strict := profile.dialect, p.Settings.Strict && IsOpenAIFormat(p.Settings.API) && shown.In(schema.Strict) != nil
 		if strict {
 			dialect = schema.Strict
+		} else if p.Sorted && dialect == schema.Ordered {
+			dialect = schema.Plain
 		}
 		offered = append(offered, OfferedTool{tool.Name, tool.Description, shown.In(dialect), strict})
 	}

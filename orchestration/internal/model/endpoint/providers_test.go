@@ -33,6 +33,15 @@ func TestClaudeIsAskedForAToolInWords(t *testing.T) {
 	}
 }
 
+func TestALocalModelReadsASchemaInTheUsualOrder(t *testing.T) {
+	for _, provider := range []string{"llamacpp", "ollama"} {
+		p := promptWith(t, provider, "local", `{"a":{"description":"A.","type":"string"}}`)
+		assert.Contains(t, string(Body(p)), `{"type":"object","properties":{"a":{"type":"string","description":"A."}}}`)
+		p.Settings.Revision = 2
+		assert.Contains(t, string(Body(p)), `{"properties":{"a":{"description":"A.","type":"string"}},"type":"object"}`, "a past request is rebuilt as it was sent")
+	}
+}
+
 func TestOpenAIIsSentNoLookAhead(t *testing.T) {
 	const properties = `{"to":{"type":"string","pattern":"^(?!\\.)[a-z.]+@[a-z.]+$"},"zip":{"type":"string","pattern":"^[0-9]+$"}}`
 	for provider, name := range map[string]string{"openai": "any", "azure": "any", "openrouter": "openai/gpt-5.5"} {

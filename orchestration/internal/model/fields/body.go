@@ -14,14 +14,7 @@ import (
 func Ordered(body map[string]any, last ...string) json.RawMessage {
 	keys := slices.Sorted(maps.Keys(body))
 	slices.SortStableFunc(keys, func(a, b string) int { return slices.Index(last, a) - slices.Index(last, b) })
-	written := []byte{'{'}
-	for i, key := range keys {
-		if i > 0 {
-			written = append(written, ',')
-		}
-		written = append(append(append(written, jsonx.Must(key)...), ':'), jsonx.Must(body[key])...)
-	}
-	return append(written, '}')
+	return jsonx.InOrder(body, keys)
 }
 
 // Extra is what is left of a model's extra while a format puts its keys where it has them.
