@@ -30,7 +30,7 @@ auth: {keys: [{name: root, key: root, roles: [admin]}]}`, func(request scripted.
 	assert.Contains(t, shown.html, "<b>rain")
 	assert.NotContains(t, shown.source, "<b>rain")
 	links := regexp.MustCompile(`/tasks/\w+/prompts/\d+\?check=\d`).FindAllString(shown.html, -1)
-	require.Len(t, links, 2)
-	assert.Contains(t, root.get(links[1]).html, "Check 2 of round 1")
-	assert.Contains(t, root.get(links[1]+"&download").source, "Arguments to fill in")
+	require.Len(t, links, 1)
+	assert.Contains(t, root.get(links[0]).html, "Check 1 of round 1")
+	assert.NotContains(t, root.get(links[0]+"&download").source, `"system"`)
 }

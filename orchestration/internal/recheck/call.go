@@ -1,8 +1,7 @@
 package recheck
 
 import (
-	"cmp"
-	"maps"
+	"encoding/json"
 	"slices"
 
 	"callyard.dev/callyard/contracts/api"
@@ -19,8 +18,6 @@ type call struct {
 	written   api.ModelCall
 	tool      schema.Tool
 	arguments object
-	// ofReply has the arguments of all of its reply's calls, as they were written.
-	ofReply []any
 }
 
 // readCalls returns nil unless all are valid. An invalid call gets feedback instead, and a question to a person needs no check.
@@ -28,8 +25,7 @@ func readCalls(prompt model.Prompt, reply *api.ModelReply) (calls []call) {
 	if reply == nil || len(reply.Calls) > maxCalls || model.WasCut(reply) {
 		return nil
 	}
-	ofReply := make([]any, len(reply.Calls))
-	for i, written := range reply.Calls {
+	for _, written := range reply.Calls {
 		tool, offered := toolNamed(prompt, written.Tool)
 		if !offered || builtin.Has(tool.Name) {
 			return nil
@@ -38,8 +34,7 @@ func readCalls(prompt model.Prompt, reply *api.ModelReply) (calls []call) {
 		if err != nil {
 			return nil
 		}
-		ofReply[i] = jsonx.Members(arguments)
-		calls = append(calls, call{written, tool, jsonx.Members(arguments), ofReply})
+		calls = append(calls, call{written, tool, jsonx.Members(arguments)})
 	}
 	return calls
 }
@@ -68,34 +63,34 @@ func (c call) equals(other call) bool {
 	return c.hasToolOf(other) && jsonx.Equal(c.arguments, other.arguments)
 }
 
-// objectAt returns nil if the arguments have no object at the path.
-func (c call) objectAt(path []string) object {
-	members := c.arguments
-	for _, name := range path {
-		members, _ = members[name].(object)
+// with returns the call with other arguments, or as it is if they would make it invalid.
+func (c call) with(arguments object) call {
+	if _, err := c.tool.Schema.Check(jsonx.Must(arguments)); err == nil {
+		c.arguments = arguments
 	}
-	return members
+	return c
 }
 
-// set changes a member, or removes it for nil, unless that would make the call invalid.
-func (c call) set(path []string, value any) {
-	members, name := c.objectAt(path[:len(path)-1]), path[len(path)-1]
-	before := maps.Clone(members)
-	if members[name] = value; value == nil {
-		delete(members, name)
+// repeats counts the calls that equal an earlier one.
+func repeats(calls []call) (count int) {
+	for i, each := range calls {
+		if slices.ContainsFunc(calls[:i], each.equals) {
+			count++
+		}
 	}
-	if _, err := c.tool.Schema.Check(jsonx.Must(c.arguments)); err != nil {
-		clear(members)
-		maps.Copy(members, before)
-	}
+	return count
 }
 
-func parametersOf(tool schema.Tool) []schema.Parameter {
-	return membersOf(schema.Outline(tool.Schema.Source()))
+// parameter is a part of a tool's schema, as a small model is shown it.
+type parameter struct {
+	Description string               `json:"description"`
+	Properties  map[string]parameter `json:"properties"`
+	Required    []string             `json:"required"`
 }
 
-func membersOf(p schema.Parameter) []schema.Parameter {
-	return slices.SortedFunc(slices.Values(p.Members), func(a, b schema.Parameter) int { return cmp.Compare(a.Name, b.Name) })
+func parametersOf(s *schema.Schema) (root parameter) {
+	_ = json.Unmarshal(s.In(schema.Plain), &root) // it was written in this shape
+	return root
 }
 
 // answerOf returns nil if the reply has no value for the argument.

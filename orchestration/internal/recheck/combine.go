@@ -5,65 +5,113 @@ import (
 	"slices"
 
 	"callyard.dev/callyard/internal/jsonx"
-	"callyard.dev/callyard/internal/schema"
 )
 
-// combine improves the first calls with those of the other two replies, each of which is nil if it has none that are valid.
-func (c conversation) combine(calls, plain, listed []call) []call {
-	if sameTools(calls, plain) && sameTools(calls, listed) {
-		for i := range calls {
-			c.outvote(calls[i], plain[i], listed[i])
+// reply is a reply's calls, all valid.
+type reply struct {
+	calls []call
+	// forced says that the model was not free to leave an argument out.
+	forced bool
+}
+
+// combine returns the calls that the replies vote for. The first reply is the one being checked.
+func (c conversation) combine(replies []reply) []call {
+	replies = slices.DeleteFunc(replies, func(r reply) bool { return len(r.calls) == 0 })
+	first, lead := replies[0].calls, c.lead(replies)
+	voters := append([]reply{replies[lead]}, slices.Delete(slices.Clone(replies), lead, lead+1)...)
+	voters = slices.DeleteFunc(voters, func(r reply) bool { return !sameTools(r.calls, replies[lead].calls) })
+	var calls []call
+	for i, each := range replies[lead].calls {
+		ballots := make([]ballot, len(voters))
+		for j, voter := range voters {
+			ballots[j] = ballot{counterpart(each, i, voter.calls).arguments, voter.forced}
 		}
+		v := vote{conversation: c, used: wordsUsedBy(first)}
+		calls = append(calls, each.with(v.members(parametersOf(each.tool.Schema), ballots, writtenFreely(each, replies))))
 	}
-	for _, other := range [][]call{plain, listed} {
-		if c.coversMore(other, calls) {
-			calls = other
-		} else if sameTools(calls, other) {
-			for i := range calls {
-				c.adopt(calls[i], other[i], parametersOf(calls[i].tool), nil)
-			}
-		}
+	// A call made twice may be a payment made twice.
+	if repeats(calls) > repeats(first) {
+		return first
 	}
 	return calls
 }
 
-func sameTools(a, b []call) bool { return slices.EqualFunc(a, b, call.hasToolOf) }
-
-// outvote takes what two replies agree on against the first, unless only the first has the conversation on its side.
-func (c conversation) outvote(first, second, third call) {
-	for _, p := range parametersOf(first.tool) {
-		old, value := first.arguments[p.Name], second.arguments[p.Name]
-		if !jsonx.Equal(value, old) && jsonx.Equal(value, third.arguments[p.Name]) && (!c.knows(p.Name, old) || c.message.support(p.Name, value)) {
-			first.set([]string{p.Name}, value)
+// lead picks the reply that decides which tools are called, and how often.
+func (c conversation) lead(replies []reply) (lead int) {
+	agreeing := func(with reply) int {
+		return len(slices.DeleteFunc(slices.Clone(replies), func(r reply) bool { return !sameTools(r.calls, with.calls) }))
+	}
+	for i, each := range replies {
+		if isAmong(each.calls, replies[0].calls) && agreeing(each) > agreeing(replies[lead]) {
+			lead = i
 		}
 	}
+	for i, each := range replies {
+		if c.coversMore(each.calls, replies[lead].calls) {
+			lead = i
+		}
+	}
+	return lead
 }
 
-// adopt takes each of another call's values that is better.
-func (c conversation) adopt(into, from call, parameters []schema.Parameter, within []string) {
-	for _, p := range parameters {
-		path := append(slices.Clip(within), p.Name)
-		if value := from.objectAt(within)[p.Name]; into.objectAt(path) != nil {
-			c.adopt(into, from, membersOf(p), path)
-		} else if c.improves(into, p, into.objectAt(within)[p.Name], value) {
-			into.set(path, value)
+func toolsOf(calls []call) map[string]int {
+	tools := map[string]int{}
+	for _, each := range calls {
+		tools[each.tool.Name]++
+	}
+	return tools
+}
+
+func sameTools(a, b []call) bool { return maps.Equal(toolsOf(a), toolsOf(b)) }
+
+// isAmong reports whether some calls use no tool more often than the others do.
+func isAmong(some, others []call) bool {
+	own, limit := toolsOf(some), toolsOf(others)
+	return !slices.ContainsFunc(some, func(each call) bool { return own[each.tool.Name] > limit[each.tool.Name] })
+}
+
+// counterpart finds the call that is most like one at a position, since another reply may have its calls in another order.
+func counterpart(of call, position int, among []call) (found call) {
+	most := -1
+	for _, other := range slices.Concat(among[position:], among[:position]) {
+		shared := 0
+		for name, value := range of.arguments {
+			if jsonx.Equal(value, other.arguments[name]) {
+				shared++
+			}
+		}
+		if other.hasToolOf(of) && shared > most {
+			found, most = other, shared
 		}
 	}
+	return found
+}
+
+// writtenFreely returns the arguments that the replies which were not forced have given a call's tool.
+func writtenFreely(of call, replies []reply) (arguments []any) {
+	for _, r := range replies {
+		for _, each := range r.calls {
+			if !r.forced && each.hasToolOf(of) {
+				arguments = append(arguments, each.arguments)
+			}
+		}
+	}
+	return arguments
 }
 
 // coversMore reports whether other has more calls to the same tools, none of them twice, that use more of the user's words and guess no more.
 func (c conversation) coversMore(other, calls []call) bool {
-	if len(other) <= len(calls) || c.guesses(other...)*len(calls) > c.guesses(calls...)*len(other) {
-		return false
-	}
-	for i, each := range other {
-		if !slices.ContainsFunc(calls, each.hasToolOf) || slices.ContainsFunc(other[:i], each.equals) {
-			return false
-		}
-	}
-	dropped := slices.ContainsFunc(calls, func(each call) bool { return !slices.ContainsFunc(other, each.hasToolOf) })
+	more := len(other) > len(calls) && isAmong(calls, other) && len(toolsOf(other)) == len(toolsOf(calls)) && repeats(other) == 0
 	before, after := c.usedBy(calls), c.usedBy(other)
-	return !dropped && len(after) > len(before) && after.hasAll(before)
+	return more && c.guesses(other...)*len(calls) <= c.guesses(calls...)*len(other) && len(after) > len(before) && after.hasAll(before)
+}
+
+func wordsUsedBy(calls []call) words {
+	used := words{}
+	for _, each := range calls {
+		maps.Copy(used, wordsIn([]any{each.tool.Name, each.arguments}))
+	}
+	return used
 }
 
 // usedBy returns the words of the calls' values that stand in the conversation.

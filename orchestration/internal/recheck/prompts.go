@@ -2,7 +2,6 @@ package recheck
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -19,11 +18,13 @@ import (
 
 // The ways of asking again.
 const (
-	// plainKind leaves out Callyard's own sentences, any of which makes a small model readier to call a tool that does not fit.
+	// plainKind leaves out Callyard's own sentences and sorts the schemas. Each makes a small model less ready to call a tool that does not fit.
 	plainKind = "plain"
-	// listedKind also puts the arguments before the message, since a small model overlooks optional ones in a schema.
+	// listedKind requires every argument and lists them before the message, since a small model overlooks optional ones.
 	listedKind = "listed"
-	// argumentKind asks for one value, with no tools.
+	// reversedKind requires them in reverse order, so that a mistake in one does not lead to the same mistakes in the next.
+	reversedKind = "reversed"
+	// argumentKind asks for one text, with no tools.
 	argumentKind = "argument"
 )
 
@@ -38,18 +39,32 @@ func Prompt(prompt model.Prompt, first []api.ModelCall, request api.CheckRequest
 	prompt.Instructions, prompt.Entries = ownInstructions(prompt), slices.Clone(prompt.Entries)
 	message := &prompt.Entries[len(prompt.Entries)-1]
 	switch request.Kind {
+	case plainKind:
+		prompt.Sorted = true
 	case listedKind:
+		prompt.Tools = withAllRequired(prompt.Tools, first, false)
 		var lines []string
 		for _, tool := range prompt.Tools {
-			if slices.ContainsFunc(first, func(c api.ModelCall) bool { return c.Tool == tool.Name }) {
-				lines = append(lines, describe(parametersOf(tool), "")...)
-			}
+			lines = append(lines, describe(parametersOf(prompt.Shown(tool.Schema)), "")...)
 		}
 		message.Text = "Arguments to fill in:\n" + strings.Join(lines, "\n") + "\n\nRequest: " + message.Text
+	case reversedKind:
+		prompt.Tools = withAllRequired(prompt.Tools, first, true)
 	case argumentKind:
 		return forArgument(prompt, message.Text, request)
 	}
 	return prompt
+}
+
+// withAllRequired keeps only the tools that were called.
+func withAllRequired(tools []schema.Tool, calls []api.ModelCall, reversed bool) (called []schema.Tool) {
+	for _, tool := range tools {
+		if slices.ContainsFunc(calls, func(c api.ModelCall) bool { return c.Tool == tool.Name }) {
+			tool.Schema = tool.Schema.WithAllRequired(reversed)
+			called = append(called, tool)
+		}
+	}
+	return called
 }
 
 func ownInstructions(prompt model.Prompt) string {
@@ -65,28 +80,22 @@ func usesDate(calls []api.ModelCall, now string) bool {
 	return slices.ContainsFunc(calls, func(c api.ModelCall) bool { return near.MatchString(c.Arguments) })
 }
 
-func describe(parameters []schema.Parameter, prefix string) (lines []string) {
-	for _, p := range parameters {
-		if p.Type == "object" && len(p.Members) > 0 {
-			lines = append(lines, describe(membersOf(p), prefix+p.Name+".")...)
+func describe(of parameter, prefix string) (lines []string) {
+	for _, name := range of.Required {
+		if p := of.Properties[name]; len(p.Properties) > 0 {
+			lines = append(lines, describe(p, prefix+name+".")...)
 		} else {
-			lines = append(lines, "- "+prefix+p.Name+": "+p.Description)
+			lines = append(lines, "- "+prefix+name+": "+p.Description)
 		}
 	}
 	return lines
 }
 
 func forArgument(prompt model.Prompt, message string, request api.CheckRequest) model.Prompt {
-	tool, _ := toolNamed(prompt, request.Tool) // the first reply has called it
-	question := fmt.Sprintf("%s\n\nFrom the request above, give %q as JSON.", message, request.Argument)
-	for _, p := range parametersOf(tool) {
-		if p.Name == request.Argument && p.Description != "" {
-			question += " " + p.Description
-		}
-	}
-	var whole struct{ Properties map[string]json.RawMessage }
-	_ = json.Unmarshal(prompt.Shown(tool.Schema).In(schema.Plain), &whole) // it was written from an object
-	answer := object{"type": "object", "required": []string{request.Argument}, "properties": object{request.Argument: whole.Properties[request.Argument]}}
+	tool, _ := toolNamed(prompt, request.Tool) // the model has called it
+	description := parametersOf(tool.Schema).Properties[request.Argument].Description
+	question := fmt.Sprintf("%s\n\nFrom the request above, give %q as JSON. %s", message, request.Argument, description)
+	answer := object{"type": "object", "required": []string{request.Argument}, "properties": object{request.Argument: object{"type": "string"}}}
 	settings := model.Constrained(prompt.Settings, jsonx.Must(answer))
 	settings.MaxTokens = min(cmp.Or(settings.MaxTokens, maxArgumentTokens), maxArgumentTokens)
 	return model.Prompt{Settings: settings, Now: prompt.Now, Entries: []transcript.Entry{{Text: question}}}

@@ -3,11 +3,11 @@
 package recheck
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"callyard.dev/callyard/contracts/api"
-	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/usage"
 	"callyard.dev/callyard/orchestration/internal/model"
 )
@@ -17,7 +17,7 @@ const (
 	maxMessageBytes = 8 << 10
 	maxCalls        = 16
 	// maxArguments is how many arguments of a reply are asked for singly.
-	maxArguments = 6
+	maxArguments = 3
 )
 
 // Ask makes one request to the model.
@@ -43,18 +43,17 @@ func Calls(prompt model.Prompt, first *api.ModelReply, ask Ask) *api.ModelReply 
 	if calls == nil || !slices.ContainsFunc(calls, c.said.leavesDoubt) {
 		return first
 	}
-	reply := *first
-	plain, listed := c.request(api.CheckRequest{Kind: plainKind}), c.request(api.CheckRequest{Kind: listedKind})
-	if isAnswer(prompt, plain) && !c.said.asksFor(calls, readCalls(prompt, listed)) {
-		reply = *plain
+	checked := *first
+	if plain := c.request(api.CheckRequest{Kind: plainKind}); isAnswer(prompt, plain) && !c.said.asksFor(calls) {
+		checked = *plain
 	} else {
-		calls = c.said.combine(calls, readCalls(prompt, plain), readCalls(prompt, listed))
-		c.askForArguments(calls)
-		reply.Calls = writeCalls(calls)
+		listed, reversed := c.request(api.CheckRequest{Kind: listedKind}), c.request(api.CheckRequest{Kind: reversedKind})
+		calls = c.said.combine([]reply{{calls, false}, {readCalls(prompt, plain), false}, {readCalls(prompt, listed), true}, {readCalls(prompt, reversed), true}})
+		checked.Calls = writeCalls(c.askForCodes(calls))
 	}
-	c.record.Changed = !slices.EqualFunc(reply.Calls, first.Calls, func(a, b api.ModelCall) bool { return a.Tool == b.Tool && a.Arguments == b.Arguments })
-	reply.Usage, reply.Check = c.used, &c.record
-	return &reply
+	c.record.Changed = !slices.EqualFunc(checked.Calls, first.Calls, func(a, b api.ModelCall) bool { return a.Tool == b.Tool && a.Arguments == b.Arguments })
+	checked.Usage, checked.Check = c.used, &c.record
+	return &checked
 }
 
 // applies leaves out a model that reasons: it has looked twice already, and its reasoning would not fit other calls.
@@ -86,27 +85,22 @@ func (c *check) request(made api.CheckRequest) *api.ModelReply {
 	return reply
 }
 
-// askForArguments asks for each doubtful argument by itself. A question cannot say which of a tool's
-// calls it means, so it is put only where they agree.
-func (c *check) askForArguments(calls []call) {
-	left := maxArguments
-	for i, first := range calls {
-		ofTool := slices.DeleteFunc(slices.Clone(calls), func(other call) bool { return other.tool.Name != first.tool.Name })
-		if slices.ContainsFunc(calls[:i], first.hasToolOf) {
-			continue
-		}
-		for _, p := range parametersOf(first.tool) {
-			differs := func(other call) bool { return !jsonx.Equal(other.arguments[p.Name], first.arguments[p.Name]) }
-			if left == 0 || !c.said.doubts(p, first.arguments[p.Name]) || slices.ContainsFunc(ofTool, differs) {
-				continue
+// askForCodes asks for each text that lacks the code which its description shows. A model that ignores the description in a call heeds it in a question.
+func (c *check) askForCodes(calls []call) []call {
+	answers := map[[2]string]any{}
+	for i, each := range calls {
+		parameters := parametersOf(each.tool.Schema).Properties
+		for _, name := range slices.Sorted(maps.Keys(parameters)) {
+			key := [2]string{each.tool.Name, name}
+			if _, asked := answers[key]; !asked && len(answers) < maxArguments && lacksCode(parameters[name], each.arguments[name]) {
+				answers[key] = answerOf(c.request(api.CheckRequest{Kind: argumentKind, Tool: each.tool.Name, Argument: name}), name)
 			}
-			left--
-			value := answerOf(c.request(api.CheckRequest{Kind: argumentKind, Tool: first.tool.Name, Argument: p.Name}), p.Name)
-			if !slices.ContainsFunc(ofTool, func(each call) bool { return !c.said.improvesAlone(each, p, value) }) {
-				for _, each := range ofTool {
-					each.set([]string{p.Name}, value)
-				}
+			if addsCode(parameters[name], each.arguments[name], answers[key]) {
+				arguments := maps.Clone(calls[i].arguments)
+				arguments[name] = answers[key]
+				calls[i] = calls[i].with(arguments)
 			}
 		}
 	}
+	return calls
 }

@@ -2,6 +2,7 @@ package recheck_test
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,12 +62,12 @@ func writtenOf(reply *api.ModelReply) string {
 }
 
 // script is a test double for the model. Where it has no reply of its own, it repeats the first.
-type script struct{ first, plain, listed, single string }
+type script struct{ first, plain, listed, reversed, single string }
 
 func (s script) run(prompt model.Prompt) (reply *api.ModelReply, asked []model.Prompt) {
 	reply = recheck.Calls(prompt, replyOf(s.first), func(again model.Prompt) (*api.ModelReply, *model.Failure) {
 		asked = append(asked, again)
-		written := []string{s.plain, s.listed, s.single}[min(len(asked), 3)-1]
+		written := []string{s.plain, s.listed, s.reversed, s.single}[min(len(asked), 4)-1]
 		if written == "" {
 			written = s.first
 		}
@@ -76,7 +77,7 @@ func (s script) run(prompt model.Prompt) (reply *api.ModelReply, asked []model.P
 }
 
 func TestWhatACheckMakesOfTheReplies(t *testing.T) {
-	const oslo, sorry = `send_parcel {"city":"Oslo"}`, "I cannot do that."
+	const oslo, bergen, sorry = `send_parcel {"city":"Oslo"}`, `send_parcel {"city":"Bergen"}`, "I cannot do that."
 	with := func(members string) string { return `send_parcel {"city":"Oslo",` + members + `}` }
 	result := transcript.Entry{Reply: replyOf(`lookup {}`), Results: []string{`{"order":4711}`}}
 	for name, c := range map[string]struct {
@@ -86,26 +87,33 @@ func TestWhatACheckMakesOfTheReplies(t *testing.T) {
 		want string // "" is the first reply
 	}{
 		"an optional value that the user gave is added": {"Send a parcel of 2 kg to Oslo", nil, script{first: oslo, listed: with(`"weight":2`)}, with(`"weight":2`)},
-		"so is a flag that the user named":              {"Send an insured parcel to Oslo", nil, script{first: oslo, single: `{"insured":true}`}, with(`"insured":true`)},
+		"so is a flag that the user named":              {"Send an insured parcel to Oslo", nil, script{first: oslo, reversed: with(`"insured":true`)}, with(`"insured":true`)},
+		"unless another reply has read it as a refusal": {
+			"Send a parcel to Oslo, not insured", nil, script{first: oslo, listed: with(`"insured":false`), reversed: with(`"insured":true`)}, "",
+		},
 		"so is a member of an object": {
 			"Send a parcel to Oslo, 20 by 30", nil,
 			script{first: with(`"box":{"width":20}`), listed: with(`"box":{"height":30}`)},
 			`send_parcel {"box":{"height":30,"width":20},"city":"Oslo"}`,
 		},
-		"an invented one is not":                {"Send a parcel to Oslo", nil, script{first: oslo, listed: with(`"weight":5,"insured":true,"speed":"express"`)}, ""},
+		"an invented one is not, though both forced replies have it": {
+			"Send a parcel to Oslo", nil, script{first: oslo, listed: with(`"weight":5,"insured":true`), reversed: with(`"weight":5,"insured":true`)}, "",
+		},
 		"nor a value that another argument has": {"Send a parcel to Oslo", nil, script{first: oslo, listed: with(`"label":"Oslo"`)}, ""},
-		"nor one that the schema refuses":       {"Send a parcel to Oslo, room 45", nil, script{first: oslo, single: `{"weight":45}`}, ""},
-		"asked singly, a choice counts and free text does not": {
-			"Send an express parcel to Oslo soon", nil, script{first: oslo, single: `{"speed":"express","label":"soon"}`}, with(`"speed":"express"`),
+		"nor one that the schema refuses":       {"Send a parcel to Oslo, room 45", nil, script{first: oslo, listed: with(`"weight":45`)}, ""},
+		"calls in another order keep their values": {
+			"Send 2 kg to Oslo and 3 kg to Bergen", nil,
+			script{first: oslo + " & " + bergen, listed: `send_parcel {"city":"Bergen","weight":3} & ` + with(`"weight":2`)},
+			with(`"weight":2`) + ` & send_parcel {"city":"Bergen","weight":3}`,
 		},
 		"a slip in copying is mended": {
-			"Send a parcel to Tromsø", nil, script{first: `send_parcel {"city":"Tromsö"}`, single: `{"city":"Tromsø"}`}, `send_parcel {"city":"Tromsø"}`,
+			"Send a parcel to Tromsø", nil, script{first: `send_parcel {"city":"Tromsö"}`, listed: `send_parcel {"city":"Tromsø"}`, reversed: `send_parcel {"city":"Tromsø"}`}, `send_parcel {"city":"Tromsø"}`,
 		},
 		"an inferred code is no slip": {"Send a parcel to Norway", nil, script{first: `send_parcel {"city":"NO"}`, listed: `send_parcel {"city":"Norway"}`}, ""},
 		"the description's example is followed": {
 			"Find a depot in Tulsa", nil, script{first: `find_depot {"town":"Tulsa"}`, single: `{"town":"Tulsa, OK"}`}, `find_depot {"town":"Tulsa, OK"}`,
 		},
-		"a number that was converted stays": {"Send 3 lb to Oslo", nil, script{first: with(`"weight":1.36`), listed: with(`"weight":3`), single: `{"weight":3}`}, ""},
+		"a number that was converted stays": {"Send 3 lb to Oslo", nil, script{first: with(`"weight":1.36`), listed: with(`"weight":3`)}, ""},
 		"a value of one call is not added to another": {
 			"Send 2 kg to Oslo, and a parcel to Bergen", nil,
 			script{first: with(`"weight":2`) + ` & send_parcel {"city":"Bergen"}`, listed: with(`"weight":2`) + ` & send_parcel {"city":"Bergen","weight":2}`}, "",
@@ -113,7 +121,7 @@ func TestWhatACheckMakesOfTheReplies(t *testing.T) {
 		"a value from a result is not outvoted": {
 			"I waited 14 days, where is it?",
 			[]transcript.Entry{{Text: "Hi"}, result},
-			script{`get_order {"order":4711}`, `get_order {"order":9}`, `get_order {"order":9}`, `{"order":14}`},
+			script{`get_order {"order":4711}`, `get_order {"order":9}`, `get_order {"order":9}`, `get_order {"order":9}`, ""},
 			"",
 		},
 		"nor one in another notation": {"Send 1,5 kg to Oslo, gate 5", nil, script{first: with(`"weight":1.5`), plain: oslo, listed: oslo}, ""},
@@ -122,13 +130,16 @@ func TestWhatACheckMakesOfTheReplies(t *testing.T) {
 		"a call that was missed is added": {
 			"Send parcels to Oslo and Bergen", nil, script{first: oslo, plain: oslo + ` & send_parcel {"city":"Bergen"}`}, oslo + ` & send_parcel {"city":"Bergen"}`,
 		},
-		"a call is never doubled":                                   {"Send a parcel to Oslo", nil, script{first: oslo, plain: oslo + " & " + oslo}, ""},
-		"nor is an invented one added":                              {"Send a parcel to Oslo", nil, script{first: oslo, plain: oslo + ` & send_parcel {"city":"Rome"}`}, ""},
-		"nor one to another tool":                                   {"Send order 7 to Oslo", nil, script{first: oslo, plain: oslo + ` & get_order {"order":7}`}, ""},
-		"a tool that does not fit is left":                          {"Is it raining in Oslo?", nil, script{first: oslo, plain: sorry}, sorry},
-		"one that the user named is not":                            {"Send a parcel to Oslo", nil, script{first: oslo, plain: sorry, listed: sorry}, ""},
-		"nor one that fits by its description, and is called twice": {"Is tea in stock?", nil, script{first: `lookup {"what":"tea"}`, plain: sorry}, ""},
-		"a call written as text is no answer":                       {"Is it raining in Oslo?", nil, script{first: oslo, plain: "<tool_call>"}, ""},
+		"a call that all others leave out is dropped": {"Send a parcel to Oslo", nil, script{oslo + " & " + bergen, oslo, oslo, oslo, ""}, oslo},
+		"two calls never become the same":             {"Send a parcel to Oslo", nil, script{oslo + " & " + bergen, oslo + " & " + oslo, oslo + " & " + oslo, "", ""}, ""},
+		"another town is no code":                     {"Find a depot in Tulsa", nil, script{first: `find_depot {"town":"Tulsa"}`, single: `{"town":"Reno, NV"}`}, ""},
+		"a call is never doubled":                     {"Send a parcel to Oslo", nil, script{first: oslo, plain: oslo + " & " + oslo}, ""},
+		"nor is an invented one added":                {"Send a parcel to Oslo", nil, script{first: oslo, plain: oslo + ` & send_parcel {"city":"Rome"}`}, ""},
+		"nor one to another tool":                     {"Send order 7 to Oslo", nil, script{first: oslo, plain: oslo + ` & get_order {"order":7}`}, ""},
+		"a tool that does not fit is left":            {"Is it raining in Oslo?", nil, script{first: oslo, plain: sorry}, sorry},
+		"one that the user named is not":              {"Send a parcel to Oslo", nil, script{first: oslo, plain: sorry, listed: sorry}, ""},
+		"nor one that fits by its description":        {"Is tea in stock?", nil, script{first: `lookup {"what":"tea"}`, plain: sorry}, ""},
+		"a call written as text is no answer":         {"Is it raining in Oslo?", nil, script{first: oslo, plain: "<tool_call>"}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			reply, asked := c.run(promptFor(t, c.message, c.earlier...))
@@ -178,10 +189,18 @@ func TestTheOtherPromptsKeepTheAgentsInstructionsAndADateThatWasUsed(t *testing.
 	_, asked := script{first: `send_parcel {"city":"Oslo"}`}.run(prompt)
 	assert.Equal(t, "Ship things.", asked[0].System())
 	assert.Equal(t, "Send it to Oslo tomorrow", prompt.Entries[0].Text, "the first prompt is not touched")
-	assert.Contains(t, asked[1].Entries[0].Text, "- box.height: \n")
-	assert.Empty(t, asked[2].Tools)
-	assert.JSONEq(t, `{"type":"json_schema","json_schema":{"name":"answer","schema":{"type":"object","required":["day"],"properties":{"day":{"type":"string"}}}}}`,
-		string(asked[2].Settings.Extra["response_format"]))
+	assert.Contains(t, asked[1].Entries[0].Text, "- city: \n- box.height: \n")
+	for i, begins := range []string{`{"properties":{"box":`, `{"type":"object","properties":{"city":`, `{"type":"object","properties":{"weight":`} {
+		offered, _ := asked[i].Offer()
+		assert.Equal(t, i == 0, len(offered) > 1, "only the plain request offers tools that were not called")
+		at := slices.IndexFunc(offered, func(tool model.OfferedTool) bool { return tool.Name == "send_parcel" })
+		assert.Equal(t, begins, string(offered[at].Parameters[:len(begins)]))
+	}
+
+	_, asked = script{first: `find_depot {"town":"Tulsa"}`}.run(prompt)
+	assert.Empty(t, asked[3].Tools)
+	assert.JSONEq(t, `{"type":"json_schema","json_schema":{"name":"answer","schema":{"type":"object","required":["town"],"properties":{"town":{"type":"string"}}}}}`,
+		string(asked[3].Settings.Extra["response_format"]))
 
 	_, asked = script{first: `send_parcel {"city":"Oslo","day":"2026-03-03"}`}.run(prompt)
 	for _, again := range asked {

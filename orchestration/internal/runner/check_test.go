@@ -29,8 +29,8 @@ func TestOnlyTheCheckedCallIsProposedAndEachPromptCanBeRebuilt(t *testing.T) {
 				switch last := request.Last(); {
 				case last.Role == "tool":
 					return scripted.Reply{Text: "Done."}
-				case strings.Contains(last.Content, `give "amount"`):
-					return scripted.Reply{Text: `{"amount": 15}`}
+				case strings.Contains(last.Content, "- amount:"):
+					return scripted.Reply{Calls: []scripted.Call{{Name: "refund", Arguments: `{"order":7,"amount":15}`}}}
 				}
 				return scripted.Reply{Calls: []scripted.Call{{Name: "refund", Arguments: `{"order":7}`}}}
 			})
