@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"callyard.dev/callyard/contracts"
 	"callyard.dev/callyard/contracts/api"
 	"callyard.dev/callyard/internal/jsonx"
 	"callyard.dev/callyard/internal/schema"
@@ -20,14 +21,32 @@ type call struct {
 	arguments object
 }
 
-// readCalls returns nil unless all are valid. An invalid call gets feedback instead, and a question to a person needs no check.
-func readCalls(prompt model.Prompt, reply *api.ModelReply) (calls []call) {
+// calledTools returns the tools that a reply has called, or nil if it is not to be checked. A question to a person needs no check.
+func calledTools(prompt model.Prompt, reply *api.ModelReply) map[string]schema.Tool {
+	tools := map[string]schema.Tool{}
+	for _, tool := range prompt.Tools {
+		if !slices.ContainsFunc(reply.Calls, func(c api.ModelCall) bool { return c.Tool == tool.Name }) {
+			continue
+		}
+		// The offered schema would also demand the bound arguments, which it does not show.
+		shown, err := schema.Compile(tool.Schema.Source())
+		if err != nil || builtin.Has(tool.Name) {
+			return nil
+		}
+		tool.Schema = shown
+		tools[tool.Name] = tool
+	}
+	return tools
+}
+
+// readCalls returns nil unless all are valid calls to the tools.
+func readCalls(tools map[string]schema.Tool, reply *api.ModelReply) (calls []call) {
 	if reply == nil || len(reply.Calls) > maxCalls || model.WasCut(reply) {
 		return nil
 	}
 	for _, written := range reply.Calls {
-		tool, offered := toolNamed(prompt, written.Tool)
-		if !offered || builtin.Has(tool.Name) {
+		tool, known := tools[written.Tool]
+		if !known {
 			return nil
 		}
 		arguments, err := tool.Schema.CheckWritten([]byte(written.Arguments))
@@ -49,13 +68,7 @@ func writeCalls(calls []call) (written []api.ModelCall) {
 	return written
 }
 
-func toolNamed(prompt model.Prompt, name string) (_ schema.Tool, offered bool) {
-	at := slices.IndexFunc(prompt.Tools, func(tool schema.Tool) bool { return tool.Name == name })
-	if at < 0 {
-		return schema.Tool{}, false
-	}
-	return prompt.Tools[at], true
-}
+func (c call) writes() bool { return c.tool.Effect != contracts.Read }
 
 func (c call) hasToolOf(other call) bool { return c.tool.Name == other.tool.Name }
 

@@ -15,9 +15,13 @@ type reply struct {
 }
 
 // combine returns the calls that the replies vote for. The first reply is the one being checked.
-func (c conversation) combine(replies []reply) []call {
+func (c conversation) combine(replies []reply, serial bool) []call {
+	first, lead, asked := replies[0].calls, 0, len(replies)
 	replies = slices.DeleteFunc(replies, func(r reply) bool { return len(r.calls) == 0 })
-	first, lead := replies[0].calls, c.lead(replies)
+	// Words cannot tell "cancel A, and B" from "cancel A, but keep B", so no write is added or dropped.
+	if !serial && !slices.ContainsFunc(first, call.writes) {
+		lead = c.lead(replies)
+	}
 	voters := append([]reply{replies[lead]}, slices.Delete(slices.Clone(replies), lead, lead+1)...)
 	voters = slices.DeleteFunc(voters, func(r reply) bool { return !sameTools(r.calls, replies[lead].calls) })
 	var calls []call
@@ -26,8 +30,10 @@ func (c conversation) combine(replies []reply) []call {
 		for j, voter := range voters {
 			ballots[j] = ballot{counterpart(each, i, voter.calls).arguments, voter.forced}
 		}
-		v := vote{conversation: c, used: wordsUsedBy(first)}
-		calls = append(calls, each.with(v.members(parametersOf(each.tool.Schema), ballots, writtenFreely(each, replies))))
+		parameters := parametersOf(each.tool.Schema)
+		v := vote{conversation: c, used: wordsUsedBy(first), writes: each.writes(), others: asked - 1}
+		maps.Copy(v.used, wordsOf(slices.Collect(maps.Keys(parameters.Properties))...))
+		calls = append(calls, each.with(v.members(parameters, ballots, writtenFreely(each, replies))))
 	}
 	// A call made twice may be a payment made twice.
 	if repeats(calls) > repeats(first) {
@@ -80,6 +86,11 @@ func counterpart(of call, position int, among []call) (found call) {
 				shared++
 			}
 		}
+		for _, name := range of.tool.Schema.Required() {
+			if jsonx.Equal(of.arguments[name], other.arguments[name]) {
+				shared += len(of.arguments) // these say what a call is about
+			}
+		}
 		if other.hasToolOf(of) && shared > most {
 			found, most = other, shared
 		}
@@ -101,9 +112,14 @@ func writtenFreely(of call, replies []reply) (arguments []any) {
 
 // coversMore reports whether other has more calls to the same tools, none of them twice, that use more of the user's words and guess no more.
 func (c conversation) coversMore(other, calls []call) bool {
-	more := len(other) > len(calls) && isAmong(calls, other) && len(toolsOf(other)) == len(toolsOf(calls)) && repeats(other) == 0
+	if len(other) <= len(calls) || !isAmong(calls, other) || repeats(other) > 0 {
+		return false
+	}
+	if c.guesses(other...)*len(calls) > c.guesses(calls...)*len(other) {
+		return false
+	}
 	before, after := c.usedBy(calls), c.usedBy(other)
-	return more && c.guesses(other...)*len(calls) <= c.guesses(calls...)*len(other) && len(after) > len(before) && after.hasAll(before)
+	return len(after) > len(before) && after.hasAll(before)
 }
 
 func wordsUsedBy(calls []call) words {
@@ -114,12 +130,12 @@ func wordsUsedBy(calls []call) words {
 	return used
 }
 
-// usedBy returns the words of the calls' values that stand in the conversation.
+// usedBy returns the words of the calls' values that stand in the latest message.
 func (c conversation) usedBy(calls []call) words {
 	used := words{}
 	for _, each := range calls {
 		maps.Copy(used, wordsIn(each.arguments))
 	}
-	maps.DeleteFunc(used, func(word string, _ bool) bool { return !c.all[word] })
+	maps.DeleteFunc(used, func(word string, _ bool) bool { return !c.message[word] })
 	return used
 }

@@ -27,7 +27,10 @@ func newConversation(prompt model.Prompt) conversation {
 	for _, entry := range prompt.Entries {
 		if entry.IsMessage() {
 			messages = append(messages, entry.Text)
-		} else if others = append(append(others, entry.Text), entry.Results...); entry.Reply != nil {
+			continue
+		}
+		others = append(append(others, entry.Text), entry.Results...)
+		if entry.Reply != nil {
 			others = append(others, entry.Reply.Text)
 		}
 	}
@@ -57,13 +60,16 @@ func (c conversation) guesses(calls ...call) (count int) {
 // names reports whether the user has used most words of the tool's name.
 func (c conversation) names(each call) bool { return c.user.shareOf(each.tool.Name, 3) > 0.5 }
 
-func (c conversation) leavesDoubt(each call) bool {
-	for name, p := range parametersOf(each.tool.Schema).Properties {
-		if value := each.arguments[name]; !c.knows(name, value) || len(p.Properties) > 0 || lacksCode(p, value) {
-			return true
+// leaveDoubt is false if the user has named each tool and given each of its arguments, and no number is left over.
+func (c conversation) leaveDoubt(calls []call) bool {
+	for _, each := range calls {
+		for name, p := range parametersOf(each.tool.Schema).Properties {
+			if value := each.arguments[name]; !c.knows(name, value) || len(p.Properties) > 0 || lacksCode(p, value) {
+				return true
+			}
 		}
 	}
-	return !c.names(each)
+	return slices.ContainsFunc(calls, func(each call) bool { return !c.names(each) }) || !wordsUsedBy(calls).hasAll(c.message.numbers())
 }
 
 // asksFor decides whether calls stand though the model, asked plainly, has made none.

@@ -92,7 +92,7 @@ func describe(of parameter, prefix string) (lines []string) {
 }
 
 func forArgument(prompt model.Prompt, message string, request api.CheckRequest) model.Prompt {
-	tool, _ := toolNamed(prompt, request.Tool) // the model has called it
+	tool := prompt.Tools[slices.IndexFunc(prompt.Tools, func(tool schema.Tool) bool { return tool.Name == request.Tool })]
 	description := parametersOf(tool.Schema).Properties[request.Argument].Description
 	question := fmt.Sprintf("%s\n\nFrom the request above, give %q as JSON. %s", message, request.Argument, description)
 	answer := object{"type": "object", "required": []string{request.Argument}, "properties": object{request.Argument: object{"type": "string"}}}

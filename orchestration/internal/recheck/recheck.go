@@ -38,27 +38,35 @@ func Calls(prompt model.Prompt, first *api.ModelReply, ask Ask) *api.ModelReply 
 	if !applies(prompt, first) {
 		return first
 	}
-	calls := readCalls(prompt, first)
+	tools := calledTools(prompt, first)
+	calls := readCalls(tools, first)
+	if calls == nil {
+		return first // an invalid call gets feedback instead
+	}
 	c := check{prompt: prompt, ask: ask, said: newConversation(prompt), record: api.ReplyCheck{First: slices.Clone(first.Calls)}, used: first.Usage}
-	if calls == nil || !slices.ContainsFunc(calls, c.said.leavesDoubt) {
+	if !c.said.leaveDoubt(calls) {
 		return first
 	}
 	checked := *first
-	if plain := c.request(api.CheckRequest{Kind: plainKind}); isAnswer(prompt, plain) && !c.said.asksFor(calls) {
+	// A later message may be a bare "yes" to a call that was proposed, and so have none of its words.
+	opening := len(prompt.Entries) == 1
+	if plain := c.request(api.CheckRequest{Kind: plainKind}); opening && isAnswer(prompt, plain) && !c.said.asksFor(calls) {
 		checked = *plain
 	} else {
 		listed, reversed := c.request(api.CheckRequest{Kind: listedKind}), c.request(api.CheckRequest{Kind: reversedKind})
-		calls = c.said.combine([]reply{{calls, false}, {readCalls(prompt, plain), false}, {readCalls(prompt, listed), true}, {readCalls(prompt, reversed), true}})
-		checked.Calls = writeCalls(c.askForCodes(calls))
+		replies := []reply{{calls, false}, {readCalls(tools, plain), false}, {readCalls(tools, listed), true}, {readCalls(tools, reversed), true}}
+		checked.Calls = writeCalls(c.askForCodes(c.said.combine(replies, prompt.Serial)))
 	}
 	c.record.Changed = !slices.EqualFunc(checked.Calls, first.Calls, func(a, b api.ModelCall) bool { return a.Tool == b.Tool && a.Arguments == b.Arguments })
 	checked.Usage, checked.Check = c.used, &c.record
 	return &checked
 }
 
-// applies leaves out a model that reasons: it has looked twice already, and its reasoning would not fit other calls.
+// applies reports whether a reply has calls that answer a short message, whose words can speak for them.
 func applies(prompt model.Prompt, reply *api.ModelReply) bool {
-	if !prompt.Settings.CheckCalls || len(prompt.Entries) == 0 || len(reply.Opaque) > 0 || reply.Usage.ReasoningTokens > 0 {
+	// A model that reasons has looked twice already, and its reasoning would not fit other calls.
+	reasoned := len(reply.Opaque) > 0 || reply.Usage.ReasoningTokens > 0
+	if !prompt.Settings.CheckCalls || len(prompt.Entries) == 0 || len(reply.Calls) == 0 || reasoned {
 		return false
 	}
 	message := prompt.Entries[len(prompt.Entries)-1]
@@ -67,7 +75,7 @@ func applies(prompt model.Prompt, reply *api.ModelReply) bool {
 }
 
 func isAnswer(prompt model.Prompt, reply *api.ModelReply) bool {
-	return reply != nil && len(reply.Calls) == 0 && strings.TrimSpace(reply.Text) != "" && !model.WritesCall(reply.Text, prompt.Tools)
+	return reply != nil && len(reply.Calls) == 0 && !model.WasCut(reply) && strings.TrimSpace(reply.Text) != "" && !model.WritesCall(reply.Text, prompt.Tools)
 }
 
 // request returns nil if the model gave no reply.
@@ -89,6 +97,9 @@ func (c *check) request(made api.CheckRequest) *api.ModelReply {
 func (c *check) askForCodes(calls []call) []call {
 	answers := map[[2]string]any{}
 	for i, each := range calls {
+		if each.writes() {
+			continue // the code is the model's guess
+		}
 		parameters := parametersOf(each.tool.Schema).Properties
 		for _, name := range slices.Sorted(maps.Keys(parameters)) {
 			key := [2]string{each.tool.Name, name}

@@ -1,6 +1,7 @@
 package recheck_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -35,7 +36,7 @@ func promptFor(t *testing.T, message string, earlier ...transcript.Entry) model.
 		Entries: append(earlier, transcript.Entry{Text: message}),
 	}
 	for name, parameters := range tools {
-		tool, err := schema.NewTool(contracts.Tool{Name: name, Description: "Knows the stock.", Parameters: json.RawMessage(parameters)})
+		tool, err := schema.NewTool(contracts.Tool{Name: name, Description: "Knows the stock.", Effect: contracts.Read, Parameters: json.RawMessage(parameters)})
 		require.NoError(t, err)
 		prompt.Tools = append(prompt.Tools, tool)
 	}
@@ -139,6 +140,8 @@ func TestWhatACheckMakesOfTheReplies(t *testing.T) {
 		"a tool that does not fit is left":            {"Is it raining in Oslo?", nil, script{first: oslo, plain: sorry}, sorry},
 		"one that the user named is not":              {"Send a parcel to Oslo", nil, script{first: oslo, plain: sorry, listed: sorry}, ""},
 		"nor one that fits by its description":        {"Is tea in stock?", nil, script{first: `lookup {"what":"tea"}`, plain: sorry}, ""},
+		"nor one that the user has just agreed to":    {"Yes, do", []transcript.Entry{{Text: "Hi"}, {Reply: replyOf("To Oslo?")}}, script{first: oslo, plain: "It is sent."}, ""},
+		"a call is not added for a result's words":    {"Where is order 7, or 8?", []transcript.Entry{{Text: "Hi"}, result}, script{first: `get_order {"order":7}`, listed: `get_order {"order":7} & get_order {"order":4711}`}, ""},
 		"a call written as text is no answer":         {"Is it raining in Oslo?", nil, script{first: oslo, plain: "<tool_call>"}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -153,6 +156,55 @@ func TestWhatACheckMakesOfTheReplies(t *testing.T) {
 			assert.Len(t, reply.Check.Requests, len(asked))
 			assert.EqualValues(t, 10*(1+len(asked)), reply.Usage.InputTokens)
 		})
+	}
+}
+
+func TestAWriteChangesOnlyIfAllOtherRepliesAgreeWithTheUser(t *testing.T) {
+	const oslo, bergen = `send_parcel {"city":"Oslo"}`, `send_parcel {"city":"Bergen"}`
+	with := func(members string) string { return `send_parcel {"city":"Oslo",` + members + `}` }
+	all := func(first, others string) script { return script{first, others, others, others, ""} }
+	for _, c := range []struct {
+		message string
+		script
+		want string // "" is the first reply
+	}{
+		{"Send an insured parcel to Oslo", all(oslo, with(`"insured":true`)), with(`"insured":true`)},
+		{"Send 2 kg to Oslo", all(with(`"weight":20`), with(`"weight":2`)), with(`"weight":2`)},
+		{"Send a parcel to Oslo, not insured", script{first: oslo, listed: with(`"insured":true`), reversed: with(`"insured":true`)}, ""},
+		{"Send half of the 8 kg to Oslo", script{first: with(`"weight":4`), listed: with(`"weight":8`), reversed: with(`"weight":8`)}, ""},
+		{"Send 2 kg to Oslo", script{first: oslo, plain: "Sure.", listed: with(`"weight":2`), reversed: with(`"weight":2`)}, ""},
+		{"Send half of it to Oslo", all(with(`"weight":4`), oslo), ""},
+		{"Send half of it to Oslo", all(with(`"weight":4`), with(`"weight":9`)), ""},
+		{"Send a parcel to Oslo, and none to Bergen", all(oslo, oslo+" & "+bergen), ""},
+		{"Send parcels to Oslo and Bergen", all(oslo+" & "+bergen, oslo), ""},
+		{"Find a depot in Tulsa", script{first: `find_depot {"town":"Tulsa"}`, single: `{"town":"Tulsa, OK"}`}, ""},
+		{"Is it raining in Oslo?", script{first: oslo, plain: "I cannot tell."}, "I cannot tell."},
+	} {
+		prompt := promptFor(t, c.message)
+		for i := range prompt.Tools {
+			prompt.Tools[i].Effect = contracts.Write
+		}
+		reply, _ := c.run(prompt)
+		assert.Equal(t, cmp.Or(c.want, c.first), writtenOf(reply), c.message)
+	}
+}
+
+func TestACallWithABoundArgumentIsChecked(t *testing.T) {
+	prompt := promptFor(t, "Send a parcel of 2 kg")
+	for i, tool := range prompt.Tools {
+		prompt.Tools[i].Schema = tool.Schema.Without([]string{"city"})
+	}
+	reply, asked := script{first: `send_parcel {}`, listed: `send_parcel {"weight":2}`}.run(prompt)
+	assert.Equal(t, `send_parcel {"weight":2}`, writtenOf(reply))
+	assert.NotContains(t, asked[1].Entries[0].Text, "city")
+}
+
+func TestAnAgentThatCallsOneToolAtATimeGetsNoSecondCall(t *testing.T) {
+	prompt := promptFor(t, "Where are the orders 7 and 8?")
+	s := script{first: `get_order {"order":7}`, listed: `get_order {"order":8} & get_order {"order":7}`}
+	for _, prompt.Serial = range []bool{false, true} {
+		reply, _ := s.run(prompt)
+		assert.Equal(t, prompt.Serial, len(reply.Calls) == 1)
 	}
 }
 

@@ -18,8 +18,11 @@ type ballot struct {
 // vote decides the arguments of one call. A tie goes to the first ballot.
 type vote struct {
 	conversation
-	// used has the words that the first reply has found a use for.
+	// used has the words that the first reply has found a use for, and those of the arguments' names.
 	used words
+	// writes says that the call changes something, so that it takes all the others to overrule the first reply.
+	writes bool
+	others int
 }
 
 // members decides each member of an object. free has that object as it was written by each reply that was not forced.
@@ -41,17 +44,32 @@ func (v vote) members(of parameter, ballots []ballot, free []any) object {
 		for _, each := range free {
 			innerFree = append(innerFree, asObject(each)[name])
 		}
-		if asObject(inner[0].value) != nil && len(p.Properties) > 0 {
-			decided[name] = v.members(p, inner, innerFree)
-		} else if value := v.value(name, slices.Contains(of.Required, name), inner, innerFree); value != nil {
+		var value any
+		switch {
+		case asObject(inner[0].value) != nil && len(p.Properties) > 0:
+			value = v.members(p, inner, innerFree)
+		case v.writes:
+			value = v.unanimous(name, inner)
+		default:
+			value = v.majority(name, slices.Contains(of.Required, name), inner, innerFree)
+		}
+		if value != nil {
 			decided[name] = value
 		}
 	}
 	return decided
 }
 
-// value returns nil if the argument is to be left out.
-func (v vote) value(name string, required bool, ballots []ballot, free []any) (best any) {
+// unanimous keeps the first value, unless all other replies agree on one that the user has said.
+func (v vote) unanimous(name string, ballots []ballot) any {
+	if last := ballots[len(ballots)-1].value; count(ballots[1:], last) == v.others && v.message.support(name, last) {
+		return last
+	}
+	return ballots[0].value
+}
+
+// majority returns nil if the argument is to be left out.
+func (v vote) majority(name string, required bool, ballots []ballot, free []any) (best any) {
 	old := ballots[0].value
 	// A model that has to give a value finds some words for it, so they count only if they have no other use.
 	said := func(value any) bool {

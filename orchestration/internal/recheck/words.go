@@ -2,6 +2,7 @@ package recheck
 
 import (
 	"encoding/json"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -74,6 +75,12 @@ func (w words) hasAll(other words) bool {
 		}
 	}
 	return true
+}
+
+func (w words) numbers() words {
+	numbers := maps.Clone(w)
+	maps.DeleteFunc(numbers, func(word string, _ bool) bool { return word[0] > '9' })
+	return numbers
 }
 
 // stems keeps the start of each word that has at least shortest letters, so that "rating" meets "ratings".
