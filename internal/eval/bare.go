@@ -61,7 +61,8 @@ func (r Runner) playBare(ctx context.Context, c *Case, model string) (Trial, err
 // scoreBare takes each call as it was written, whether or not it fits its schema. Nothing ran and nobody was asked, so no status is expected.
 func scoreBare(c Case, v *taskView) Trial {
 	c.StopAtCalls, c.Expect.Status = new(true), ""
-	invalid := len(v.invalidCalls())
+	// Every bare call is refused, and a valid one as cancelled.
+	invalid := len(v.callsThat(func(c *madeCall) bool { return c.failure.Code != contracts.Cancelled }))
 	for _, event := range v.events {
 		if reply, is := event.Data.(*api.ModelReply); is {
 			for i, written := range reply.Calls {

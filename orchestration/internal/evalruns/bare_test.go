@@ -147,6 +147,9 @@ func TestABareReplyIsScoredAsItCame(t *testing.T) {
 		}
 		assert.Equal(t, verdict, trial.Verdict, "%s: %+v", c.Name, trial)
 		assert.Equal(t, []int{requests, requests}, []int{len(sent(c.Name)), trial.Requests}, c.Name)
+		if invalid, known := map[string]int{"passes": 0, "fails with an invalid call": 1, "fails with one more": 1}[c.Name]; known {
+			assert.Equal(t, invalid, trial.InvalidCalls, c.Name)
+		}
 	}
 	assert.True(t, store(r, "root", api.NewEvalRun{Report: jsonx.Must(report)}).Models[0].Bare)
 }
