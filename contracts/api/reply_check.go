@@ -9,7 +9,7 @@ type ReplyCheck struct {
 
 // CheckRequest is one more request to the model, and what it brought.
 type CheckRequest struct {
-	Kind     string      `json:"kind" doc:"plain, listed, reversed or argument."`
+	Kind     string      `json:"kind" doc:"plain, listed or argument."`
 	Tool     string      `json:"tool,omitempty"`
 	Argument string      `json:"argument,omitempty"`
 	Text     string      `json:"text,omitempty"`

@@ -32,8 +32,7 @@ func TestOrderedIsPlainAsPeopleWriteIt(t *testing.T) {
 		`"via":{"type":"array","items":{"type":"object","properties":{"type":{},"b":{}},"required":["type"]}}},"required":["to","from"]}`, string(s.In(Ordered)))
 	assert.JSONEq(t, string(s.In(Plain)), string(s.In(Ordered)))
 
-	assert.Contains(t, string(s.WithAllRequired(true).In(Ordered)), `"properties":{"via":`)
-	all := s.WithAllRequired(false)
+	all := s.WithAllRequired()
 	assert.Contains(t, string(all.In(Ordered)), `"required":["type","b"]}}},"required":["to","from","at","via"]}`)
 	_, err := all.Check([]byte(`{"to":1,"from":"a"}`))
 	assert.NoError(t, err)

@@ -47,16 +47,12 @@ func requiredFirst(node object) (names []string) {
 	return append(names, slices.Sorted(maps.Keys(rest))...)
 }
 
-type allRequired struct{ reversed bool }
+type allRequired struct{}
 
 // WithAllRequired shows each argument as required, so that a model has to say something of each. What is valid does not change.
-func (s *Schema) WithAllRequired(reversed bool) *Schema {
-	return s.shownAs(allRequired{reversed}, func(node object) {
-		names := requiredFirst(node)
-		if reversed {
-			slices.Reverse(names)
-		}
-		if names != nil {
+func (s *Schema) WithAllRequired() *Schema {
+	return s.shownAs(allRequired{}, func(node object) {
+		if names := requiredFirst(node); names != nil {
 			node["required"] = names
 		}
 	})

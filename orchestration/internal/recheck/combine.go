@@ -16,7 +16,7 @@ type reply struct {
 
 // combine returns the calls that the replies vote for. The first reply is the one being checked.
 func (c conversation) combine(replies []reply, serial bool) []call {
-	first, lead, asked := replies[0].calls, 0, len(replies)
+	first, lead := replies[0].calls, 0
 	replies = slices.DeleteFunc(replies, func(r reply) bool { return len(r.calls) == 0 })
 	// Words cannot tell "cancel A, and B" from "cancel A, but keep B", so no write is added or dropped.
 	if !serial && !slices.ContainsFunc(first, call.writes) {
@@ -31,7 +31,7 @@ func (c conversation) combine(replies []reply, serial bool) []call {
 			ballots[j] = ballot{counterpart(each, i, voter.calls).arguments, voter.forced}
 		}
 		parameters := parametersOf(each.tool.Schema)
-		v := vote{conversation: c, used: wordsUsedBy(first), writes: each.writes(), others: asked - 1}
+		v := vote{conversation: c, used: wordsUsedBy(first), writes: each.writes()}
 		maps.Copy(v.used, wordsOf(slices.Collect(maps.Keys(parameters.Properties))...))
 		calls = append(calls, each.with(v.members(parameters, ballots, writtenFreely(each, replies))))
 	}

@@ -22,8 +22,6 @@ const (
 	plainKind = "plain"
 	// listedKind requires every argument and lists them before the message, since a small model overlooks optional ones.
 	listedKind = "listed"
-	// reversedKind requires them in reverse order, so that a mistake in one does not lead to the same mistakes in the next.
-	reversedKind = "reversed"
 	// argumentKind asks for one text, with no tools.
 	argumentKind = "argument"
 )
@@ -42,14 +40,12 @@ func Prompt(prompt model.Prompt, first []api.ModelCall, request api.CheckRequest
 	case plainKind:
 		prompt.Sorted = true
 	case listedKind:
-		prompt.Tools = withAllRequired(prompt.Tools, first, false)
+		prompt.Tools = withAllRequired(prompt.Tools, first)
 		var lines []string
 		for _, tool := range prompt.Tools {
 			lines = append(lines, describe(parametersOf(prompt.Shown(tool.Schema)), "")...)
 		}
 		message.Text = "Arguments to fill in:\n" + strings.Join(lines, "\n") + "\n\nRequest: " + message.Text
-	case reversedKind:
-		prompt.Tools = withAllRequired(prompt.Tools, first, true)
 	case argumentKind:
 		return forArgument(prompt, message.Text, request)
 	}
@@ -57,10 +53,10 @@ func Prompt(prompt model.Prompt, first []api.ModelCall, request api.CheckRequest
 }
 
 // withAllRequired keeps only the tools that were called.
-func withAllRequired(tools []schema.Tool, calls []api.ModelCall, reversed bool) (called []schema.Tool) {
+func withAllRequired(tools []schema.Tool, calls []api.ModelCall) (called []schema.Tool) {
 	for _, tool := range tools {
 		if slices.ContainsFunc(calls, func(c api.ModelCall) bool { return c.Tool == tool.Name }) {
-			tool.Schema = tool.Schema.WithAllRequired(reversed)
+			tool.Schema = tool.Schema.WithAllRequired()
 			called = append(called, tool)
 		}
 	}

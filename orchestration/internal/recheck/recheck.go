@@ -48,13 +48,11 @@ func Calls(prompt model.Prompt, first *api.ModelReply, ask Ask) *api.ModelReply 
 		return first
 	}
 	checked := *first
-	// A later message may be a bare "yes" to a call that was proposed, and so have none of its words.
-	opening := len(prompt.Entries) == 1
-	if plain := c.request(api.CheckRequest{Kind: plainKind}); opening && isAnswer(prompt, plain) && !c.said.asksFor(calls) {
+	if plain := c.request(api.CheckRequest{Kind: plainKind}); isAnswer(prompt, plain) && !followsQuestion(prompt) && !c.said.asksFor(calls) {
 		checked = *plain
 	} else {
-		listed, reversed := c.request(api.CheckRequest{Kind: listedKind}), c.request(api.CheckRequest{Kind: reversedKind})
-		replies := []reply{{calls, false}, {readCalls(tools, plain), false}, {readCalls(tools, listed), true}, {readCalls(tools, reversed), true}}
+		listed := c.request(api.CheckRequest{Kind: listedKind})
+		replies := []reply{{calls: calls}, {calls: readCalls(tools, plain)}, {calls: readCalls(tools, listed), forced: true}}
 		checked.Calls = writeCalls(c.askForCodes(c.said.combine(replies, prompt.Serial)))
 	}
 	c.record.Changed = !slices.EqualFunc(checked.Calls, first.Calls, func(a, b api.ModelCall) bool { return a.Tool == b.Tool && a.Arguments == b.Arguments })
@@ -76,6 +74,15 @@ func applies(prompt model.Prompt, reply *api.ModelReply) bool {
 
 func isAnswer(prompt model.Prompt, reply *api.ModelReply) bool {
 	return reply != nil && len(reply.Calls) == 0 && !model.WasCut(reply) && strings.TrimSpace(reply.Text) != "" && !model.WritesCall(reply.Text, prompt.Tools)
+}
+
+// followsQuestion reports whether the message may be a bare "yes" to a call that the model has offered, and so have none of its words.
+func followsQuestion(prompt model.Prompt) bool {
+	if len(prompt.Entries) < 2 {
+		return false
+	}
+	before := prompt.Entries[len(prompt.Entries)-2].Reply
+	return before != nil && strings.ContainsAny(before.Text, "?？؟")
 }
 
 // request returns nil if the model gave no reply.

@@ -63,12 +63,12 @@ func writtenOf(reply *api.ModelReply) string {
 }
 
 // script is a test double for the model. Where it has no reply of its own, it repeats the first.
-type script struct{ first, plain, listed, reversed, single string }
+type script struct{ first, plain, listed, single string }
 
 func (s script) run(prompt model.Prompt) (reply *api.ModelReply, asked []model.Prompt) {
 	reply = recheck.Calls(prompt, replyOf(s.first), func(again model.Prompt) (*api.ModelReply, *model.Failure) {
 		asked = append(asked, again)
-		written := []string{s.plain, s.listed, s.reversed, s.single}[min(len(asked), 4)-1]
+		written := []string{s.plain, s.listed, s.single}[min(len(asked), 3)-1]
 		if written == "" {
 			written = s.first
 		}
@@ -88,17 +88,17 @@ func TestWhatACheckMakesOfTheReplies(t *testing.T) {
 		want string // "" is the first reply
 	}{
 		"an optional value that the user gave is added": {"Send a parcel of 2 kg to Oslo", nil, script{first: oslo, listed: with(`"weight":2`)}, with(`"weight":2`)},
-		"so is a flag that the user named":              {"Send an insured parcel to Oslo", nil, script{first: oslo, reversed: with(`"insured":true`)}, with(`"insured":true`)},
+		"so is a flag that the user named":              {"Send an insured parcel to Oslo", nil, script{first: oslo, listed: with(`"insured":true`)}, with(`"insured":true`)},
 		"unless another reply has read it as a refusal": {
-			"Send a parcel to Oslo, not insured", nil, script{first: oslo, listed: with(`"insured":false`), reversed: with(`"insured":true`)}, "",
+			"Send a parcel to Oslo, not insured", nil, script{first: oslo, plain: with(`"insured":false`), listed: with(`"insured":true`)}, "",
 		},
 		"so is a member of an object": {
 			"Send a parcel to Oslo, 20 by 30", nil,
 			script{first: with(`"box":{"width":20}`), listed: with(`"box":{"height":30}`)},
 			`send_parcel {"box":{"height":30,"width":20},"city":"Oslo"}`,
 		},
-		"an invented one is not, though both forced replies have it": {
-			"Send a parcel to Oslo", nil, script{first: oslo, listed: with(`"weight":5,"insured":true`), reversed: with(`"weight":5,"insured":true`)}, "",
+		"an invented one is not": {
+			"Send a parcel to Oslo", nil, script{first: oslo, listed: with(`"weight":5,"insured":true`)}, "",
 		},
 		"nor a value that another argument has": {"Send a parcel to Oslo", nil, script{first: oslo, listed: with(`"label":"Oslo"`)}, ""},
 		"nor one that the schema refuses":       {"Send a parcel to Oslo, room 45", nil, script{first: oslo, listed: with(`"weight":45`)}, ""},
@@ -108,7 +108,7 @@ func TestWhatACheckMakesOfTheReplies(t *testing.T) {
 			with(`"weight":2`) + ` & send_parcel {"city":"Bergen","weight":3}`,
 		},
 		"a slip in copying is mended": {
-			"Send a parcel to Tromsø", nil, script{first: `send_parcel {"city":"Tromsö"}`, listed: `send_parcel {"city":"Tromsø"}`, reversed: `send_parcel {"city":"Tromsø"}`}, `send_parcel {"city":"Tromsø"}`,
+			"Send a parcel to Tromsø", nil, script{first: `send_parcel {"city":"Tromsö"}`, plain: `send_parcel {"city":"Tromsø"}`, listed: `send_parcel {"city":"Tromsø"}`}, `send_parcel {"city":"Tromsø"}`,
 		},
 		"an inferred code is no slip": {"Send a parcel to Norway", nil, script{first: `send_parcel {"city":"NO"}`, listed: `send_parcel {"city":"Norway"}`}, ""},
 		"the description's example is followed": {
@@ -122,7 +122,7 @@ func TestWhatACheckMakesOfTheReplies(t *testing.T) {
 		"a value from a result is not outvoted": {
 			"I waited 14 days, where is it?",
 			[]transcript.Entry{{Text: "Hi"}, result},
-			script{`get_order {"order":4711}`, `get_order {"order":9}`, `get_order {"order":9}`, `get_order {"order":9}`, ""},
+			script{`get_order {"order":4711}`, `get_order {"order":9}`, `get_order {"order":9}`, ""},
 			"",
 		},
 		"nor one in another notation": {"Send 1,5 kg to Oslo, gate 5", nil, script{first: with(`"weight":1.5`), plain: oslo, listed: oslo}, ""},
@@ -131,18 +131,19 @@ func TestWhatACheckMakesOfTheReplies(t *testing.T) {
 		"a call that was missed is added": {
 			"Send parcels to Oslo and Bergen", nil, script{first: oslo, plain: oslo + ` & send_parcel {"city":"Bergen"}`}, oslo + ` & send_parcel {"city":"Bergen"}`,
 		},
-		"a call that all others leave out is dropped": {"Send a parcel to Oslo", nil, script{oslo + " & " + bergen, oslo, oslo, oslo, ""}, oslo},
-		"two calls never become the same":             {"Send a parcel to Oslo", nil, script{oslo + " & " + bergen, oslo + " & " + oslo, oslo + " & " + oslo, "", ""}, ""},
-		"another town is no code":                     {"Find a depot in Tulsa", nil, script{first: `find_depot {"town":"Tulsa"}`, single: `{"town":"Reno, NV"}`}, ""},
-		"a call is never doubled":                     {"Send a parcel to Oslo", nil, script{first: oslo, plain: oslo + " & " + oslo}, ""},
-		"nor is an invented one added":                {"Send a parcel to Oslo", nil, script{first: oslo, plain: oslo + ` & send_parcel {"city":"Rome"}`}, ""},
-		"nor one to another tool":                     {"Send order 7 to Oslo", nil, script{first: oslo, plain: oslo + ` & get_order {"order":7}`}, ""},
-		"a tool that does not fit is left":            {"Is it raining in Oslo?", nil, script{first: oslo, plain: sorry}, sorry},
-		"one that the user named is not":              {"Send a parcel to Oslo", nil, script{first: oslo, plain: sorry, listed: sorry}, ""},
-		"nor one that fits by its description":        {"Is tea in stock?", nil, script{first: `lookup {"what":"tea"}`, plain: sorry}, ""},
-		"nor one that the user has just agreed to":    {"Yes, do", []transcript.Entry{{Text: "Hi"}, {Reply: replyOf("To Oslo?")}}, script{first: oslo, plain: "It is sent."}, ""},
-		"a call is not added for a result's words":    {"Where is order 7, or 8?", []transcript.Entry{{Text: "Hi"}, result}, script{first: `get_order {"order":7}`, listed: `get_order {"order":7} & get_order {"order":4711}`}, ""},
-		"a call written as text is no answer":         {"Is it raining in Oslo?", nil, script{first: oslo, plain: "<tool_call>"}, ""},
+		"a call that both others leave out is dropped": {"Send a parcel to Oslo", nil, script{oslo + " & " + bergen, oslo, oslo, ""}, oslo},
+		"two calls never become the same":              {"Send a parcel to Oslo", nil, script{oslo + " & " + bergen, oslo + " & " + oslo, oslo + " & " + oslo, ""}, ""},
+		"another town is no code":                      {"Find a depot in Tulsa", nil, script{first: `find_depot {"town":"Tulsa"}`, single: `{"town":"Reno, NV"}`}, ""},
+		"a call is never doubled":                      {"Send a parcel to Oslo", nil, script{first: oslo, plain: oslo + " & " + oslo}, ""},
+		"nor is an invented one added":                 {"Send a parcel to Oslo", nil, script{first: oslo, plain: oslo + ` & send_parcel {"city":"Rome"}`}, ""},
+		"nor one to another tool":                      {"Send order 7 to Oslo", nil, script{first: oslo, plain: oslo + ` & get_order {"order":7}`}, ""},
+		"a tool that does not fit is left":             {"Is it raining in Oslo?", nil, script{first: oslo, plain: sorry}, sorry},
+		"one that the user named is not":               {"Send a parcel to Oslo", nil, script{first: oslo, plain: sorry, listed: sorry}, ""},
+		"nor one that fits by its description":         {"Is tea in stock?", nil, script{first: `lookup {"what":"tea"}`, plain: sorry}, ""},
+		"a thank-you brings no call":                   {"Thanks", []transcript.Entry{{Text: "Hi"}, {Reply: replyOf("It is sent.")}}, script{first: oslo, plain: "Welcome."}, "Welcome."},
+		"a yes to a question does":                     {"Yes, do", []transcript.Entry{{Text: "Hi"}, {Reply: replyOf("To Oslo?")}}, script{first: oslo, plain: "It is sent."}, ""},
+		"a call is not added for a result's words":     {"Where is order 7, or 8?", []transcript.Entry{{Text: "Hi"}, result}, script{first: `get_order {"order":7}`, listed: `get_order {"order":7} & get_order {"order":4711}`}, ""},
+		"a call written as text is no answer":          {"Is it raining in Oslo?", nil, script{first: oslo, plain: "<tool_call>"}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			reply, asked := c.run(promptFor(t, c.message, c.earlier...))
@@ -159,10 +160,10 @@ func TestWhatACheckMakesOfTheReplies(t *testing.T) {
 	}
 }
 
-func TestAWriteChangesOnlyIfAllOtherRepliesAgreeWithTheUser(t *testing.T) {
+func TestAWriteChangesOnlyIfBothOtherRepliesAgreeWithTheUser(t *testing.T) {
 	const oslo, bergen = `send_parcel {"city":"Oslo"}`, `send_parcel {"city":"Bergen"}`
 	with := func(members string) string { return `send_parcel {"city":"Oslo",` + members + `}` }
-	all := func(first, others string) script { return script{first, others, others, others, ""} }
+	all := func(first, others string) script { return script{first, others, others, ""} }
 	for _, c := range []struct {
 		message string
 		script
@@ -170,9 +171,9 @@ func TestAWriteChangesOnlyIfAllOtherRepliesAgreeWithTheUser(t *testing.T) {
 	}{
 		{"Send an insured parcel to Oslo", all(oslo, with(`"insured":true`)), with(`"insured":true`)},
 		{"Send 2 kg to Oslo", all(with(`"weight":20`), with(`"weight":2`)), with(`"weight":2`)},
-		{"Send a parcel to Oslo, not insured", script{first: oslo, listed: with(`"insured":true`), reversed: with(`"insured":true`)}, ""},
-		{"Send half of the 8 kg to Oslo", script{first: with(`"weight":4`), listed: with(`"weight":8`), reversed: with(`"weight":8`)}, ""},
-		{"Send 2 kg to Oslo", script{first: oslo, plain: "Sure.", listed: with(`"weight":2`), reversed: with(`"weight":2`)}, ""},
+		{"Send a parcel to Oslo, not insured", script{first: oslo, listed: with(`"insured":true`)}, ""},
+		{"Send half of the 8 kg to Oslo", script{first: with(`"weight":4`), listed: with(`"weight":8`)}, ""},
+		{"Send 2 kg to Oslo", script{first: oslo, plain: "Sure.", listed: with(`"weight":2`)}, ""},
 		{"Send half of it to Oslo", all(with(`"weight":4`), oslo), ""},
 		{"Send half of it to Oslo", all(with(`"weight":4`), with(`"weight":9`)), ""},
 		{"Send a parcel to Oslo, and none to Bergen", all(oslo, oslo+" & "+bergen), ""},
@@ -242,7 +243,7 @@ func TestTheOtherPromptsKeepTheAgentsInstructionsAndADateThatWasUsed(t *testing.
 	assert.Equal(t, "Ship things.", asked[0].System())
 	assert.Equal(t, "Send it to Oslo tomorrow", prompt.Entries[0].Text, "the first prompt is not touched")
 	assert.Contains(t, asked[1].Entries[0].Text, "- city: \n- box.height: \n")
-	for i, begins := range []string{`{"properties":{"box":`, `{"type":"object","properties":{"city":`, `{"type":"object","properties":{"weight":`} {
+	for i, begins := range []string{`{"properties":{"box":`, `{"type":"object","properties":{"city":`} {
 		offered, _ := asked[i].Offer()
 		assert.Equal(t, i == 0, len(offered) > 1, "only the plain request offers tools that were not called")
 		at := slices.IndexFunc(offered, func(tool model.OfferedTool) bool { return tool.Name == "send_parcel" })
@@ -250,9 +251,9 @@ func TestTheOtherPromptsKeepTheAgentsInstructionsAndADateThatWasUsed(t *testing.
 	}
 
 	_, asked = script{first: `find_depot {"town":"Tulsa"}`}.run(prompt)
-	assert.Empty(t, asked[3].Tools)
+	assert.Empty(t, asked[2].Tools)
 	assert.JSONEq(t, `{"type":"json_schema","json_schema":{"name":"answer","schema":{"type":"object","required":["town"],"properties":{"town":{"type":"string"}}}}}`,
-		string(asked[3].Settings.Extra["response_format"]))
+		string(asked[2].Settings.Extra["response_format"]))
 
 	_, asked = script{first: `send_parcel {"city":"Oslo","day":"2026-03-03"}`}.run(prompt)
 	for _, again := range asked {

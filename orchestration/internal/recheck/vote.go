@@ -6,8 +6,8 @@ import (
 	"callyard.dev/callyard/internal/jsonx"
 )
 
-// supportBonus lets a value that the user has said win against one more vote, but not two.
-const supportBonus = 1.5
+// supportBonus gives a tie to a value that the user has said. More would undo conversions, as of euros to cents.
+const supportBonus = 0.5
 
 // ballot is what one reply has for a value, or nil.
 type ballot struct {
@@ -20,9 +20,8 @@ type vote struct {
 	conversation
 	// used has the words that the first reply has found a use for, and those of the arguments' names.
 	used words
-	// writes says that the call changes something, so that it takes all the others to overrule the first reply.
+	// writes says that the call changes something, so that it takes both of the other replies to overrule the first.
 	writes bool
-	others int
 }
 
 // members decides each member of an object. free has that object as it was written by each reply that was not forced.
@@ -60,9 +59,9 @@ func (v vote) members(of parameter, ballots []ballot, free []any) object {
 	return decided
 }
 
-// unanimous keeps the first value, unless all other replies agree on one that the user has said.
+// unanimous keeps the first value, unless both of the other replies have one that the user has said.
 func (v vote) unanimous(name string, ballots []ballot) any {
-	if last := ballots[len(ballots)-1].value; count(ballots[1:], last) == v.others && v.message.support(name, last) {
+	if last := ballots[len(ballots)-1].value; count(ballots[1:], last) == 2 && v.message.support(name, last) {
 		return last
 	}
 	return ballots[0].value
@@ -73,7 +72,7 @@ func (v vote) majority(name string, required bool, ballots []ballot, free []any)
 	old := ballots[0].value
 	// A model that has to give a value finds some words for it, so they count only if they have no other use.
 	said := func(value any) bool {
-		if value == true && count(ballots, true) == 1 && count(ballots, false) > 0 {
+		if value == true && count(ballots, false) >= count(ballots, true) {
 			return false // naming a flag may be refusing it
 		}
 		return v.message.support(name, value) && (required || value == true || !v.used.hasAll(wordsIn(value)))
