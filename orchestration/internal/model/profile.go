@@ -74,9 +74,9 @@ var profiles = map[string]Profile{
 	"mistral":  {MaxTools: 128, NoStreamOptions: true, nineCharacterIDs: true, NoUserAfterTool: true},
 	"deepseek": {MaxTools: 128, choice: choiceInWords, noParallelSwitch: true, ReplyNeeds: object{"reasoning_content": ""}},
 	"groq":     {UsesMaxCompletionTokens: true, MaxTools: 128},
-	"ollama":   {dialect: schema.Plain, choice: choiceInWords, noParallelSwitch: true, textOnlyResults: true, decodesBySchema: true},
+	"ollama":   {dialect: schema.Ordered, choice: choiceInWords, noParallelSwitch: true, textOnlyResults: true, decodesBySchema: true},
 	"vllm":     {textOnlyResults: true, decodesBySchema: true},
-	"llamacpp": {dialect: schema.Plain, choice: requiredOnly, serialByDefault: true, textOnlyResults: true, decodesBySchema: true},
+	"llamacpp": {dialect: schema.Ordered, choice: requiredOnly, serialByDefault: true, textOnlyResults: true, decodesBySchema: true},
 }
 
 // A gateway passes its model's refusals on, so these makers are also known by the names of their models.
@@ -92,9 +92,6 @@ func profileOf(settings api.ModelSettings) Profile {
 	profile := profiles[settings.Provider]
 	if settings.Revision < 1 {
 		return profile
-	}
-	if settings.Revision >= 3 && (settings.Provider == "llamacpp" || settings.Provider == "ollama") {
-		profile.dialect = schema.Ordered
 	}
 	// Older models refuse a forced choice only while they think, and the newest always.
 	if isClaude(settings) {

@@ -123,7 +123,7 @@ func (p Prompt) Offer() (offered []OfferedTool, choice api.ToolChoice) {
 		dialect, strict := profile.dialect, p.Settings.Strict && IsOpenAIFormat(p.Settings.API) && shown.In(schema.Strict) != nil
 		if strict {
 			dialect = schema.Strict
-		} else if p.Sorted && dialect == schema.Ordered {
+		} else if dialect == schema.Ordered && (p.Sorted || p.Settings.Revision < 3) {
 			dialect = schema.Plain
 		}
 		offered = append(offered, OfferedTool{tool.Name, tool.Description, shown.In(dialect), strict})
