@@ -21,13 +21,16 @@ type call struct {
 	arguments object
 }
 
-// calledTools returns the tools that a reply has called, or nil if it is not to be checked. A question to a person needs no check.
-func calledTools(prompt model.Prompt, reply *api.ModelReply) map[string]schema.Tool {
+func calledTools(offered []schema.Tool, calls []api.ModelCall) []schema.Tool {
+	return slices.DeleteFunc(slices.Clone(offered), func(tool schema.Tool) bool {
+		return !slices.ContainsFunc(calls, func(c api.ModelCall) bool { return c.Tool == tool.Name })
+	})
+}
+
+// toolsToCheck returns those that a reply has called, or nil if it is not to be checked. A question to a person needs no check.
+func toolsToCheck(prompt model.Prompt, reply *api.ModelReply) map[string]schema.Tool {
 	tools := map[string]schema.Tool{}
-	for _, tool := range prompt.Tools {
-		if !slices.ContainsFunc(reply.Calls, func(c api.ModelCall) bool { return c.Tool == tool.Name }) {
-			continue
-		}
+	for _, tool := range calledTools(prompt.Tools, reply.Calls) {
 		// The offered schema would also demand the bound arguments, which it does not show.
 		shown, err := schema.Compile(tool.Schema.Source())
 		if err != nil || builtin.Has(tool.Name) {

@@ -24,6 +24,7 @@ func (c conversation) combine(replies []reply, serial bool) []call {
 	}
 	voters := append([]reply{replies[lead]}, slices.Delete(slices.Clone(replies), lead, lead+1)...)
 	voters = slices.DeleteFunc(voters, func(r reply) bool { return !sameTools(r.calls, replies[lead].calls) })
+	used := wordsUsedBy(first)
 	var calls []call
 	for i, each := range replies[lead].calls {
 		ballots := make([]ballot, len(voters))
@@ -31,7 +32,7 @@ func (c conversation) combine(replies []reply, serial bool) []call {
 			ballots[j] = ballot{counterpart(each, i, voter.calls).arguments, voter.forced}
 		}
 		parameters := parametersOf(each.tool.Schema)
-		v := vote{conversation: c, used: wordsUsedBy(first), writes: each.writes()}
+		v := vote{conversation: c, used: maps.Clone(used), writes: each.writes()}
 		maps.Copy(v.used, wordsOf(slices.Collect(maps.Keys(parameters.Properties))...))
 		calls = append(calls, each.with(v.members(parameters, ballots, writtenFreely(each, replies))))
 	}
@@ -78,7 +79,7 @@ func isAmong(some, others []call) bool {
 
 // counterpart finds the call that is most like one at a position, since another reply may have its calls in another order.
 func counterpart(of call, position int, among []call) (found call) {
-	most := -1
+	most, required := -1, of.tool.Schema.Required()
 	for _, other := range slices.Concat(among[position:], among[:position]) {
 		shared := 0
 		for name, value := range of.arguments {
@@ -86,7 +87,7 @@ func counterpart(of call, position int, among []call) (found call) {
 				shared++
 			}
 		}
-		for _, name := range of.tool.Schema.Required() {
+		for _, name := range required {
 			if jsonx.Equal(of.arguments[name], other.arguments[name]) {
 				shared += len(of.arguments) // these say what a call is about
 			}
@@ -118,7 +119,7 @@ func (c conversation) coversMore(other, calls []call) bool {
 	if c.guesses(other...)*len(calls) > c.guesses(calls...)*len(other) {
 		return false
 	}
-	before, after := c.usedBy(calls), c.usedBy(other)
+	before, after := c.takenFromMessage(calls), c.takenFromMessage(other)
 	return len(after) > len(before) && after.hasAll(before)
 }
 
@@ -130,8 +131,8 @@ func wordsUsedBy(calls []call) words {
 	return used
 }
 
-// usedBy returns the words of the calls' values that stand in the latest message.
-func (c conversation) usedBy(calls []call) words {
+// takenFromMessage returns the words of the calls' values that stand in the latest message.
+func (c conversation) takenFromMessage(calls []call) words {
 	used := words{}
 	for _, each := range calls {
 		maps.Copy(used, wordsIn(each.arguments))

@@ -40,27 +40,17 @@ func Prompt(prompt model.Prompt, first []api.ModelCall, request api.CheckRequest
 	case plainKind:
 		prompt.Sorted = true
 	case listedKind:
-		prompt.Tools = withAllRequired(prompt.Tools, first)
+		prompt.Tools = calledTools(prompt.Tools, first)
 		var lines []string
-		for _, tool := range prompt.Tools {
-			lines = append(lines, describe(parametersOf(prompt.Shown(tool.Schema)), "")...)
+		for i, tool := range prompt.Tools {
+			prompt.Tools[i].Schema = tool.Schema.WithAllRequired()
+			lines = append(lines, describe(parametersOf(prompt.Shown(prompt.Tools[i].Schema)), "")...)
 		}
 		message.Text = "Arguments to fill in:\n" + strings.Join(lines, "\n") + "\n\nRequest: " + message.Text
 	case argumentKind:
 		return forArgument(prompt, message.Text, request)
 	}
 	return prompt
-}
-
-// withAllRequired keeps only the tools that were called.
-func withAllRequired(tools []schema.Tool, calls []api.ModelCall) (called []schema.Tool) {
-	for _, tool := range tools {
-		if slices.ContainsFunc(calls, func(c api.ModelCall) bool { return c.Tool == tool.Name }) {
-			tool.Schema = tool.Schema.WithAllRequired()
-			called = append(called, tool)
-		}
-	}
-	return called
 }
 
 func ownInstructions(prompt model.Prompt) string {

@@ -38,7 +38,7 @@ func Calls(prompt model.Prompt, first *api.ModelReply, ask Ask) *api.ModelReply 
 	if !applies(prompt, first) {
 		return first
 	}
-	tools := calledTools(prompt, first)
+	tools := toolsToCheck(prompt, first)
 	calls := readCalls(tools, first)
 	if calls == nil {
 		return first // an invalid call gets feedback instead
